@@ -42,7 +42,10 @@ class Judgement:
     sensitivity: tuple[Driver, ...] = ()
 
 
-def judge_policy(tuner: Tuner, trial: Trial, column: str, settings: Settings) -> Judgement:
+def judge_policy(
+    tuner: Tuner, trial: Trial, column: str, settings: Settings, stored_against: str | None = None
+) -> Judgement:
+    """``stored_against`` is a stored report's ``gain.against``, which takes the place of today's rule."""
     study, limits, payoff = tuner.study, Limits.of(settings), settings.payoff
     sample, policy = study.sample, trial.policy
     prices = Prices.of(payoff, sample.amounts) if payoff else None
@@ -71,6 +74,7 @@ def judge_policy(tuner: Tuner, trial: Trial, column: str, settings: Settings) ->
     against = next((key for key in ("current", "default") if key in others), rival_key)
     # A policy gains nothing over itself, so the one in use is set against having no model.
     against = rival_key if others[against] == policy else against
+    against = stored_against if stored_against in others else against
     stakes, own = cells.stakes(prices), flags["proposed"]
     wavering = trial.wavering if trial.tuned else 0.0
     gains = {

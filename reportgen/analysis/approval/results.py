@@ -75,7 +75,11 @@ class ApprovalResults:
 
 
 def assess(
-    cases: Cases, settings: Settings, reference: Cases | None = None, stored: Policy | None = None
+    cases: Cases,
+    settings: Settings,
+    reference: Cases | None = None,
+    stored: Policy | None = None,
+    stored_against: str | None = None,
 ) -> ApprovalResults:
     """``reference`` is the earlier data, and ``stored`` a policy to judge as it is."""
     asked, seed, column = settings.approving, settings.seed, model_column(settings, stored)
@@ -99,7 +103,7 @@ def assess(
         tuner, metrics = Tuner(Study(later, seed), policy_in_use(cases, settings)), measure(later, column)
         trial = tuner.fixed(trial.policy) if trial else None
     study, sample = tuner.study, tuner.study.sample
-    judgement = judge_policy(tuner, trial, column, settings) if trial else None
+    judgement = judge_policy(tuner, trial, column, settings, stored_against) if trial else None
     breakdowns = {}
     if trial is not None:
         prices = Prices.of(settings.payoff, sample.amounts) if settings.payoff else None

@@ -44,6 +44,8 @@ class Record:
     inputs: tuple[Fingerprint, ...]
     versions: dict[str, str]
     policy: Policy | None
+    # What the gain is against, where an earlier release chose that by another rule.
+    against: str | None = None
 
 
 class ApprovalReport(BaseReport):
@@ -60,7 +62,9 @@ class ApprovalReport(BaseReport):
         loaded = loaded.without_notes(
             *(Origin().name if name in (None, STANDARD_INPUT) else short_name(name) for name in names)
         )
-        self.results = settled(assess(loaded.cases, self.settings, loaded.reference, record.policy))
+        self.results = settled(
+            assess(loaded.cases, self.settings, loaded.reference, record.policy, record.against)
+        )
         digest = hashlib.sha256(settings_bytes(stored)).hexdigest()
         self._provenance = Provenance(record.inputs, digest, self.settings.seed, record.versions)
 
