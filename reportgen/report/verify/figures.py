@@ -2,25 +2,36 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 # Far below any digit that is printed, and far above what machines differ in.
 _RELATIVE, _ABSOLUTE = 1e-7, 1e-12
-_ABSENT = object()
+ABSENT = object()
 
 
-def differences(stored: Any, found: Any, place: str = "") -> Iterator[str]:
-    """A sentence for each figure that differs, by its place in the JSON."""
+@dataclass(frozen=True)
+class Difference:
+    # A path in the JSON, such as "gates[1].status".
+    place: str
+    stored: Any
+    found: Any
+
+    def said(self, source: str = "from the data") -> str:
+        return f"{self.place} is {_shown(self.stored)} in the report, and {_shown(self.found)} {source}."
+
+
+def differences(stored: Any, found: Any, place: str = "") -> Iterator[Difference]:
     if isinstance(stored, dict) and isinstance(found, dict):
         for key in {**found, **stored}:
             yield from differences(
-                stored.get(key, _ABSENT), found.get(key, _ABSENT), f"{place}.{key}".lstrip(".")
+                stored.get(key, ABSENT), found.get(key, ABSENT), f"{place}.{key}".lstrip(".")
             )
     elif isinstance(stored, list) and isinstance(found, list) and len(stored) == len(found):
         for at, pair in enumerate(zip(stored, found, strict=True)):
             yield from differences(*pair, f"{place}[{at}]")
     elif not _same(stored, found):
-        yield f"{place} is {_shown(stored)} in the report, and {_shown(found)} from the data."
+        yield Difference(place, stored, found)
 
 
 def _same(stored: Any, found: Any) -> bool:
@@ -32,4 +43,4 @@ def _same(stored: Any, found: Any) -> bool:
 def _shown(value: Any) -> str:
     if isinstance(value, list | dict):
         return f"{len(value)} entries"
-    return "absent" if value is _ABSENT else "null" if value is None else repr(value)[:120]
+    return "absent" if value is ABSENT else "null" if value is None else repr(value)[:120]

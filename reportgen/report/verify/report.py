@@ -25,15 +25,15 @@ from reportgen.report.approval.record import (
 from reportgen.report.approval.report import PRINT_FILE, ApprovalReport, Record
 from reportgen.report.stored import is_pdf, read_file, read_result, stored_policy
 from reportgen.report.stored_pdf import attachments
-from reportgen.report.verify.figures import differences
+from reportgen.report.verify.figures import Difference, differences
 from reportgen.report.verify.pages import read_back
+from reportgen.report.verify.releases import Comparison, rebuilt_as_stored
 from reportgen.report.verify.script import Script
 from reportgen.sections.approval.provenance import PROVES
 from reportgen.settings import Settings
 from reportgen.settings.engines import EngineSettings
 
 _MOST_FIGURES = 8
-_WORDED = ("headline", "findings")
 _SAVED_AGAIN = "The figures are the same, so the data may only have been saved again. No page was checked."
 
 
@@ -46,6 +46,10 @@ class Verification:
     notes: tuple[str, ...]
     headline: str = ""
     settings_sha256: str = ""
+    # Whether all that this release can repeat of the data and the figures matches, whatever the pages say.
+    reproduced: bool = False
+    # For a report of an earlier release: each method that has changed since, with the figures that it moves.
+    made_differently: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -59,7 +63,10 @@ class Verification:
             lines = ["Verified: the report follows from this data.", f"Its finding: {self.headline}."]
             lines += [f"SHA-256 of its settings: {self.settings_sha256}", *self.notes, PROVES]
         else:
-            lines = ["Not verified:", *(f"- {each}" for each in self.differences), *self.notes]
+            lines = ["Not verified:", *(f"- {each}" for each in self.differences)]
+            if self.made_differently:
+                lines += ["Now made differently:", *(f"- {each}" for each in self.made_differently)]
+            lines += self.notes
         # The lines quote a file from elsewhere, which must not steer a terminal.
         return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)
 
@@ -80,48 +87,67 @@ def verify(
     record = _record(stored, name)
     given: dict[Role, object] = {"data": data, "reference": reference, "outcomes": outcomes}
     settings = _settings(record, given, reading)
-    faults, notes = list(_changed_files(record, given)), []
+    faults, now = list(_changed_files(record, given)), versions()
+    is_other_release = record.versions["reportgen"] != now["reportgen"]
     try:
         loaded = load(_frame(data), _frame(reference), settings)
-        rebuilt = ApprovalReport(loaded, record)
+        rebuilt, changed = (
+            rebuilt_as_stored(stored, loaded, record)
+            if is_other_release
+            else (ApprovalReport(loaded, record), [])
+        )
     except InputError as error:
         if not faults:
             raise
         return Verification((*faults, f"The figures cannot be recomputed: {error}"), ())
     faults += _changed_values(record, loaded)
-    now, made_with = versions(), record.versions["reportgen"]
-    other_inputs = len(faults)
-    # Another release may put the same figures in other words.
-    worded = _WORDED if made_with != now["reportgen"] else ()
-    figures = differences(_without(stored, worded), _without(rebuilt.to_dict(), worded))
-    faults += islice(figures, _MOST_FIGURES)
-    if rest := sum(1 for _ in figures):
-        faults.append(f"{rest:,} more figures differ.")
+    found = rebuilt.to_dict()
+    compared = (
+        Comparison.of(stored, found, loaded.settings)
+        if is_other_release
+        else Comparison(list(differences(stored, found)), {}, [])
+    )
+    notes = [_SAVED_AGAIN] if faults and not compared.faults else []
+    faults += _listed(compared.faults, _MOST_FIGURES, "from the data")
     reproduced = not faults
-    if faults and len(faults) == other_inputs:
-        notes.append(_SAVED_AGAIN)
-    if reproduced and worded:
-        faults += islice(differences(stored, rebuilt.to_dict()), _MOST_FIGURES)
+    if reproduced:
+        changed += (
+            f"{what}: {' '.join(_listed(each, 2, 'now'))}" for what, each in compared.explained.items()
+        )
+    if reproduced and compared.added:
+        added = dict.fromkeys(re.sub(r"\[\d+\]", "[]", each) for each in compared.added)
+        notes.append(f"This release also writes figures that the report lacks: {', '.join(added)}.")
     if not is_pdf(content):
         notes.append("This is a JSON file, so no printed page was checked.")
-    elif not faults:
-        faults, notes = _check_pdf(content, name, rebuilt, record)
-    if faults and reproduced and worded:
-        unchecked = (
-            "The data and the figures were reproduced, but the report's words and pages are not those that "
-            f"reportgen {now['reportgen']} writes. It says that reportgen {made_with} made it, and they "
-            "can be checked only with that version. Until then, do not rely on what is printed."
-        )
-        return Verification((unchecked,), (f"The first difference: {faults[0]}",), rebuilt.headline)
+    elif reproduced and not changed:
+        faults, remarks = _check_pdf(content, name, rebuilt, record)
+        notes += remarks
+    digest = found["provenance"]["settings_sha256"]
+    if is_other_release and reproduced and (faults or changed):
+        notes += (f"The first difference on the pages: {each}" for each in faults[:1])
+        unchecked = _unchecked(record.versions["reportgen"], now["reportgen"], bool(changed), is_pdf(content))
+        return Verification((unchecked,), tuple(notes), rebuilt.headline, digest, True, tuple(changed))
     other = [f"{package} {was}" for package, was in record.versions.items() if now.get(package) != was]
     if faults and other:
         notes.append(f"The report was made with other versions, which may explain this: {', '.join(other)}.")
-    digest = rebuilt.to_dict()["provenance"]["settings_sha256"]
-    return Verification(tuple(faults), tuple(notes), rebuilt.headline, digest)
+    return Verification(tuple(faults), tuple(notes), rebuilt.headline, digest, reproduced)
 
 
-def _without(results: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
-    return {key: value for key, value in results.items() if key not in keys}
+def _listed(figures: list[Difference], most: int, source: str) -> list[str]:
+    """A gate's result comes first."""
+    ranked = sorted(figures, key=lambda each: not each.place.endswith(".status"))
+    rest = len(figures) - most
+    return [each.said(source) for each in ranked[:most]] + [f"{rest:,} more figures differ."] * (rest > 0)
+
+
+def _unchecked(made_with: str, now: str, has_changes: bool, has_pages: bool) -> str:
+    """Any file can claim an earlier release, so what cannot be repeated is not passed."""
+    parts = ["what is listed below"] * has_changes + ["the printed pages"] * has_pages
+    return (
+        f"The data and the figures were reproduced, as far as reportgen {now} makes them in the same way, "
+        f"and none of them differs. The report says that reportgen {made_with} made it, and "
+        f"{' and '.join(parts)} can be checked only with that version."
+    )
 
 
 def _frame(given: object) -> object:
@@ -224,7 +250,7 @@ def _check_pdf(
     except (ValueError, RecursionError):
         recorded = None
     for fault in islice(differences(recorded, reading.own_text(), "print"), _MOST_FIGURES):
-        faults.append("The pages were changed: " + fault.replace("from the data", "on the pages"))
+        faults.append("The pages were changed: " + fault.said("on the pages"))
     usual = rf"{re.escape(' '.join(script.footer.split()))} Page \d+ of {reading.pages}\b"
     if added := " | ".join(
         dict.fromkeys(filter(None, (re.sub(usual, "", each).strip() for each in reading.added)))

@@ -1,0 +1,174 @@
+"""Reports of earlier releases: which figures are now made differently, and which must still match."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from reportgen.analysis.gates import GateResult, is_for_segments, judge, measure_of, overall
+from reportgen.analysis.limits import Limits
+from reportgen.errors import InputError
+from reportgen.report.approval.data import Loaded
+from reportgen.report.approval.report import ApprovalReport, Record
+from reportgen.report.stored import stored_policy
+from reportgen.report.verify.figures import ABSENT, Difference, differences
+from reportgen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Change:
+    """A method that a release changed. Reports from before it may differ in these places, and in no other."""
+
+    release: str
+    what: str
+    # A regular expression for the start of a place in the JSON.
+    places: str
+    # Asked of the settings, since what a report says of itself may have been edited.
+    applies: Callable[[Settings], bool] = lambda settings: True
+
+    def covers(self, place: str) -> bool:
+        return re.match(rf"(?:{self.places})(?:$|[.\[])", place) is not None
+
+
+def _is_tuned(settings: Settings) -> bool:
+    is_stated = settings.approving.threshold is not None or settings.approving.policy is not None
+    return not is_stated and (settings.payoff is not None or Limits.of(settings) != Limits())
+
+
+def _is_cross_fitted(settings: Settings) -> bool:
+    return _is_tuned(settings) and not (settings.approving.reference or settings.approving.split_date)
+
+
+CHANGES = (
+    Change("0.2.0", "How the policy is chosen", r"choice|earlier\.effect", _is_tuned),
+    Change(
+        "0.2.0",
+        "Cross-fitted figures",
+        r"cross_fitted|effect|(gain|lead)\.(value|low|high)|policies\.(proposed|recommended)\.out_of_sample"
+        r"|sensitivity\..*\.(gains|break_even|gains_above)",
+        _is_cross_fitted,
+    ),
+    Change(
+        "0.2.0",
+        "The best policy under other payoffs",
+        r"sensitivity\..*\.scenarios\[\d+\]\.(best|best_share|loss)",
+    ),
+    Change(
+        "0.2.0",
+        "Intervals under weights",
+        r".*[._](low|high|variance|p_value)",
+        lambda settings: settings.weight is not None or settings.base_rate is not None,
+    ),
+    Change("0.2.0", "Which segments differ", "segment_differences"),
+    Change("0.2.0", "The bins of the PSI", "drift"),
+    Change("0.2.0", "Which policies are within the limits", r"policies\.\w+\.within_limits"),
+)
+# Any release may put the same figures in other words.
+_WORDING = Change("", "The wording", "headline|findings")
+# A later release adds keys, but none here: these are named after the data, or are the verdict.
+_NEVER_ADDED = re.compile(
+    r"(segments|challengers|adverse_impact)(\.[^.]+){0,2}|gates|passed|policy|data|metrics"
+)
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,9}", release)[:3]]
+
+
+def rebuilt_as_stored(
+    stored: Mapping[str, Any], loaded: Loaded, record: Record
+) -> tuple[ApprovalReport, list[str]]:
+    """The report on the stored policy and the stored reference, and what today's release would do instead."""
+    policy = stored_policy(stored) if _is_tuned(loaded.settings) else None
+    gain = stored.get("gain")
+    against = str(gain.get("against")) if isinstance(gain, dict) else None
+    try:
+        today = ApprovalReport(loaded, record)
+    except InputError:
+        if policy is None:
+            raise
+        today = None
+    instead = []
+    if policy is not None and (today is None or today.policy != policy):
+        instead.append("The policy: this release would choose another, so the stored one was judged.")
+        record = replace(record, policy=policy)
+        today = ApprovalReport(loaded, record)
+    assert today is not None
+    now = today.results.judgement and today.results.judgement.against
+    if now and against and now != against:
+        instead.append(
+            f"The reference: this release would measure the gain against {now!r}, "
+            f"so it was checked against the stored {against[:40]!r}."
+        )
+        today = ApprovalReport(loaded, replace(record, against=against))
+    return today, instead
+
+
+@dataclass(frozen=True)
+class Comparison:
+    # What no change of method explains.
+    faults: list[Difference]
+    # By the change that explains them.
+    explained: dict[str, list[Difference]]
+    # The places of figures that the report's release did not yet write.
+    added: list[str]
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any], found: dict[str, Any], settings: Settings) -> "Comparison":
+        """For a report that another release made."""
+        made_with = _numbers(found["version"])
+        changes = [each for each in CHANGES if made_with < _numbers(each.release) and each.applies(settings)]
+        if _is_tuned(settings):
+            found["policies"].setdefault("recommended", found["policies"]["proposed"])
+        result = cls(list(_inconsistencies(stored)), {}, [])
+        for each in differences(stored, found):
+            places = _sources(each.place, found)
+            change = next((c for c in (*changes, _WORDING) if any(map(c.covers, places))), None)
+            if each.stored is ABSENT and not _NEVER_ADDED.fullmatch(each.place):
+                result.added.append(each.place)
+            elif change is None:
+                result.faults.append(each)
+            else:
+                result.explained.setdefault(change.what, []).append(each)
+        return result
+
+
+def _place_of(gate: Mapping[str, Any]) -> tuple[str, ...]:
+    """The keys that lead to the figure that a gate judges."""
+    measure = measure_of(gate["name"])
+    if is_for_segments(gate["name"]):
+        return ("segments", *(gate["segment"] or ()), measure)
+    own = {"auc": ("discrimination", "auc"), "gain": ("gain",), "psi": ("drift", "psi")}
+    return own.get(measure, ("effect", measure))
+
+
+def _sources(place: str, found: Mapping[str, Any]) -> list[str]:
+    """The figures that the one at ``place`` follows from: a gate's result changes with its interval."""
+    if place == "passed":
+        return [".".join((*_place_of(gate), "low")) for gate in found["gates"]]
+    if named := re.fullmatch(r"gates\[(\d+)\]\.(?:status|estimate(?:\.(\w+))?)", place):
+        end = named[2] or ("low" if place.endswith("status") else "value")
+        return [".".join((*_place_of(found["gates"][int(named[1])]), end))]
+    return [place]
+
+
+def _inconsistencies(stored: Mapping[str, Any]) -> Iterator[Difference]:
+    """Where a figure cannot be made again, its gate and the verdict must still follow from it."""
+    try:
+        gates = TypeAdapter(list[GateResult]).validate_python(stored.get("gates"))
+    except ValidationError:
+        yield Difference("gates", stored.get("gates", ABSENT), "well-formed gates")
+        return
+    for at, (gate, written) in enumerate(zip(gates, stored["gates"], strict=True)):
+        status = judge(gate.name, gate.limit, gate.estimate).status
+        yield from differences(gate.status, status, f"gates[{at}].status")
+        figure: Any = stored
+        for key in _place_of({"segment": None, **written}):
+            figure = figure.get(key) if isinstance(figure, dict) else None
+        # The AUC's gate may use a wider interval than the one printed.
+        if gate.estimate is not None and isinstance(figure, dict) and gate.name != "min_auc":
+            ends = {end: figure.get(end) for end in ("value", "low", "high")}
+            yield from differences(written["estimate"], ends, f"gates[{at}].estimate")
+    yield from differences(stored.get("passed"), overall(gates) == "pass" if gates else None, "passed")

@@ -1,0 +1,104 @@
+"""``verify`` on approval reports that release 0.1.0 wrote: honest ones, and edited copies."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import reportgen
+from reportgen.analysis.policy import Policy
+from reportgen.report.stored import read_result
+
+STORED = Path(__file__).parent / "stored"
+REPORTS = {
+    "approval.pdf": {"data": STORED / "scores.csv"},
+    "chosen.json": {"data": STORED / "later.csv"},
+    "weighted.json": {"data": STORED / "later.csv"},
+    "out_of_time.json": {"data": STORED / "later.csv", "reference": STORED / "earlier.csv"},
+}
+
+
+def edited(name, tmp_path, **changes):
+    """Each keyword is a place in the JSON, with the function that changes its value."""
+    result = read_result(STORED / name)
+    for place, change in changes.items():
+        *path, last = (int(key) if key.isdigit() else key for key in place.split("."))
+        holder = result
+        for key in path:
+            holder = holder[key]
+        holder[last] = change(holder[last])
+    (tmp_path / "edited.json").write_text(json.dumps(result))
+    return reportgen.verify(tmp_path / "edited.json", **REPORTS[name])
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_an_honest_report_is_reproduced(name):
+    """If this fails, a method has changed: list it in ``CHANGES``."""
+    found = reportgen.verify(STORED / name, **REPORTS[name])
+    assert found.reproduced, str(found)
+    assert found.ok or "none of them differs" in str(found)
+
+
+@pytest.mark.parametrize("name", REPORTS)
+@pytest.mark.parametrize(
+    "place",
+    ["policies.proposed.tp", "policies.default.fp", "metrics.auc", "data.rows", "deciles.0.positives"],
+)
+def test_an_edited_figure_is_named(name, place, tmp_path):
+    found = edited(name, tmp_path, **{place: lambda value: value + 1})
+    assert not found and not found.reproduced
+    assert re.sub(r"\.(\d)", r"[\1]", place) in found.differences[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("weighted.json", "effect.recall.value"),
+        ("weighted.json", "gain.value"),
+        ("weighted.json", "segments.region.N.recall.value"),
+        ("out_of_time.json", "gain.low"),
+        ("out_of_time.json", "effect.precision.high"),
+        ("out_of_time.json", "policy.threshold"),
+        ("chosen.json", "policy.threshold"),
+        ("chosen.json", "gates.1.estimate.low"),
+        ("chosen.json", "gates.1.limit"),
+    ],
+)
+def test_a_changed_method_excuses_only_its_own_figures(name, place, tmp_path):
+    assert not edited(name, tmp_path, **{place: lambda value: value + 0.2}).reproduced
+
+
+def test_a_verdict_must_follow_from_figures_that_cannot_be_made_again(tmp_path):
+    assert not edited("chosen.json", tmp_path, passed=lambda was: not was).reproduced
+    flip = {"gates.1.status": lambda was: "fail" if was == "pass" else "pass"}
+    assert not edited("chosen.json", tmp_path, **flip).reproduced
+    assert not edited("chosen.json", tmp_path, gates=lambda gates: gates[:1]).reproduced
+    assert not edited("weighted.json", tmp_path, segments=lambda _: {"region": {}}).reproduced
+
+
+def test_what_cannot_be_made_again_is_listed_and_never_passed(tmp_path):
+    found = edited("chosen.json", tmp_path, **{"effect.precision.value": lambda _: 0.999})
+    assert not found and any(each.startswith("Cross-fitted figures") for each in found.made_differently)
+
+
+def test_other_data_is_caught():
+    assert not reportgen.verify(STORED / "chosen.json", STORED / "earlier.csv").reproduced
+
+
+def test_the_stored_policy_is_judged_against_the_stored_reference(monkeypatch):
+    from reportgen.analysis.approval import results
+
+    choose, judge = results.choose, results.judge_policy
+
+    def another_policy(recommender, column, settings, stored):
+        return choose(recommender, column, settings, stored or Policy("threshold", column, "high", 0.9))
+
+    def another_reference(tuner, trial, column, settings, against):
+        return judge(tuner, trial, column, settings, against or "flag_none")
+
+    monkeypatch.setattr(results, "choose", another_policy)
+    monkeypatch.setattr(results, "judge_policy", another_reference)
+    found = reportgen.verify(STORED / "out_of_time.json", **REPORTS["out_of_time.json"])
+    assert found.reproduced, str(found)
+    assert re.search("(?s)would choose another.*against 'flag_none'.*the stored 'current'", str(found))
