@@ -17,6 +17,46 @@ from reportgen.analysis.policy import in_precision
 from reportgen.cases import Cases, Floats, Ints
 
 BINS = 10
+# A score that this share of the earlier cases have can get a bin to itself.
+_LARGE_TIE = 0.05
+# It does once this many cases lie on each side of the new edge. Fewer would upset the chi-squared law.
+_FEWEST_BESIDE = 5
+# Scores this close, relatively, are one score written in two precisions.
+_SAME_SCORE = 1e-6
+# As near as a float32 comes to zero, in round figures.
+_NEXT_TO_ZERO = 1e-37
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """Each distinct score, rising, and the share of the cases at or below it."""
+
+    scores: Floats
+    reached: Floats
+
+    @classmethod
+    def of(cls, cases: Cases, column: str, weights: Floats | None = None) -> Self:
+        """``weights`` replaces each row's weight times count."""
+        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
+        if weights is None or weights.min() == weights.max():
+            ordered, reached = np.sort(scores), np.arange(1.0, len(scores) + 1)
+        else:
+            order, ordered = rising(scores)
+            reached = np.cumsum(weights[order])
+        last = np.append(ordered[1:] != ordered[:-1], True)
+        return cls(ordered[last], np.round(reached[last] / reached[-1], 10))
+
+    def edges(self, bins: int = BINS) -> tuple[float, ...]:
+        """Of bins as equal as ties allow."""
+        below = self.reached[:-1]
+        nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, bins) / bins + 1e-11)
+        return tuple(self.scores[1 + np.unique(nearest)].tolist()) if len(below) else ()
+
+    def around_ties(self) -> list[float]:
+        """Edges just below and just above each large tie."""
+        ties = self.scores[np.diff(self.reached, prepend=0.0) > _LARGE_TIE - 1e-9].astype(float)
+        margins = np.maximum(_SAME_SCORE * np.abs(ties), _NEXT_TO_ZERO)
+        return [*(ties - margins).tolist(), *(ties + margins).tolist()]
 
 
 @dataclass(frozen=True)
@@ -27,21 +67,6 @@ class Spread:
     shares: tuple[float, ...]
     # How many independent, equal cases would tell as much.
     size: float
-
-    @classmethod
-    def frozen(cls, cases: Cases, column: str, weights: Floats | None = None, bins: int = BINS) -> Self:
-        """A reference, in bins as equal as ties allow. ``weights`` replaces each row's weight times count."""
-        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
-        if weights is None or weights.min() == weights.max():
-            ordered, reached = np.sort(scores), np.arange(1.0, len(scores) + 1)
-        else:
-            order, ordered = rising(scores)
-            reached = np.cumsum(weights[order])
-        starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-        below = np.round(reached[starts - 1] / reached[-1], 10)
-        nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, bins) / bins + 1e-11)
-        edges = ordered[starts[np.unique(nearest)]].tolist() if len(starts) else []
-        return cls.over(tuple(edges), cases, column, weights)
 
     @classmethod
     def over(cls, edges: tuple[float, ...], cases: Cases, column: str, weights: Floats | None = None) -> Self:
@@ -68,11 +93,53 @@ class Drift:
     current: Spread
 
 
-def drift(reference: Spread, cases: Cases, column: str, weights: Floats | None = None) -> Drift | None:
-    """Outcomes play no part. None where there are no cases, or the reference has only one score."""
-    if not len(cases) or not reference.edges:
+def drift(
+    earlier: Cases,
+    later: Cases,
+    column: str,
+    *,
+    weights: tuple[Floats | None, Floats | None] = (None, None),
+    bins: int = BINS,
+    placed_by: Cases | None = None,
+) -> Drift | None:
+    """Outcomes play no part. None where there are no later cases, or both sides have one and the same score.
+
+    ``weights`` replaces each side's weight times count. ``placed_by`` stands in for ``earlier`` in placing
+    the bins.
+    """
+    if not len(later):
         return None
-    current = Spread.over(reference.edges, cases, column, weights)
+
+    def spreads(edges: tuple[float, ...]) -> list[Spread]:
+        sides = zip((earlier, later), weights, strict=True)
+        return [Spread.over(edges, cases, column, own) for cases, own in sides]
+
+    quantiles = (
+        Quantiles.of(earlier, column, weights[0]) if placed_by is None else Quantiles.of(placed_by, column)
+    )
+    edges = quantiles.edges(bins)
+    if around := quantiles.around_ties():
+        edges = _with_ties_apart(edges, *spreads(tuple(sorted({*edges, *around}))))
+    return _between(*spreads(edges)) if edges else None
+
+
+def _with_ties_apart(edges: tuple[float, ...], then: Spread, now: Spread) -> tuple[float, ...]:
+    """``edges``, and those of the finer spreads that part a tie from other cases in its bin.
+
+    Without them, cases could leave a tie for scores that no earlier case had, and stay in the same bin.
+    """
+    cases = np.maximum(then.shares, now.shares) * min(then.size, now.size) * (1 + 1e-9)
+    fixed = [at for at, edge in enumerate(then.edges) if edge in edges]
+    kept, start = [], 0
+    for at, edge in enumerate(then.edges):
+        end = 1 + next((each for each in fixed if each > at), len(then.edges))
+        if at in fixed or min(cases[start : at + 1].sum(), cases[at + 1 : end].sum()) >= _FEWEST_BESIDE:
+            kept.append(edge)
+            start = at + 1
+    return tuple(kept)
+
+
+def _between(reference: Spread, current: Spread) -> Drift:
     then, now = _without_zeros(reference), _without_zeros(current)
     logs = np.log(now / then)
     psi, freedom = float((now - then) @ logs), len(reference.edges)

@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from reportgen.analysis.drift import Spread, drift
+import reportgen
+from reportgen.analysis.drift import Quantiles, drift
 from reportgen.cases import Cases
 
 
@@ -11,7 +13,7 @@ def cases(scores, **columns):
 
 
 def between(earlier, later):
-    return drift(Spread.frozen(earlier, "s"), later, "s")
+    return drift(earlier, later, "s")
 
 
 @pytest.mark.parametrize("values", [2, 3, 4, 1000])
@@ -49,8 +51,64 @@ def test_counts_are_repeated_rows_and_copies_within_a_group_add_nothing():
 
 
 def test_ties_empty_bins_and_few_cases():
-    assert Spread.frozen(cases([0] * 99 + [1]), "s").edges == (1,)
-    assert Spread.frozen(cases([0] + [1] * 99), "s").edges == (1,)
-    assert between(cases([3] * 9), cases([1, 2])) is None
+    assert Quantiles.of(cases([0] * 99 + [1]), "s").edges() == (1,)
+    assert Quantiles.of(cases([0] + [1] * 99), "s").edges() == (1,)
+    assert between(cases([3] * 9), cases([3] * 9)) is None
     assert 1 < between(cases(range(100)), cases([500] * 100)).psi.value < 10
     assert between(cases(range(20)), cases(range(20))).psi.high > 0.25
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("tie", "others", "moved"),
+    [
+        (0, 0.9, 0.1),
+        (0, 0.9, -0.1),
+        (1, 0.1, 0.9),
+        (1, 0.1, 1.1),
+        (0, 1e9, 3),
+        (0.3, 0.3, 0.4),
+        (0.3, 0.3, 0.2),
+    ],
+)
+def test_cases_that_leave_a_tie_are_drift_wherever_they_go(tie, others, moved, precision):
+    then, now = (
+        Cases(np.zeros(400, np.int8), {"s": np.repeat([most, others], [380, 20]).astype(precision)})
+        for most in (tie, moved)
+    )
+    assert between(then, now).psi.low > 5
+
+
+def test_a_part_of_a_tie_that_leaves_gives_the_textbook_psi():
+    found = between(
+        cases(np.repeat([0, 0.1, 0.9], [880, 20, 100])),
+        cases(np.repeat([0, 0.1, 0.9], [6, 3, 1]), count=np.full(10, 100.0)),
+    )
+    then, now = np.array([0.88, 0.02, 0.1]), np.array([0.6, 0.3, 0.1])
+    assert found.psi.value == pytest.approx((now - then) @ np.log(now / then))
+
+
+def test_a_tie_in_another_precision_has_not_moved():
+    scores = np.repeat([0.3, 0.5], [380, 20])
+    single = Cases(np.zeros(400, np.int8), {"s": scores.astype(np.float32)})
+    assert between(single, cases(scores)).psi.value == between(cases(scores), single).psi.value == 0
+
+
+@pytest.mark.parametrize("sizes", [(5000, 100), (300, 300)])
+def test_ties_raise_no_false_alarms(sizes):
+    random = np.random.default_rng(0)
+
+    def draw(size):
+        return cases(
+            np.where(random.random(size) < 0.9, random.choice([0, 0, 0, 0.5], size), random.random(size))
+        )
+
+    assert np.mean([between(*map(draw, sizes)).p_value < 0.05 for _ in range(600)]) < 0.07
+
+
+def test_the_psi_gate_fails_when_cases_leave_a_tie():
+    label = np.arange(400) >= 380
+    earlier = pd.DataFrame({"label": label, "score": 0.9 * label})
+    later = earlier.assign(score=earlier.score + np.linspace(0.001, 0.09, 400))
+    report = reportgen.approval(later, reference=earlier, label="label", score="score", gates="max_psi=0.1")
+    assert [each.status for each in report.results.gates] == ["fail"]

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis import intervals
 from reportgen.analysis.bulk import steps_reached
 from reportgen.analysis.cells import gather
-from reportgen.analysis.drift import Spread
+from reportgen.analysis.drift import Quantiles
 from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.policy import in_precision
 from reportgen.analysis.sample import Sample
@@ -32,7 +32,7 @@ class Band:
 
 def deciles(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
     scores = sample.cases.scores[column]
-    edges = Spread.frozen(sample.cases, column, sample.row_weights()).edges
+    edges = Quantiles.of(sample.cases, column, sample.row_weights()).edges()
     return _bands(sample, column, steps_reached(in_precision(edges, scores), scores), seed)
 
 

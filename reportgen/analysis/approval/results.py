@@ -21,7 +21,7 @@ from reportgen.analysis.approval.discrimination import Discrimination, cautious_
 from reportgen.analysis.approval.judgement import Effect, Judgement, earlier_effect, judge_policy
 from reportgen.analysis.approval.segments import Impact, adverse_impact, segment_aucs
 from reportgen.analysis.counts import Prices
-from reportgen.analysis.drift import Drift, Spread, drift
+from reportgen.analysis.drift import Drift, drift
 from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.facts import DataFacts, describe
 from reportgen.analysis.gates import GateResult, Status, judge_all, overall
@@ -93,12 +93,11 @@ def assess(
         before, later = recommender.sample, sample_of(cases, settings)
         # Scores that have turned round since are a result to report, so their direction is not checked.
         guards.check_sample(later, settings.payoff)
-        frozen = Spread.frozen(before.cases, column, before.row_weights())
         earlier = Earlier(
             describe(recommender.study, column),
             metrics.auc,
             earlier_effect(tuner, trial, settings) if trial else None,
-            drift(frozen, later.cases, column, later.row_weights()),
+            drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
         )
         tuner, metrics = Tuner(Study(later, seed), policy_in_use(cases, settings)), measure(later, column)
         trial = tuner.fixed(trial.policy) if trial else None

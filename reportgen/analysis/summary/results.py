@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any, Literal, get_args
 
-from reportgen.analysis.drift import BINS, Drift, Spread, drift
+from reportgen.analysis.drift import BINS, Drift, drift
 from reportgen.analysis.estimate import critical_value
 from reportgen.analysis.gates import GateResult
 from reportgen.analysis.metrics import above_chance
@@ -186,9 +186,8 @@ def _drift(history: History, now: Period, earlier: Sequence[Period]) -> Drift | 
     bins = int(min(max(now.workload.cases / now.workload.clump / _CASES_A_BIN, 2), BINS))
     # The latest cases place the bins as well as all would, and spare a long sort.
     latest = 1 + int(_CASES_TO_PLACE_BINS * earlier[-1].workload.clump / earlier[-1].workload.cases)
-    edges = Spread.frozen(pooled(parts[-latest:]), history.column, bins=bins).edges
-    spread = Spread.over(edges, pooled(parts), history.column)
-    return drift(spread, history.cases(now.span, now.span), history.column)
+    current = history.cases(now.span, now.span)
+    return drift(pooled(parts), current, history.column, bins=bins, placed_by=pooled(parts[-latest:]))
 
 
 def _second_look(

@@ -106,3 +106,13 @@ def test_a_better_threshold_is_proposed_and_not_used():
 def test_a_proposal_obeys_the_capacity():
     results = summary(weeks(), current_threshold=0.4, capacity=200, volume=1500).results
     assert 150 < results.review.flagged <= 200
+
+
+@pytest.mark.parametrize("engine", ["memory", "duckdb"])
+def test_scores_that_leave_a_tie_raise_an_alert(engine, tmp_path):
+    # Enough distinct scores for an engine to put them in bins.
+    frame = weeks(4, 130_000 if engine == "duckdb" else 500)
+    earlier = ~frame.index.isin(last_week(frame).index)
+    frame.assign(p=frame.p.mask(earlier & (frame.p < 0.3), 0.0)).to_parquet(tmp_path / "weeks.parquet")
+    results = summary(tmp_path / "weeks.parquet", engine=engine).results
+    assert results.check("score_drift").state == "alert" and results.drift.psi.low > 1
