@@ -1,28 +1,78 @@
-"""Numbers as a reader should see them: rounded to what they support, in the reader's locale."""
+"""Numbers as a reader should see them, in the reader's locale.
+
+Each kind of figure is printed one way, which its value alone decides. So within a document, a figure reads
+the same in a headline, a table and a chart.
+"""
 
 import datetime
-import math
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import format_currency, format_decimal, get_decimal_symbol
+from babel.numbers import format_currency, format_decimal, get_currency_precision, get_decimal_symbol
 
 UNDEFINED = "–"
-_SHORT_UNITS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
+_LARGE_UNITS = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
+# Sums that are equal on paper can differ by this much in floating point.
+_MONEY_NOISE, _NOISE = 1e-6, 1e-11
 
 
 def significant(value: float, digits: int) -> Decimal:
     return Decimal(f"{value:.{digits}g}")
 
 
-class Numbers:
-    """Formats for one locale and currency. Without a currency, values are points."""
+def _clean(value: float, noise: float = _NOISE) -> Decimal:
+    """Without floating point's last digits, which would otherwise decide how a half is rounded."""
+    return Decimal(0) if abs(value) < noise else significant(value, 12)
 
-    def __init__(self, locale: str = "en_US", currency: str | None = None) -> None:
+
+def _places(value: Decimal, digits: int) -> int:
+    """The decimal places that leave this many significant digits."""
+    return digits - 1 - value.adjusted()
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: float
+    is_floor: bool
+
+    def is_met_by(self, figure: Decimal) -> bool:
+        return figure >= _clean(self.value) if self.is_floor else figure <= _clean(self.value)
+
+
+class Numbers:
+    """Formats for one document. Without a currency, values are points.
+
+    A ``stated`` value is never rounded, and no figure is rounded to the other side of one of the ``limits``.
+    With ``tenths``, shares are given to a tenth of a percentage point.
+    """
+
+    def __init__(
+        self,
+        locale: str = "en_US",
+        currency: str | None = None,
+        *,
+        stated: Iterable[float] = (),
+        limits: Iterable[Limit] = (),
+        tenths: bool = False,
+    ) -> None:
         self.locale = Locale.parse(locale)
         self.currency = currency
+        self._limits, self._tenths = tuple(limits), tenths
+        self._stated = {_clean(each) for each in (*stated, *(limit.value for limit in self._limits))}
+
+    def _rounded(self, value: Decimal, places: int) -> Decimal:
+        def misleads(rounded: Decimal) -> bool:
+            return value in self._stated or any(
+                each.is_met_by(rounded) != each.is_met_by(value) for each in self._limits
+            )
+
+        while (rounded := round(value, places)) != value and misleads(rounded):
+            places += 1
+        return rounded
 
     def exact(self, value: float | Decimal) -> str:
         """Every digit, as a threshold needs: the printed number is the one that was counted."""
@@ -37,36 +87,44 @@ class Numbers:
     def fixed(self, value: float | None, places: int = 3) -> str:
         if value is None:
             return UNDEFINED
-        pattern = "#,##0." + "0" * places if places else "#,##0"
-        return _minus(format_decimal(round(value, places) + 0.0, pattern, locale=self.locale))
+        return self._to_last_place(self._rounded(_clean(value), places) + 0)
+
+    def _to_last_place(self, number: Decimal) -> str:
+        pattern = ("#,##0." + "0" * -int(number.as_tuple().exponent)).removesuffix(".")
+        return _minus(format_decimal(number, pattern, locale=self.locale))
 
     def count(self, value: float) -> str:
         """Whole cases; a small expected count keeps a decimal, so that 0.4 does not read as none."""
-        if abs(value) >= 9.95:
-            return self.exact(round(value))
-        return self.number(value, 2 if abs(value) >= 1 else 1)
+        number = _clean(value, _MONEY_NOISE)
+        places = 0 if abs(number) >= 10 else _places(number, 2 if abs(number) >= 1 else 1)
+        return self.exact(round(number, places))
 
-    def percent(self, share: float | None, digits: int | None = None) -> str:
-        """Whole percentages, but never 0% for some, or 100% for nearly all."""
-        if share is None:
-            return UNDEFINED
-        value = round(100 * share, 9)
-        if digits is not None:
-            rounded = significant(value, digits)
-        elif 99 < value < 100:
-            rounded = 100 - significant(100 - value, 1)
-        elif abs(value) < 3:
-            rounded = significant(value, 2)
-        else:
-            rounded = Decimal(round(value))
-        return re.sub(r"[#,0]+", self.exact(rounded), self.locale.percent_formats[None].pattern.split(";")[0])
+    def percent(self, share: float | None) -> str:
+        """As "48%" or "4.8%", but never 0% for some, or 100% for nearly all."""
+        return UNDEFINED if share is None else self._with_percent_sign(self._hundredths(share))
 
-    def of_100(self, share: float, beside: float = 0.0) -> str:
-        """As "48 of 100"; on a larger base where this share, or one beside it, would read as none or all."""
-        base = 100
-        while base < 10**9 and any(1e-12 < min(each, 1 - each) < 0.95 / base for each in (share, beside)):
-            base *= 10
-        return f"{self.exact(round(share * base))} of {self.exact(base)}"
+    def exact_percent(self, share: float) -> str:
+        """For a setting or an axis."""
+        return self._with_percent_sign(self.exact(significant(100 * share, 10)))
+
+    def of_100(self, share: float) -> str:
+        """As "48 of 100", with the digits of ``percent``."""
+        return f"{self._hundredths(share)} of 100"
+
+    def _hundredths(self, share: float) -> str:
+        value = _clean(share)
+        places = 3 if self._tenths else 2
+        if 0 < abs(value) < Decimal("0.1"):
+            places = _places(value, 2)
+        elif Decimal("0.99") < value < 1:
+            places = _places(1 - value, 1)
+        rounded = self._rounded(value, places).scaleb(2)
+        if self._tenths and 1 <= abs(rounded) < 100 and value not in self._stated:
+            return self._to_last_place(rounded)
+        return self.exact(rounded)
+
+    def _with_percent_sign(self, digits: str) -> str:
+        return re.sub(r"[#,0]+", digits, self.locale.percent_formats[None].pattern.split(";")[0])
 
     def one_in(self, share: float) -> str:
         """A chance as "1 in 20", or as "7 in 10" where it is too large for that."""
@@ -77,26 +135,28 @@ class Numbers:
         odds = 1 / share
         return f"1 in {self.exact(round(odds)) if odds < 1000 else self.number(odds, 2)}"
 
-    def money(self, value: float, digits: int | None = 3, *, signed: bool = False) -> str:
-        """For a sentence: "$200,000" or "2.5 points". With no ``digits``, as the user typed it."""
-        rounded = Decimal(str(value)) if digits is None else significant(value, digits)
-        text = self._priced(rounded, "", signed)
-        return text if self.currency else f"{text} point{'' if abs(rounded) == 1 else 's'}"
+    def money(self, value: float, *, signed: bool = False) -> str:
+        """For a sentence: "$32,400", "$1.17m" or "2.5 points"."""
+        return self._with_points(self.short_money(value, signed=signed))
 
-    def short_money(self, value: float, digits: int = 3, *, signed: bool = False) -> str:
-        """For a table or a chart: "$198k". Points are left bare."""
-        rounded = significant(value, digits)
-        # Where digits are grouped in lakhs and crores, "k" and "m" are not what readers use.
+    def short_money(self, value: float, *, signed: bool = False) -> str:
+        """As ``money``, without the word "points": three digits, and never fewer than the cents."""
+        amount = _clean(value, _MONEY_NOISE)
+        has_cents = self.currency and abs(amount) < 100 and get_currency_precision(self.currency)
+        rounded = self._rounded(amount, max(_places(amount, 3), 2) if has_cents else _places(amount, 3))
+        # Where digits are grouped in lakhs and crores, "m" is not what readers use.
         in_thousands = self.locale.decimal_formats[None].grouping == (3, 3)
-        for size, unit in _SHORT_UNITS:
-            if in_thousands and abs(rounded) >= max(size, 1e4):
-                return self._priced(rounded / Decimal(size), unit, signed)
+        for size, unit in _LARGE_UNITS:
+            if in_thousands and abs(rounded) >= size:
+                return self._priced(rounded / size, unit, signed)
         return self._priced(rounded, "", signed)
 
-    def column_step(self, values: list[float]) -> float:
-        """One rounding step for a column of values, so that their differences add up as printed."""
-        largest = max(map(abs, values), default=0.0)
-        return float(10 ** (math.floor(math.log10(largest)) - 2)) if largest else 1.0
+    def exact_money(self, value: float) -> str:
+        """A setting, as the user typed it."""
+        return self._with_points(self._priced(significant(value, 15), "", signed=False))
+
+    def _with_points(self, text: str) -> str:
+        return text if self.currency else f"{text} point{'' if text.lstrip('+−') == '1' else 's'}"
 
     def date(self, day: datetime.date) -> str:
         """In words for English; in digits otherwise, since the sentences around it are English."""

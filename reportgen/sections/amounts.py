@@ -8,7 +8,7 @@ from reportgen.sections.wording import Wording, capital
 
 
 def _amount(w: Wording, amount: float) -> str:
-    return w.numbers.money(amount) if w.numbers.currency else w.numbers.number(amount)
+    return w.numbers.short_money(amount)
 
 
 def rule_in_brief(decision: Decision, w: Wording) -> str:
@@ -40,7 +40,7 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
     if decision.per_case_gain is not None:
         bar, gain = r.options["per_case"].policy.least_gain, decision.per_case_gain
         when = (
-            f"exceeds {w.numbers.money(bar, None)}, the bar that fits your limits" if bar else "is above zero"
+            f"exceeds {w.numbers.exact_money(bar)}, the bar that fits your limits" if bar else "is above zero"
         )
         sentences.append(
             "The per-case rule weighs what a catch would bring against what a false alarm would cost, by "

@@ -50,7 +50,7 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
     if settings.count:
         sampling.append(f"Each row stands for the number in {settings.count}.")
     if settings.base_rate is not None:
-        sampling.append(f"Reweighted to a base rate of {numbers.percent(settings.base_rate, 4)}.")
+        sampling.append(f"Reweighted to a base rate of {numbers.percent(settings.base_rate)}.")
     if data.groups is not None:
         sampling.append(
             f"Folds and intervals keep the {numbers.count(data.groups)} values of {settings.group} whole."

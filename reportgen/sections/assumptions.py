@@ -47,8 +47,8 @@ def notices(r: MemoResults, w: Wording) -> tuple[str, ...]:
 def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     payoff = policies.payoff_sentence(w) if w.settings.payoff else "No costs were given, and none is assumed."
     stated = ", as you stated" if w.settings.base_rate is not None else ""
-    rate = w.numbers.of_100(r.data.base_rate).replace(" of ", " in ")
-    alike = f"future {w.cases} resemble these, where about {rate} {w.are_positive}{stated}."
+    rate = w.numbers.percent(r.data.base_rate)
+    alike = f"future {w.cases} resemble these, where {rate} {w.are_positive}{stated}."
     if r.decision and r.decision.against == "default" and r.verdict == "change" and r.baseline is None:
         alike = f"you use the default of {w.numbers.exact(0.5)} now, and {alike}"
     if w.settings.payoff and not w.numbers.currency:

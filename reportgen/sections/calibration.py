@@ -1,7 +1,5 @@
 """Whether scores near the cut can be read as chances, in plain words."""
 
-from functools import partial
-
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.sections.wording import Wording
 
@@ -19,7 +17,7 @@ def calibration_sentence(r: MemoResults, w: Wording) -> str:
         "understates": f"So the scores understate the chance there, and you cannot trust {use}.",
         "unknown": f"That is too little evidence to say whether you can trust {use}.",
     }[found.finding]
-    seen, percent = found.observed, partial(numbers.percent, digits=2)
+    seen, percent = found.observed, numbers.percent
     return (
         f"Of the {w.counted(found.cases)} that score {numbers.exact(found.low_score)} to "
         f"{numbers.exact(found.high_score)}, the model expects {percent(found.predicted)} to be positive, "

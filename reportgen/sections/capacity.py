@@ -56,7 +56,7 @@ def audit_table(r: MemoResults, w: Wording) -> Table:
     rows = []
     for each in r.audits:
         row = [
-            numbers.percent(each.share, 3 if each.share < 0.1 else None),
+            numbers.percent(each.share),
             w.workload(each.share),
             w.with_interval(each.recall_interval),
             numbers.percent(each.precision),
@@ -90,10 +90,10 @@ def _targets(r: MemoResults, w: Wording) -> list[Block]:
 
     rows = tuple(
         (
-            percent(each.recall, 4),
+            percent(each.recall),
             percent(each.share),
             w.workload(each.share),
-            percent(each.baseline_share or each.recall, None if each.baseline_share else 4),
+            percent(each.baseline_share or each.recall),
             percent(each.work_saved if each.baseline_share is None else each.baseline_share - each.share),
             sure(each),
         )

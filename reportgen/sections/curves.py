@@ -75,7 +75,7 @@ def performance_chart(r: MemoResults, w: Wording) -> Chart:
     caption = f"Each measure against the share of {w.cases} checked, likeliest first, with 95% bands"
     audit = r.main_audit
     alt = (
-        f"{caption}. Checking {w.numbers.percent(audit.share, 3)} catches {w.numbers.percent(audit.recall)} "
+        f"{caption}. Checking {w.numbers.percent(audit.share)} catches {w.numbers.percent(audit.recall)} "
         f"at a hit rate of {w.numbers.percent(audit.precision)}."
     )
     columns = 2 if len(panels) == 4 else 3

@@ -37,7 +37,7 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
             stay = f"Keep the threshold at {policies.threshold(w, policy)}" if policy.column else capital(do)
             if gain.high <= 0:
                 return f"{stay}: no other does better{' within your limits' * (r.limits != Limits())}"
-            return f"{stay}: a change would {w.save} at most {w.at_most(gain.high)}"
+            return f"{stay}: a change would {w.save} at most {w.worth(gain.high)}"
         case "unclear" if decision.subject == "recommended":
             subject = policies.as_noun(w, policy)
             subject = f"a threshold of {subject}" if policy.rule == "threshold" and not r.contest else subject
@@ -82,10 +82,10 @@ def _without_payoff(r: MemoResults, w: Wording) -> str:
         return f"{do} to catch {percent(option.counts.recall)} of {w.positives}"
     if w.settings.target_recall and not (w.settings.audit or w.settings.capacity):
         target = next(each for each in r.recall_targets if each.recall == w.settings.target_recall[0])
-        most = "all" if target.recall == 1 else f"{percent(target.recall, 4)} of"
+        most = "all" if target.recall == 1 else f"{percent(target.recall)} of"
         return f"To catch {most} {w.positives}, {w.action} the top {percent(target.share)} of {w.cases}"
     audit = r.main_audit
-    top = f"the top {percent(audit.share, 3)} of {w.cases}"
+    top = f"the top {percent(audit.share)} of {w.cases}"
     if not (w.settings.audit or w.settings.capacity):
         return f"{capital(top)} holds {percent(audit.recall)} of {w.positives}"
     return f"{capital(w.action)} {top} to catch {percent(audit.recall)} of {w.positives}"

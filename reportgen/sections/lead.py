@@ -7,7 +7,6 @@ from reportgen.analysis.options import Option
 from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
 from reportgen.sections.amounts import rule_in_brief
-from reportgen.sections.options_table import Ledger
 from reportgen.sections.wording import Wording
 
 Parts = list[str | Strong]
@@ -118,7 +117,7 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     if decision.reason == "unclear":
         parts += [
             "The trend of the outcomes favours a change. It could lose money, but a loss above "
-            f"{w.at_most(-gain.low)} is unlikely.",
+            f"{w.worth(-gain.low)} is unlikely.",
             _more_data(decision, w),
         ]
     if decision.lead is not None and decision.rival is not None and 0 < decision.lead.value < gain.value / 2:
@@ -153,14 +152,10 @@ def _more_capacity(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     step = decision.more_capacity[-1]
     share = step.option.expected.flagged_share
     room = w.counted(share * w.scale) if w.period else f"{w.numbers.percent(share)} of {w.cases}"
-    # As the rounded rows of the table below give it.
-    ledger = Ledger(r, w)
-    extra = (ledger.gain(step.option.expected) - ledger.gain(r.options["recommended"].expected)) / w.scale
     more = "" if decision.gain.value < 0 else "another "
     return [
         Strong("More capacity would pay:"),
-        f"room to {w.action} {room} would {w.save} {more}{w.worth(extra or step.extra.value)}, before its "
-        "own cost.",
+        f"room to {w.action} {room} would {w.save} {more}{w.worth(step.extra.value)}, before its own cost.",
     ]
 
 
@@ -174,7 +169,7 @@ def _without_payoff(r: MemoResults, w: Wording) -> Parts:
         ]
     wanted = settings.target_recall[0] if settings.target_recall else 0.9
     target = next(each for each in r.recall_targets if each.recall == wanted)
-    goal = f"all {w.positives}" if wanted == 1 else numbers.percent(wanted, 4)
+    goal = f"all {w.positives}" if wanted == 1 else numbers.percent(wanted)
     reach = f"Catching {goal} takes the top {numbers.percent(target.share)}."
     if r.limits.constrained:
         return [
@@ -182,7 +177,7 @@ def _without_payoff(r: MemoResults, w: Wording) -> Parts:
             f"It is the best way to {policies.constraints(w)}.",
             reach,
         ]
-    parts: Parts = [f"That is {numbers.number(audit.lift, 2)} times as many as a random pick catches."]
+    parts: Parts = [f"That is {numbers.fixed(audit.lift, 1)} times as many as a random pick catches."]
     if settings.target_recall and not (settings.audit or settings.capacity):
         sure = "This data cannot say how many make it sure."
         if target.confident_share is not None:

@@ -1,6 +1,4 @@
-"""Page one's key figures and table of options. They share one rounding, so that they add up as printed."""
-
-import math
+"""Page one's key figures and table of options."""
 
 from reportgen.analysis.counts import Counts
 from reportgen.analysis.memo_results import MemoResults
@@ -47,40 +45,13 @@ def shown_options(r: MemoResults) -> dict[str, Option]:
     return shown
 
 
-class Ledger:
-    """Money for a period, all rounded to one step that the gain's interval supports."""
+def reference_option(r: MemoResults) -> Option:
+    return r.options[r.decision.against if r.decision else "flag_none"]
 
-    def __init__(self, r: MemoResults, w: Wording) -> None:
-        self._w = w
-        self.reference = r.options[r.decision.against if r.decision else "flag_none"]
-        totals = [abs(each.expected.payoff_per_case or 0.0) * w.scale for each in shown_options(r).values()]
-        self.step = w.numbers.column_step(totals)
-        if r.decision is not None and r.decision.gain.value:
-            gain = r.decision.gain.times(w.scale)
-            finest = w.numbers.column_step([gain.value])
-            supported = 10.0 ** math.floor(math.log10(max((gain.high - gain.low) / 4, finest)))
-            # The model's own lead must not vanish in the rounding either.
-            lead = r.decision.lead.value * w.scale if r.decision.lead else 0.0
-            coarsest = 10 * min(finest, w.numbers.column_step([lead]) if lead > 0 else finest)
-            self.step = max(min(supported, coarsest, self.step), self.step / 1000)
 
-    def rounded(self, per_case: float) -> float:
-        return round(per_case * self._w.scale / self.step) * self.step
-
-    def text(self, amount: float, *, signed: bool = False) -> str:
-        numbers = self._w.numbers
-        if self.step >= 1000:
-            return numbers.short_money(amount, 12, signed=signed)
-        return numbers.money(amount, 12, signed=signed).removesuffix(" points").removesuffix(" point")
-
-    def gain(self, counts: Counts) -> float:
-        return self.rounded(
-            (counts.payoff_per_case or 0.0) - (self.reference.expected.payoff_per_case or 0.0)
-        )
-
-    def total(self, counts: Counts) -> float:
-        total = self.rounded(self.reference.expected.payoff_per_case or 0.0) + self.gain(counts)
-        return self._w.total_sign * total
+def gain_over(counts: Counts, reference: Option) -> float:
+    """Per case."""
+    return (counts.payoff_per_case or 0.0) - (reference.expected.payoff_per_case or 0.0)
 
 
 def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
@@ -95,22 +66,22 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
             KeyFigure(numbers.count(r.data.positives), (w.positives, "among them")),
         )
         return KeyFigures(figures)
-    ledger, chosen = Ledger(r, w), r.options["recommended"]
-    counts, before = chosen.expected, ledger.reference.expected
-    against, gain = policies.as_noun(w, ledger.reference.policy), decision.gain
+    reference, chosen = reference_option(r), r.options["recommended"]
+    counts, before = chosen.expected, reference.expected
+    against, gain = policies.as_noun(w, reference.policy), decision.gain
     unit = "" if numbers.currency else "points "
-    by_reference = f"{'with' if ledger.reference.policy.column else 'by'} {against}"
-    stays = chosen.policy == ledger.reference.policy
+    by_reference = f"{'with' if reference.policy.column else 'by'} {against}"
+    stays = chosen.policy == reference.policy
     if stays:
         lines = (
             f"{unit}total {w.total_name} {w.per}",
             by_reference,
         )
-        money = KeyFigure(ledger.text(ledger.total(counts)), lines)
+        money = KeyFigure(w.total(counts.payoff_per_case), lines)
     else:
-        ends = (ledger.text(ledger.rounded(end)) for end in (gain.low, gain.high))
+        ends = (w.short(end) for end in (gain.low, gain.high))
         money = KeyFigure(
-            ledger.text(ledger.gain(counts)),
+            w.short(gain.value),
             _lines(
                 f"{unit}{f'{w.saved} ' * (gain.value >= 0)}{w.per}",
                 f"against {against}",
@@ -118,10 +89,10 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
             ),
         )
     recall = counts.recall or 0.0
-    beside = f"{numbers.of_100(before.recall or 0.0, recall)} {by_reference}"
+    beside = f"{numbers.of_100(before.recall or 0.0)} {by_reference}"
     if stays:
         beside = f"{numbers.of_100(1 - recall)} missed"
-    caught = KeyFigure(numbers.of_100(recall, before.recall or 0.0), (f"{w.positives} caught", beside))
+    caught = KeyFigure(numbers.of_100(recall), (f"{w.positives} caught", beside))
     return KeyFigures((money, caught, _workload(w, counts.flagged_share, counts.precision)))
 
 
@@ -149,22 +120,22 @@ def _capacity_figures(r: MemoResults, w: Wording) -> KeyFigures:
         if interval
         else ()
     )
-    lift = f"{numbers.number(recall / share, 2)}×" if share else UNDEFINED
+    lift = f"{numbers.fixed(recall / share, 1)}×" if share else UNDEFINED
     return KeyFigures((
-        KeyFigure(numbers.of_100(recall, share), (f"{w.positives} caught", *doubt)),
-        KeyFigure(lift, ("as many as a random pick", f"which catches {numbers.of_100(share, recall)}")),
+        KeyFigure(numbers.of_100(recall), (f"{w.positives} caught", *doubt)),
+        KeyFigure(lift, ("as many as a random pick", f"which catches {numbers.of_100(share)}")),
         _workload(w, share, precision),
     ))  # fmt: skip
 
 
 def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
-    ledger, percent, shown = Ledger(r, w), w.numbers.percent, shown_options(r)
-    reference = ledger.reference.policy
+    against, percent, shown = reference_option(r), w.numbers.percent, shown_options(r)
+    reference = against.policy
 
     def row(label: str, counts: Counts, is_reference: bool = False) -> tuple[str, ...]:
-        gain = UNDEFINED if is_reference else ledger.text(ledger.gain(counts), signed=True)
+        gain = UNDEFINED if is_reference else w.short(gain_over(counts, against), signed=True)
         figures = (w.workload(counts.flagged_share), percent(counts.recall), percent(counts.precision))
-        return label, *figures, ledger.text(ledger.total(counts)), gain
+        return label, *figures, w.total(counts.payoff_per_case), gain
 
     rows = []
     for key, option in shown.items():

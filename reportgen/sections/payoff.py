@@ -60,7 +60,7 @@ def _choice(r: MemoResults, w: Wording) -> str:
     if near is not None and near.low < near.high:
         ends = f"{w.numbers.exact(near.low)} to {w.numbers.exact(near.high)}"
         sentences.append(
-            f"By that trend, any threshold from {ends} is within {w.at_most(near.loss)} of the best."
+            f"By that trend, any threshold from {ends} is within {w.worth(near.loss)} of the best."
         )
     return " ".join(sentences)
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from reportgen.analysis.curves import PayoffCurve
 from reportgen.analysis.memo_results import MemoResults
+from reportgen.analysis.options import Option
 from reportgen.cases import Floats, Ints
 from reportgen.document.blocks import Block, Heading
 from reportgen.document.charts import Axis, Chart, Guide, Line, Mark, Marker, Panel, Shade, Tone
 from reportgen.sections import policies
-from reportgen.sections.options_table import Ledger, first_label, shown_options
+from reportgen.sections.options_table import first_label, gain_over, reference_option, shown_options
 from reportgen.sections.wording import Wording, capital
 
 _TONES: dict[str, Tone] = {"recommended": "accent", "current": "contrast", "default": "contrast"}
@@ -26,12 +27,12 @@ def payoff_chart(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         and recommended.policy.column is not None
         and recommended.policy.rule != "threshold"
     )
-    ledger = Ledger(r, w)
-    marks = _options(r, w, ledger, by_share)
+    reference = reference_option(r)
+    marks = _options(r, w, reference, by_share)
     points = [each for each in marks if isinstance(each, Marker)]
     panel = (_by_share if by_share else _by_threshold)(r, curve, w, points)
     panel = replace(panel, marks=(*panel.marks, *(each for each in marks if isinstance(each, Guide))))
-    against = policies.as_noun(w, ledger.reference.policy)
+    against = policies.as_noun(w, reference.policy)
     caption = f"{capital(w.saving)} {w.in_units} against {against}, with its 95% band"
     alt = f"{caption}. " + " ".join(f"{each.label}." for each in marks)
     return Heading(_finding(r, w)), Chart("payoff", caption, alt, (panel,))
@@ -65,16 +66,17 @@ def _finding(r: MemoResults, w: Wording) -> str:
     return f"The {w.saving} at each threshold, and where the options stand"
 
 
-def _options(r: MemoResults, w: Wording, ledger: Ledger, by_share: bool) -> list[Marker | Guide]:
+def _options(r: MemoResults, w: Wording, reference: Option, by_share: bool) -> list[Marker | Guide]:
     """A dot for each option on this curve; a level for the advice or the reference where it is not on it."""
     marks: list[Marker | Guide] = []
     for key, option in shown_options(r).items():
-        policy, is_reference = option.policy, option.policy == ledger.reference.policy
+        policy, is_reference = option.policy, option.policy == reference.policy
         if key == "candidate" or (key == "default" and not is_reference and r.decision):
             continue
         label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
-        gain = option.gain.value * w.scale if option.gain else ledger.gain(option.expected)
-        worth = "" if is_reference else f": {ledger.text(ledger.gain(option.expected), signed=True)}"
+        per_case = gain_over(option.expected, reference)
+        gain = per_case * w.scale
+        worth = "" if is_reference else f": {w.short(per_case, signed=True)}"
         tone = _TONES.get(key, "ink")
         if policy.column == r.model and (by_share or policy.rule == "threshold"):
             name = label.partition(":")[0]

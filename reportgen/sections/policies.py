@@ -92,16 +92,16 @@ def value_of(w: Wording, cell: Linear) -> str:
     if not leading:
         return "costs nothing" if w.only_costs else "is worth nothing"
     verb = "costs" if leading < 0 else "is worth"
-    fixed = w.numbers.money(abs(cell.constant), None)
+    fixed = w.numbers.exact_money(abs(cell.constant))
     if cell.column is None:
         return f"{verb} {fixed}"
     size = abs(cell.slope)
     part = (
         ""
         if size == 1
-        else f"{w.numbers.percent(size, 4)} of "
+        else f"{w.numbers.exact_percent(size)} of "
         if size < 1
-        else f"{w.numbers.number(size, 4)} times "
+        else f"{w.numbers.number(size, 10)} times "
     )
     rest = f" {'plus' if cell.constant * leading > 0 else 'less'} {fixed}" if cell.constant else ""
     return f"{verb} {part}its {cell.column}{rest}"
@@ -118,9 +118,7 @@ def capacity(w: Wording, share: float | None = None) -> str:
     """As "400 a month" or "10% of claims"."""
     share = share or w.settings.capacity_share
     assert share is not None
-    return (
-        f"{w.workload(share)} {w.per}" if w.settings.volume else f"{w.numbers.percent(share, 3)} of {w.cases}"
-    )
+    return f"{w.workload(share)} {w.per}" if w.settings.volume else f"{w.numbers.percent(share)} of {w.cases}"
 
 
 def constraints(w: Wording, only: str | None = None) -> str:
@@ -131,7 +129,7 @@ def constraints(w: Wording, only: str | None = None) -> str:
         "max_false_alarm_rate": ("raise false alarms on at most ", f" of the negative {w.cases}"),
     }
     return series(
-        start + w.numbers.percent(limit, 4) + end
+        start + w.numbers.percent(limit) + end
         for name, (start, end) in clauses.items()
         if (limit := getattr(w.settings, name)) is not None and only in (None, name)
     )
@@ -148,7 +146,7 @@ def stakes_sentence(w: Wording) -> str:
     """The step from four constant payoffs to one trade."""
     assert w.settings.payoff is not None
     tp, fp, fn, tn = (cell.constant for cell in w.settings.payoff.cells.values())
-    catch, false_alarm = (w.numbers.money(each, 6) for each in (tp - fn, tn - fp))
+    catch, false_alarm = (w.numbers.exact_money(each) for each in (tp - fn, tn - fp))
     return (
         f"A catch is {catch} better than a miss, and a false alarm wastes {false_alarm}, so "
         f"{trade(w, (tp - fn) / (tn - fp))}."

@@ -79,7 +79,7 @@ def _over_capacity(w: Wording, tally: Tally) -> Iterator[str]:
     room = quota.count or quota.share_of(volume) * tally.cases
     if queued <= room * (1 + SLACK):
         return
-    share, periods = w.numbers.percent(quota.share_of(volume), 3), ""
+    share, periods = w.numbers.percent(quota.share_of(volume)), ""
     limit = policies.capacity(w) if quota.count else f"{share}, which is {w.numbers.count(room)} here"
     if quota.count and volume and tally.cases > 1.5 * volume:
         periods = f" The data is {w.numbers.number(tally.cases / volume, 2)} times the size of {w.batch}."

@@ -57,7 +57,7 @@ class _Figure:
     def text(self, shown: float) -> str:
         numbers = self._w.numbers
         if self.is_rate:
-            return numbers.percent(shown, 2)
+            return numbers.percent(shown)
         return f"{numbers.number(shown)}×" if self.driver.is_multiple else numbers.short_money(shown)
 
     def condition(self) -> str | None:
@@ -67,15 +67,13 @@ class _Figure:
             return None
         side = "more" if driver.gains_above == (self.sign > 0) else "less"
         if self.is_rate:
-            return f"{side} than {w.numbers.percent(driver.break_even, 2)} of {w.cases} are positive"
+            return f"{side} than {w.numbers.percent(driver.break_even)} of {w.cases} are positive"
         assumed = (
             f"{w.numbers.money(self.sign * driver.break_even)} (you assumed "
-            f"{w.numbers.money(self.sign * driver.stated, None)})"
+            f"{w.numbers.exact_money(self.sign * driver.stated)})"
         )
         limit = (
-            f"{w.numbers.percent(driver.break_even, 2)} of what you assumed"
-            if driver.is_multiple
-            else assumed
+            f"{w.numbers.percent(driver.break_even)} of what you assumed" if driver.is_multiple else assumed
         )
         verb = "costs" if self.is_cost else "is worth"
         return f"each {policies.outcome(w, driver.name)} {verb} {side} than {limit}"
@@ -122,7 +120,7 @@ def _worst_loss(drivers: tuple[Driver, ...], w: Wording, noun: str = "advice") -
     worst = max(each.worst_loss for each in drivers)
     if worst <= 0:
         return f"{_if_wrong(w)}, the {noun} stays the same"
-    return f"{_if_wrong(w)}, choosing again would {w.save} at most {w.at_most(worst)}"
+    return f"{_if_wrong(w)}, choosing again would {w.save} at most {w.worth(worst)}"
 
 
 def sensitivity(r: MemoResults, w: Wording) -> Section | None:
@@ -158,7 +156,7 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
             else f"The {v.noun} beats {against} over every range."
         )
         if loss > 0:
-            sentences.append(f"Choosing again with the true figure would add at most {w.at_most(loss)}.")
+            sentences.append(f"Choosing again with the true figure would add at most {w.worth(loss)}.")
     if v.set_by_capacity:
         sentences.append("The capacity sets the policy, so doubt about the stakes changes only its worth.")
     elif loss > 0:

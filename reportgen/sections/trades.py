@@ -29,7 +29,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     header = ("If you hold that", "The best policy is", f"To {w.action}", "Caught", "Hit rate")
     intro = (
         "You need no money figures to choose: find the trade that you would accept. "
-        f"Stopping at the top {percent(audit.share, 3)} is right if {trade(w, audit.implied_trade)}."
+        f"Stopping at the top {percent(audit.share)} is right if {trade(w, audit.implied_trade)}."
     )
     table = Table("trades", header, rows, text_columns=2, note=f"Workloads are for {w.batch}.")
     blocks = (Paragraph(intro), table, Paragraph(calibration_sentence(r, w)))

@@ -9,7 +9,6 @@ from reportgen.analysis.what_if import Outcome, WhatIf
 from reportgen.document.blocks import KeyFigure, Paragraph, Position, Section, Slider, Sliders
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
-from reportgen.sections.options_table import Ledger
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.payoff import Linear, Payoff
 from reportgen.settings.values import Quota
@@ -64,21 +63,20 @@ class _Writer:
 
     def __init__(self, found: WhatIf, r: MemoResults, w: Wording) -> None:
         self._found, self._r, self._w = found, r, w
-        self._ledger = Ledger(r, w) if w.settings.payoff else None
-        self._money = cache(self._ledger.text) if self._ledger else str
+        self._money = cache(w.short)
         self._decision, self._counts = cache(self._word_decision), cache(self._word_counts)
         self._payoff = cache(self._type_payoff)
 
     def position(self, outcome: Outcome) -> Position:
         counts = outcome.counts
         figures = self._counts(counts.flagged_share, counts.recall) if counts else self._counts(None, None)
-        if self._ledger is not None:
-            figures += self._values(outcome, self._ledger)
+        if self._w.settings.payoff is not None:
+            figures += self._values(outcome)
         options = [self._payoff(outcome.payoff)] if outcome.payoff else []
         if outcome.capacity is not None:
             options.append(f"--capacity {outcome.capacity.as_typed()}")
         decision = self._decision(outcome.policy, outcome.stays)
-        if self._ledger is None and not self._r.limits.constrained:
+        if self._w.settings.payoff is None and not self._r.limits.constrained:
             decision = self._top_share(outcome)
         return Position(decision, figures, " ".join(options))
 
@@ -87,7 +85,7 @@ class _Writer:
         assert outcome.counts is not None and policy is not None
         if policy.rule == "all":
             return capital(policies.instruction(w, policy))
-        top = f"{capital(w.action)} the top {w.numbers.percent(outcome.counts.flagged_share, 3)} of {w.cases}"
+        top = f"{capital(w.action)} the top {w.numbers.percent(outcome.counts.flagged_share)} of {w.cases}"
         return f"{top}. A cut that fits: {policies.name(w, policy)}" if policy.threshold is not None else top
 
     def _word_decision(self, policy: Policy | None, stays: bool) -> str:
@@ -111,18 +109,20 @@ class _Writer:
         caught = UNDEFINED if recall is None else w.numbers.of_100(recall)
         return work, KeyFigure(caught, (f"{w.positives} caught",))
 
-    def _values(self, outcome: Outcome, ledger: Ledger) -> tuple[KeyFigure, ...]:
+    def _values(self, outcome: Outcome) -> tuple[KeyFigure, ...]:
         w, kept = self._w, self._found.start.counts
         unit = "" if w.numbers.currency else "points "
         total = KeyFigure(
-            UNDEFINED if outcome.counts is None else self._money(ledger.total(outcome.counts)),
+            UNDEFINED
+            if outcome.counts is None
+            else self._money(w.total_sign * (outcome.counts.payoff_per_case or 0.0)),
             (f"{unit}total {'cost' if w.only_costs else 'value'} {w.per}",),
         )
         if kept is None:
             return (total,)
         if outcome.loss is None:
             return total, KeyFigure(UNDEFINED, ("the memo’s policy would exceed this capacity",))
-        loss = self._money(ledger.rounded(max(outcome.loss, 0.0)))
+        loss = self._money(max(outcome.loss, 0.0))
         return total, KeyFigure(loss, (f"{unit}lost {w.per} by keeping the memo’s policy",))
 
     def _type_payoff(self, payoff: Payoff) -> str:

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from reportgen.analysis.estimate import Estimate
 from reportgen.document.charts import Axis
-from reportgen.document.numbers import UNDEFINED, Numbers
+from reportgen.document.numbers import UNDEFINED, Limit, Numbers
 from reportgen.settings import Settings
 from reportgen.settings.words import Nouns
+
+# Equal sums of large amounts can differ by this much a case in floating point.
+_NOISE_PER_CASE = 1e-9
 
 
 def capital(text: str) -> str:
@@ -27,12 +29,37 @@ def _plural(noun: str) -> str:
     return noun[:-1] + "ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else noun + "s"
 
 
+def _numbers(settings: Settings, tenths: bool) -> Numbers:
+    """Formats that know the user's own figures and limits."""
+    named = {
+        "min_recall": settings.min_recall,
+        "min_precision": settings.min_precision,
+        "max_false_alarm_rate": settings.max_false_alarm_rate,
+        "capacity": settings.capacity.share if settings.capacity else None,
+    }
+    limits = [
+        Limit(value, name.startswith("min_"))
+        for name, value in (*named.items(), *settings.gate_limits.items())
+        if value is not None
+    ]
+    cells = settings.payoff.cells.values() if settings.payoff else ()
+    stated = (
+        settings.base_rate,
+        *settings.target_recall,
+        *(each.share for each in settings.audit),
+        *(sign * cell.constant for cell in cells for sign in (1, -1)),
+    )
+    return Numbers(
+        settings.locale, settings.currency, stated=filter(None, stated), limits=limits, tenths=tenths
+    )
+
+
 class Wording:
     """Figures per case are stated for one period, or else for a round number of cases."""
 
-    def __init__(self, settings: Settings, base_rate: float = 0.5) -> None:
+    def __init__(self, settings: Settings, base_rate: float = 0.5, *, tenths: bool = False) -> None:
         self.settings = settings
-        self.numbers = Numbers(settings.locale, settings.currency)
+        self.numbers = _numbers(settings, tenths)
         nouns = settings.nouns or Nouns.read({})
         self.case, self.action = nouns.case, nouns.action
         self.cases = nouns.cases or _plural(nouns.case)
@@ -66,36 +93,30 @@ class Wording:
     def workload(self, share: float) -> str:
         return self.numbers.count(share * self.scale)
 
-    def amount(self, per_case: float, digits: int = 2) -> str:
-        """For a sentence, without its unit of time: "$200,000"."""
-        return self.numbers.money(per_case * self.scale, digits)
+    def _scaled(self, per_case: float) -> float:
+        return 0.0 if abs(per_case) < _NOISE_PER_CASE else per_case * self.scale
+
+    def amount(self, per_case: float) -> str:
+        """For a sentence, without its unit of time: "$198,000" or "12 points"."""
+        return self.numbers.money(self._scaled(per_case))
 
     def worth(self, per_case: float) -> str:
-        """As "$200,000 a month"."""
+        """As "$198,000 a month"."""
         return f"{self.amount(per_case)} {self.per}"
 
-    def at_most(self, per_case: float) -> str:
-        """As ``worth``, but rounded up, so that no table beside it can break the bound."""
-        step = 10 * self.numbers.column_step([per_case * self.scale])
-        return self.worth(math.ceil(per_case * self.scale / step - 1e-9) * step / self.scale)
-
     def short(self, per_case: float | None, *, signed: bool = False) -> str:
-        """For a table or a chart: "$198k"."""
-        return (
-            UNDEFINED if per_case is None else self.numbers.short_money(per_case * self.scale, signed=signed)
-        )
+        """For a table or a chart: ``amount`` without the word "points"."""
+        if per_case is None:
+            return UNDEFINED
+        return self.numbers.short_money(self._scaled(per_case), signed=signed)
 
     def total(self, per_case: float | None) -> str:
         """A payoff under ``total_name``: where all are costs, a cost is shown as a positive number."""
         return self.short(per_case and per_case * self.total_sign)
 
     def span(self, per_case: Estimate) -> str:
-        """As "$180,000 to $220,000", with more digits where two would not tell the ends apart."""
-        digits = next(
-            (n for n in (2, 3, 4) if self.amount(per_case.low, n) != self.amount(per_case.high, n)), 2
-        )
-        low = self.amount(per_case.low, digits).removesuffix(" points").removesuffix(" point")
-        return f"{low} to {self.amount(per_case.high, digits)}"
+        """As "$180,000 to $220,000"."""
+        return f"{self.short(per_case.low)} to {self.amount(per_case.high)}"
 
     def estimated(self, per_case: Estimate) -> str:
         return f"{self.worth(per_case.value)} (95% interval {self.span(per_case)})"
@@ -113,14 +134,12 @@ class Wording:
         word = wording or self.numbers.percent
         if estimate is None:
             return UNDEFINED
-        if wording is None and word(estimate.low) == word(estimate.high):
-            word = partial(self.numbers.percent, digits=2 if estimate.value < 0.1 else 3)
         return f"{word(estimate.value)} ({word(estimate.low)} to {word(estimate.high)})"
 
     def share_axis(
         self, label: str = "", high: float | None = 1.0, low: float | None = 0.0, *, log: bool = False
     ) -> Axis:
-        return Axis(lambda share: self.numbers.percent(share, 3), label, low, high, log)
+        return Axis(self.numbers.exact_percent, label, low, high, log)
 
     def money_axis(self, low: float | None = None, high: float | None = None) -> Axis:
         """For values that are already scaled to the period."""

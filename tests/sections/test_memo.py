@@ -14,7 +14,7 @@ from reportgen.document.blocks import KeyFigures, Table
 from tests.scenarios import SCENARIOS, report_for, simulate
 
 HEADLINES = {
-    "capacity": r"Lower the threshold from 0\.5 to 0\.18\d* to save about \$200,000 a month",
+    "capacity": r"Lower the threshold from 0\.5 to 0\.18\d* to save about \$(19|20)\d,000 a month",
     "raise": r"Raise the threshold from 0\.5 to 0\.8\d to gain about €[\d,]+ per 1,000 cases",
     "keep": r"Keep the threshold at 0\.5: ",
     "comply": r"Raise the threshold from 0\.05 to [\d.]+ to stay within capacity, at a cost of about \$",
@@ -56,12 +56,14 @@ def test_each_memo_reads_cleanly_and_its_table_adds_up_to_its_key_figure(name):
     reference = next(row for row in table.rows if row[-1] == "–")
     sign = -1 if table.header[-2] == "Total cost" else 1
     for row in table.rows:
-        assert sign * (amount(row[-2]) - amount(reference[-2])) == pytest.approx(amount(row[-1]))
+        # Each is rounded on its own, to three digits.
+        slack = sum(abs(amount(each)) for each in (row[-2], reference[-2], row[-1])) / 200
+        assert sign * (amount(row[-2]) - amount(reference[-2])) == pytest.approx(amount(row[-1]), abs=slack)
     assert amount(figure.value) == amount(table.rows[0][-1])
     gain = report.results.decision.gain.value * (
         report.settings.volume or amount(re.search(r"per ([\d,]+)", report.headline)[1])
     )
-    assert amount(table.rows[0][-1]) == pytest.approx(gain, rel=0.05)
+    assert amount(table.rows[0][-1]) == pytest.approx(gain, rel=0.005)
 
 
 def test_page_one_states_all_four_payoffs():

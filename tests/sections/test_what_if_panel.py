@@ -95,7 +95,7 @@ def test_the_keyboard_moves_the_panel_to_the_figures_of_a_rerun(open_memo, name)
         assert words.get(policy.rule, "Use no model") in decision
         assert number(workload) == round(4000 * counts.flagged_share)
         part, whole = map(number, caught.split(" of "))
-        assert part == round(whole * counts.recall)
+        assert part == pytest.approx(whole * counts.recall, abs=0.5)
         value = 4000 * counts.payoff_per_case * (-1 if "cost" in meaning else 1)
         assert number(total) == pytest.approx(value, rel=0.01)
         seen.add(options)

@@ -70,7 +70,7 @@ class ApprovalReport(BaseReport):
 
     @cached_property
     def _wording(self) -> Wording:
-        return Wording(self.settings, self.results.data.base_rate)
+        return Wording(self.settings, self.results.data.base_rate, tenths=True)
 
     @property
     def headline(self) -> str:

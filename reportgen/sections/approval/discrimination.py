@@ -8,7 +8,7 @@ from reportgen.cases import Floats
 from reportgen.document.blocks import Section, Table
 from reportgen.document.charts import Chart, Guide, Line, Mark, Marker, Panel
 from reportgen.sections import policies
-from reportgen.sections.approval.phrases import decimals, p_value, score_axis, share, shares
+from reportgen.sections.approval.phrases import decimals, p_value, score_axis, shares
 from reportgen.sections.wording import Wording, capital, series
 
 
@@ -97,7 +97,7 @@ def deciles(r: ApprovalResults, w: Wording) -> Section:
             ),
             numbers.count(band.rows),
             numbers.count(band.positives),
-            *([] if band.predicted is None else [share(w, band.predicted)]),
+            *([] if band.predicted is None else [w.numbers.percent(band.predicted)]),
             shares(w, band.observed),
             numbers.fixed(band.lift, 2),
             numbers.percent(band.cumulative_recall),

@@ -10,7 +10,7 @@ from reportgen.sections import policies
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, grouped, weakest
 from reportgen.sections.approval.out_of_time import has_drifted
-from reportgen.sections.approval.phrases import option_noun, share
+from reportgen.sections.approval.phrases import option_noun
 from reportgen.sections.assumptions import rows_left_out, warnings
 from reportgen.sections.segments import gap_clause
 from reportgen.sections.wording import Wording, series
@@ -80,7 +80,7 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[str]:
         yield "The policy does worse than the threshold in use."
     proposed = judgement.options["proposed"]
     if not proposed.within_capacity:
-        flagged = share(w, proposed.counts.flagged_share)
+        flagged = w.numbers.percent(proposed.counts.flagged_share)
         yield f"The policy flags {flagged} of these {w.cases}, over the capacity of {policies.capacity(w)}."
     elif not proposed.within_limits:
         yield f"On these {w.cases} the policy does not {policies.constraints(w)}."

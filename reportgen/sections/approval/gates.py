@@ -1,13 +1,12 @@
 """The gates, each with its limit, its estimate and its result."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import groupby
 
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import GateResult, Status, is_for_segments, overall
 from reportgen.document.blocks import Strong, Table, Text
-from reportgen.sections.approval.phrases import NOT_DEFINED, option_noun, share
+from reportgen.sections.approval.phrases import NOT_DEFINED, option_noun
 from reportgen.sections.wording import Wording, capital
 
 RESULTS: dict[Status, Strong] = {
@@ -49,29 +48,19 @@ def gate_name(gate: GateResult, r: ApprovalResults, w: Wording) -> str:
     return name
 
 
-def _wording(gate: GateResult, w: Wording, extra: int) -> Callable[[float], str]:
+def _wording(gate: GateResult, w: Wording) -> Callable[[float], str]:
     if gate.measure in ("auc", "psi"):
-        return partial(w.numbers.fixed, places=3 + extra)
-    if gate.measure != "gain" and not extra:
-        return partial(share, w)
-    return partial(w.numbers.short_money if gate.measure == "gain" else w.numbers.percent, digits=3 + extra)
+        return w.numbers.fixed
+    return w.numbers.short_money if gate.measure == "gain" else w.numbers.percent
 
 
 def limit_text(gate: GateResult, w: Wording) -> str:
-    word = w.numbers.exact if gate.measure in ("auc", "psi") else _wording(gate, w, 7)
+    word = w.numbers.exact if gate.measure in ("auc", "psi") else _wording(gate, w)
     return f"{'≥' if gate.is_floor else '≤'}\xa0{word(gate.limit)}"
 
 
 def estimate_text(gate: GateResult, w: Wording) -> str:
-    """With enough digits to show on which side of the limit each end lies."""
-    found = gate.estimate
-    if found is None:
-        return NOT_DEFINED
-    for extra in range(5):
-        word = _wording(gate, w, extra)
-        if all(end == gate.limit or word(end) != word(gate.limit) for end in (found.low, found.high)):
-            break
-    return w.with_interval(found, word)
+    return w.with_interval(gate.estimate, _wording(gate, w)) if gate.estimate else NOT_DEFINED
 
 
 def weakest(group: Sequence[GateResult]) -> GateResult:

@@ -5,7 +5,7 @@ from reportgen.analysis.drift import Drift
 from reportgen.analysis.facts import DataFacts
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Bars, Chart, Panel
-from reportgen.sections.approval.phrases import decimals, p_value, share
+from reportgen.sections.approval.phrases import decimals, p_value
 from reportgen.sections.approval.policy import effect_rows
 from reportgen.sections.wording import Wording, capital
 
@@ -53,7 +53,10 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
 
 
 def _facts(data: DataFacts, w: Wording) -> dict[str, str]:
-    facts = {capital(w.cases): w.numbers.count(data.rows), "Share of positives": share(w, data.base_rate)}
+    facts = {
+        capital(w.cases): w.numbers.count(data.rows),
+        "Share of positives": w.numbers.percent(data.base_rate),
+    }
     if data.first_date is None or data.last_date is None:
         return facts
     return {"Period": f"{w.numbers.date(data.first_date)} to {w.numbers.date(data.last_date)}"} | facts

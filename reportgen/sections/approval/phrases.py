@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from babel.numbers import format_percent
-
 from reportgen.analysis.approval.judgement import Judgement
 from reportgen.analysis.estimate import Estimate
 from reportgen.document.charts import Axis
@@ -18,17 +16,8 @@ def decimals(w: Wording, estimate: Estimate | None, places: int = 3) -> str:
     return w.with_interval(estimate, partial(w.numbers.fixed, places=places)) if estimate else NOT_DEFINED
 
 
-def share(w: Wording, value: float) -> str:
-    """To a tenth of a point, or finer near 0% and 100%."""
-    if not 0.01 <= value < 0.999:
-        return w.numbers.percent(value)
-    return format_percent(
-        value, w.numbers.locale.percent_formats[None].pattern.replace("0", "0.0"), w.numbers.locale
-    )
-
-
 def shares(w: Wording, estimate: Estimate | None) -> str:
-    return w.with_interval(estimate, partial(share, w)) if estimate else NOT_DEFINED
+    return w.with_interval(estimate) if estimate else NOT_DEFINED
 
 
 def option_noun(w: Wording, judgement: Judgement, key: str) -> str:

@@ -6,7 +6,7 @@ from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.policy import Policy
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections import policies
-from reportgen.sections.approval.phrases import option_noun, share, shares
+from reportgen.sections.approval.phrases import option_noun, shares
 from reportgen.sections.sensitivity import Varied, sensitivity_of
 from reportgen.sections.wording import Wording, capital
 
@@ -79,7 +79,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
             "the policy is the one that earns most by that curve."
         ]
     if chosen.rule == "per_case":
-        bar = numbers.money(chosen.least_gain or 0.0, None)
+        bar = numbers.exact_money(chosen.least_gain or 0.0)
         sentences.append(
             f"It flags each {w.case} whose expected gain is above {bar}. The curve is in results.json."
         )
@@ -89,7 +89,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         sentences.append(f"It must {policies.constraints(w)}.")
     if choice.formula_threshold is not None:
         sentences.append(
-            f"The payoffs alone say to act from a chance of {share(w, choice.formula_threshold)}."
+            f"The payoffs alone say to act from a chance of {w.numbers.percent(choice.formula_threshold)}."
         )
     if (near := choice.near_best) is not None and near.low < near.high:
         ends = f"{numbers.exact(near.low)} to {numbers.exact(near.high)}"

@@ -53,7 +53,7 @@ def gate_subject(gate: GateResult) -> str:
 def gate_figure(gate: GateResult, value: float, w: SummaryWording) -> str:
     if gate.measure == "gain":
         return w.numbers.money(value)
-    return w.numbers.number(value) if gate.measure in ("auc", "psi") else w.numbers.percent(value, 3)
+    return w.numbers.fixed(value) if gate.measure in ("auc", "psi") else w.numbers.percent(value)
 
 
 def is_past(gate: GateResult) -> bool:
@@ -124,7 +124,7 @@ def _loss(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     assert r.against is not None
     return Told(
         "the policy is losing money" if w.numbers.currency else "the policy is losing value",
-        f"It did {w.numbers.money(-_pair(check)[0], 2)} worse than {w.rival(r.against)}{_when(r, w)}.",
+        f"It did {w.numbers.money(-_pair(check)[0])} worse than {w.rival(r.against)}{_when(r, w)}.",
         "Have the threshold reviewed.",
     )
 

@@ -38,10 +38,10 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
     numbers = w.numbers
     kinds: dict[Kind, tuple[str, Callable[[float], str], str]] = {
         "volume": (f"{capital(w.cases)} scored", numbers.count, "usually"),
-        "score_drift": ("Shift in scores (PSI)", lambda value: numbers.fixed(value, 2), "at most"),
+        "score_drift": ("Shift in scores (PSI)", numbers.fixed, "at most"),
         "workload": ("Share flagged", numbers.percent, "usually"),
         "capacity": (f"{capital(w.cases)} to {w.action}", numbers.count, "capacity"),
-        "loss": (capital(w.saving), lambda value: numbers.short_money(value, 2), "at least"),
+        "loss": (capital(w.saving), numbers.short_money, "at least"),
         "recall": ("Share caught (recall)", numbers.percent, "usually"),
         "precision": ("Hit rate (precision)", numbers.percent, "usually"),
         "calibration": ("Hit rate against the scores (calibration)", numbers.percent, "promised"),
@@ -136,7 +136,7 @@ def _row(period: Period, w: SummaryWording) -> tuple[str, ...]:
         w.numbers.count(load.flagged),
         cell(findings.recall if findings else None),
         cell(findings.precision if findings else None),
-        cell(findings.gain if findings else None, lambda value: w.numbers.short_money(value, 2)),
+        cell(findings.gain if findings else None, w.numbers.short_money),
     )
 
 

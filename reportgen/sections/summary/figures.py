@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Callable
-from functools import partial
 
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import KeyFigure, KeyFigures
@@ -47,7 +46,7 @@ def key_figures(r: SummaryResults, w: SummaryWording) -> KeyFigures:
     if findings.gain is None or r.against is None:
         return KeyFigures((volume, workload, caught, hits))
     unit = "" if numbers.currency else "points "
-    lost, short = findings.gain.value < 0, partial(numbers.short_money, digits=2)
+    lost, short = findings.gain.value < 0, numbers.short_money
     gain = _figure(
         short(abs(findings.gain.value)),
         f"{unit}{'lost' if lost else w.saved} against {w.rival(r.against)}",

@@ -34,7 +34,7 @@ def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
     if r.status == "alert":
         return "needs attention", phrases(told(r, w))
     if r.review is not None:
-        amount = w.numbers.money(r.review.gain.value, 2)
+        amount = w.numbers.money(r.review.gain.value)
         return "worth a review", f"a change could {w.save} about {amount} a {w.every}"
     state = "first summary" if r.status == "first" else "on track"
     if r.judged is None or r.judged.findings is None:
@@ -96,7 +96,7 @@ def _no_data(r: SummaryResults, w: SummaryWording) -> str:
 def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
     better = r.review
     assert better is not None
-    value, low, high = (w.numbers.money(x, 2) for x in (better.gain.value, better.gain.low, better.gain.high))
+    value, low, high = (w.numbers.money(x) for x in (better.gain.value, better.gain.low, better.gain.high))
     usual = "" if r.usual_flagged is None else f" (usually {w.numbers.count(r.usual_flagged)})"
     over = w.periods(better.periods).removeprefix("1 ")
     return Paragraph(

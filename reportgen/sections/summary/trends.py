@@ -51,7 +51,7 @@ def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
     numbers, unit = w.numbers, "" if w.numbers.currency else ", in points"
     saved = f"{capital(w.saved)} against {w.rival(r.against)}{unit}" if r.against else ""
     all_trends = {
-        "gain": Trend(saved, found("gain"), lambda value: numbers.short_money(value, 2), bars=True),
+        "gain": Trend(saved, found("gain"), numbers.short_money, bars=True),
         "workload": Trend(f"{capital(w.cases)} to {w.action}", of_load("flagged"), numbers.count, bars=True),
         "recall": Trend(f"Share of {w.positives} caught", found("recall"), numbers.percent),
         "precision": Trend("Flags that were right", found("precision"), numbers.percent),

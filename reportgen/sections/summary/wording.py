@@ -49,6 +49,5 @@ class SummaryWording(Wording):
         return f"the default threshold of {noun}" if policy.rule == "threshold" else noun
 
     def earned(self, gain: float) -> str:
-        """As "$46k saved" or "12 points lost"."""
-        amount = self.numbers.short_money if self.numbers.currency else self.numbers.money
-        return f"{amount(abs(gain), 2)} {'lost' if gain < 0 else self.saved}"
+        """As "$46,200 saved" or "12 points lost"."""
+        return f"{self.numbers.money(abs(gain))} {'lost' if gain < 0 else self.saved}"
