@@ -85,19 +85,20 @@ def _table(column: str, breakdown: Breakdown, policy: Policy, w: Wording) -> Tab
             interval(each.precision),
         ]
         if each.payoff_per_case is not None:
-            row.append(w.with_interval(each.payoff_per_case.times(each.share * w.total_sign), w.short))
+            row.append(w.with_interval(each.payoff_per_case.times(w.total_sign), w.rate))
         rows.append(tuple(row))
     header = (
         column,
         capital(w.cases),
-        f"To {w.action}",
+        f"Share to {w.action}",
         "Caught",
         "Hit rate",
-        *[f"{capital(w.total_name)} {w.per}"] * has_payoff,
+        *[f"{capital(w.total_name)} {w.per_round_size}"] * has_payoff,
     )
     note = f"Counted on this data, if you {policies.instruction(w, policy)}. Brackets hold 95% intervals."
     if has_payoff:
-        note += f" The last column is each segment’s part of the total {w.total_name}."
+        unit = "" if w.numbers.currency else "in points "
+        note += f" The last column is {unit}{w.per_round_size} of that segment."
     if breakdown.pooled_values:
         note += f" {policies.quoted(POOLED)} pools {w.counted(breakdown.pooled_values, 'small segment')}."
     return Table(f"segments_{column}", header, tuple(rows), note=note)

@@ -29,6 +29,10 @@ def _plural(noun: str) -> str:
     return noun[:-1] + "ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else noun + "s"
 
 
+def _scaled(per_case: float, cases: float) -> float:
+    return 0.0 if abs(per_case) < _NOISE_PER_CASE else per_case * cases
+
+
 def _numbers(settings: Settings, tenths: bool) -> Numbers:
     """Formats that know the user's own figures and limits."""
     named = {
@@ -71,7 +75,9 @@ class Wording:
         self.are_positive = f"have {event}" if event else "are positive"
         self.chance = f"chance of {event or 'being positive'}"
         # Enough cases to hold a few positives.
-        self.scale = settings.volume or 10.0 ** max(3, math.ceil(math.log10(5 / max(base_rate, 1e-9))))
+        self._round_size = 10.0 ** max(3, math.ceil(math.log10(5 / max(base_rate, 1e-9))))
+        self.per_round_size = f"per {self.numbers.count(self._round_size)} {self.cases}"
+        self.scale = settings.volume or self._round_size
         size = f"{self.numbers.count(self.scale)} {self.cases}"
         self.period = settings.period if settings.volume else None
         self.per = f"a {self.period}" if self.period else f"per {size}"
@@ -93,12 +99,9 @@ class Wording:
     def workload(self, share: float) -> str:
         return self.numbers.count(share * self.scale)
 
-    def _scaled(self, per_case: float) -> float:
-        return 0.0 if abs(per_case) < _NOISE_PER_CASE else per_case * self.scale
-
     def amount(self, per_case: float) -> str:
         """For a sentence, without its unit of time: "$198,000" or "12 points"."""
-        return self.numbers.money(self._scaled(per_case))
+        return self.numbers.money(_scaled(per_case, self.scale))
 
     def worth(self, per_case: float) -> str:
         """As "$198,000 a month"."""
@@ -108,11 +111,15 @@ class Wording:
         """For a table or a chart: ``amount`` without the word "points"."""
         if per_case is None:
             return UNDEFINED
-        return self.numbers.short_money(self._scaled(per_case), signed=signed)
+        return self.numbers.short_money(_scaled(per_case, self.scale), signed=signed)
 
     def total(self, per_case: float | None) -> str:
         """A payoff under ``total_name``: where all are costs, a cost is shown as a positive number."""
         return self.short(per_case and per_case * self.total_sign)
+
+    def rate(self, per_case: float) -> str:
+        """As ``short``, but ``per_round_size``: for cases whose number is not the stated volume."""
+        return self.numbers.short_money(_scaled(per_case, self._round_size))
 
     def span(self, per_case: Estimate) -> str:
         """As "$180,000 to $220,000"."""

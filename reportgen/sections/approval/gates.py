@@ -1,5 +1,6 @@
 """The gates, each with its limit, its estimate and its result."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -14,6 +15,7 @@ RESULTS: dict[Status, Strong] = {
     "fail": Strong("Fail", "bad"),
     "lacks_evidence": Strong("Lacks evidence", "doubt"),
 }
+_AMONG = {"fail": " that fails", "lacks_evidence": " that lacks evidence"}
 _MEASURES = {
     "auc": "ranking quality (AUC)",
     "recall": "share caught (recall)",
@@ -64,17 +66,30 @@ def estimate_text(gate: GateResult, w: Wording) -> str:
 
 
 def weakest(group: Sequence[GateResult]) -> GateResult:
+    """Of those with the worst result, the lowest."""
     status = overall(group)
-    return min(
-        (each for each in group if each.status == status),
-        key=lambda each: each.estimate.low if each.estimate else float("inf"),
-    )
+    return min((each for each in group if each.status == status), key=_value)
+
+
+def _value(gate: GateResult) -> float:
+    return gate.estimate.value if gate.estimate else math.inf
+
+
+def _which_segment(gate: GateResult, group: Sequence[GateResult]) -> str:
+    """A small segment can have the worst result without the lowest estimate, and the reverse."""
+    if gate.segment is None:
+        return ""
+    if gate.estimate is None:
+        return f" (for {gate.segment[1]})"
+    among = "" if _value(gate) <= min(map(_value, group)) else _AMONG[gate.status]
+    return f" (lowest{among}: {gate.segment[1]})"
 
 
 def gates_table(r: ApprovalResults, w: Wording) -> Table:
     rows: list[tuple[Text, ...]] = []
-    for gate in map(weakest, grouped(r.gates)):
-        name = capital(gate_name(gate, r, w)) + (f" (weakest: {gate.segment[1]})" if gate.segment else "")
+    for group in grouped(r.gates):
+        gate = weakest(group)
+        name = capital(gate_name(gate, r, w)) + _which_segment(gate, group)
         rows.append((name, limit_text(gate, w), estimate_text(gate, w), RESULTS[gate.status]))
     widened = any(each.name == "min_auc" and each.estimate != r.discrimination.auc for each in r.gates)
     measures = {each.measure for each in r.gates}

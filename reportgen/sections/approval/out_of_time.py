@@ -1,5 +1,6 @@
 """The earlier data beside the later, and the drift between them."""
 
+from reportgen.analysis.approval.judgement import Effect
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.drift import Drift
 from reportgen.analysis.facts import DataFacts
@@ -23,10 +24,12 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
         return None
     before = _facts(earlier.data, w) | {"AUC": decimals(w, earlier.auc)}
     after = _facts(r.data, w) | {"AUC": decimals(w, r.discrimination.auc)}
-    if earlier.effect is not None and r.judgement is not None:
-        before |= effect_rows(earlier.effect, w)
-        after |= effect_rows(r.judgement.effect, w)
     note = "Brackets hold 95% intervals."
+    if earlier.effect is not None and r.judgement is not None:
+        before |= effect_rows(earlier.effect, w) | _value(earlier.effect, earlier.data, w)
+        after |= effect_rows(r.judgement.effect, w) | _value(r.judgement.effect, r.data, w)
+        if earlier.effect.payoff_per_case is not None:
+            note += f" The last row also follows the number of {w.cases} on each side."
     if r.choice is not None and r.choice.tuned:
         note += " The earlier results of a policy that was tuned there are cross-fitted."
     if w.settings.base_rate is not None:
@@ -60,6 +63,20 @@ def _facts(data: DataFacts, w: Wording) -> dict[str, str]:
     if data.first_date is None or data.last_date is None:
         return facts
     return {"Period": f"{w.numbers.date(data.first_date)} to {w.numbers.date(data.last_date)}"} | facts
+
+
+def _value(effect: Effect, data: DataFacts, w: Wording) -> dict[str, str]:
+    """On both bases, and neither is the stated volume: the earlier data may have had quite another."""
+    if effect.payoff_per_case is None:
+        return {}
+    value = "Value" if w.numbers.currency else "Value in points"
+    cases = f"weighted {w.cases}" if w.settings.weight else w.cases
+    return {
+        f"{value} {w.per_round_size}": w.with_interval(effect.payoff_per_case, w.rate),
+        f"{value} of all these {cases}": w.with_interval(
+            effect.payoff_per_case.times(data.weight), w.numbers.short_money
+        ),
+    }
 
 
 def _chart(drift: Drift, heading: str, w: Wording) -> Chart:

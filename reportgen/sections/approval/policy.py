@@ -27,6 +27,8 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
         f"{percent(counts.recall)} of the positives"
     )
     effect = effect_rows(judgement.effect, w)
+    if judgement.effect.payoff_per_case is not None:
+        effect[f"Value {w.in_units}"] = w.with_interval(judgement.effect.payoff_per_case, w.short)
     if judgement.gain is not None and judgement.lead is not None:
         for key, gain in {judgement.against: judgement.gain, judgement.rival: judgement.lead}.items():
             if judgement.options[str(key)].policy != judgement.policy:
@@ -42,15 +44,12 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
 
 
 def effect_rows(effect: Effect, w: Wording) -> dict[str, str]:
-    rows = {
+    return {
         "Share flagged": shares(w, effect.flagged_share),
         "Recall: the share of positives that is flagged": shares(w, effect.recall),
         "Precision: the share of flags that is positive": shares(w, effect.precision),
         "False alarm rate: the share of negatives that is flagged": shares(w, effect.false_alarm_rate),
     }
-    if effect.payoff_per_case is not None:
-        rows[f"Value {w.in_units}"] = w.with_interval(effect.payoff_per_case, w.short)
-    return rows
 
 
 def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) -> list[str]:

@@ -1,0 +1,70 @@
+"""Figures that stand side by side are on a base that lets them be compared."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.gates import judge
+from reportgen.document.blocks import Table
+from reportgen.sections.approval.gates import gates_table
+from reportgen.sections.wording import Wording
+from tests.scenarios import simulate
+
+COLUMNS = {"label": "label", "score": "score", "currency": "USD"}
+
+
+def table(report, key):
+    blocks = (block for section in report.document.sections for block in section.blocks)
+    return next(each for each in blocks if isinstance(each, Table) and each.key == key)
+
+
+def cases(catches, false_alarms, left_alone):
+    rows = [(1, 0.9)] * catches + [(0, 0.9)] * false_alarms + [(0, 0.1)] * left_alone
+    return pd.DataFrame(rows, columns=["label", "score"])
+
+
+def test_a_value_that_fell_with_the_volume_is_given_on_both_bases():
+    report = reportgen.approval(
+        cases(40, 10, 150),
+        reference=cases(200, 200, 1600),
+        threshold=0.5,
+        payoff="tp=100,fp=-10",
+        volume=200,
+        period="quarter",
+        **COLUMNS,
+    )
+    rows = {name: [each.split()[0] for each in sides] for name, *sides in table(report, "out_of_time").rows}
+    assert rows["Value per 1,000 cases"] == ["$9,000", "$19,500"]
+    assert rows["Value of all these cases"] == ["$18,000", "$3,900"]
+    assert not [name for name in rows if "quarter" in name]
+
+
+@pytest.mark.parametrize("volume", [{}, {"volume": 300, "period": "week"}])
+def test_a_large_segment_costs_no_more_per_case_than_a_small_one_like_it(volume):
+    small = cases(20, 10, 70)
+    frame = pd.concat([small.assign(region="small"), *[small.assign(region="large")] * 8])
+    report = reportgen.approval(
+        frame, threshold=0.5, payoff="tp=-10,fp=-10,fn=-90", segment="region", **volume, **COLUMNS
+    )
+    found = table(report, "segments_region")
+    assert found.header[-1] == "Cost per 1,000 cases"
+    assert [row[-1].split()[0] for row in found.rows] == ["$3,000", "$3,000"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [
+        (0.7, "(lowest: branch)"),
+        (0.78, "(lowest that lacks evidence: broker)"),
+        (0.9, "(lowest: branch)"),
+    ],
+)
+def test_a_gate_names_the_lowest_segment_or_says_why_not(limit, said):
+    report = reportgen.approval(simulate(300), **COLUMNS)
+    aucs = {"broker": Estimate(0.812, 0.76, 0.86), "branch": Estimate(0.811, 0.80, 0.82)}
+    gates = tuple(judge("min_segment_auc", limit, auc, ("channel", name)) for name, auc in aucs.items())
+    (row,) = gates_table(replace(report.results, gates=gates), Wording(report.settings)).rows
+    assert row[0].endswith(said)
