@@ -8,10 +8,11 @@ import datetime
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.delivery.identity import Identity
 from reportgen.delivery.outcome import Outcome
 from reportgen.errors import InputError
 
@@ -38,39 +39,71 @@ class RecordBusyError(Exception):
 
 @dataclass(frozen=True)
 class Record:
-    """The rows of one report and period."""
+    """The rows of one report and period. They are in several files where a link may move on from one."""
 
-    connection: sqlite3.Connection
-    report: str
+    files: dict[Path, sqlite3.Connection]
+    report: Identity
     period: str
 
     def earlier(self, recipient: str) -> Outcome | None:
-        row = self.connection.execute(
-            "SELECT state, detail, retry FROM delivery WHERE report = ? AND period = ? AND recipient = ?",
-            (self.report, self.period, recipient),
-        ).fetchone()
-        return None if row is None else Outcome(recipient, row[0], row[1], row[2], earlier=True)
+        """The latest outcome under any of the report's names. Each file that lacks it gets it."""
+        rows = []
+        for path, connection in self.files.items():
+            with _explained(path):
+                found = connection.execute(
+                    "SELECT report, state, detail, retry, message_id, updated FROM delivery "
+                    "WHERE period = ? AND recipient = ?",
+                    (self.period, recipient),
+                ).fetchall()
+            rows += [row[1:] for row in found if self.report.goes_by(row[0], path)]
+        if not rows:
+            return None
+        # A mail that may have arrived outweighs a failure to send it again under another name.
+        latest = max(rows, key=lambda row: (("failed", "unknown", "sent").index(row[0]), row[4]))
+        self._store([(recipient, *latest)])
+        return Outcome(recipient, latest[0], latest[1], latest[2], earlier=True)
 
     def write(self, outcomes: Iterable[Outcome], message_id: str) -> None:
         """Store the outcomes together. They are on the disk when this returns."""
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-        rows = [
-            (self.report, self.period, each.recipient, each.state, each.detail, each.retry, message_id, now)
-            for each in outcomes
-        ]
-        with self.connection:
-            self.connection.executemany("REPLACE INTO delivery VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._store(
+            [(each.recipient, each.state, each.detail, each.retry, message_id, now) for each in outcomes]
+        )
+
+    def _store(self, rows: list[tuple[str, ...]]) -> None:
+        for path, connection in self.files.items():
+            with _explained(path), connection:
+                stored = connection.execute(
+                    "SELECT DISTINCT report FROM delivery WHERE period = ?", (self.period,)
+                )
+                # Under every name that it has had, so that no stale row outweighs this one.
+                names = {name for (name,) in stored if self.report.goes_by(name, path)}
+                names.add(self.report.name_in(path))
+                wanted = {(name, self.period, *row) for name in names for row in rows}
+                wanted -= set(connection.execute("SELECT * FROM delivery WHERE period = ?", (self.period,)))
+                connection.executemany(
+                    "REPLACE INTO delivery VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sorted(wanted)
+                )
 
 
 @contextmanager
-def held_record(path: Path, report: str, period: str) -> Iterator[Record]:
+def held_record(record: Path, report: str | Identity, period: str) -> Iterator[Record]:
     """Open or create the record, once any other run has let go of it."""
+    identity, files = Identity(report) if isinstance(report, str) else report, {}
+    with ExitStack() as stack:
+        for path in identity.records(record):
+            with _explained(path):
+                files[path] = connection = stack.enter_context(closing(sqlite3.connect(path, timeout=0.5)))
+                _lock(connection)
+                _check_format(connection, path)
+                connection.commit()
+        yield Record(files, identity, period)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(path, timeout=0.5)) as connection:
-            _lock(connection)
-            _check_format(connection, path)
-            connection.commit()
-            yield Record(connection, report, period)
+        yield
     except sqlite3.Error as error:
         raise InputError(
             f"The record of sent mail, {path}, cannot be used: {error}. Check that it is a record and that "

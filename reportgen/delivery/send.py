@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reportgen.delivery.access import read_access
 from reportgen.delivery.headers import addressed, as_sent
+from reportgen.delivery.identity import Identity
 from reportgen.delivery.outcome import Delivery, Outcome
 from reportgen.delivery.record import RecordBusyError, held_record
 from reportgen.delivery.smtp import Courier
@@ -14,13 +15,14 @@ from reportgen.settings.email import Email
 _LONGEST_PAUSE_SECONDS = 60
 
 
-def record_beside(settings_file: Path) -> Path:
-    """Where the record is unless ``email.record`` is set: report.toml has report.sent.sqlite."""
-    return settings_file.resolve().with_suffix(".sent.sqlite")
-
-
 def deliver(
-    message: EmailMessage, email: Email, record: Path, *, report: str, period: str, resend: bool = False
+    message: EmailMessage,
+    email: Email,
+    record: Path,
+    *,
+    report: str | Identity,
+    period: str,
+    resend: bool = False,
 ) -> Delivery:
     """Send a finished message, which has no address headers, to those who are still owed it.
 

@@ -139,3 +139,15 @@ def test_reports_that_share_a_record_are_each_sent(serve):
     for name in ("report.toml", "other.toml", "report.toml"):
         assert run(["summary", name, "--as-of", AS_OF, "--send", "--email", "record=shared.sqlite"]) == 0
     assert server.copies == {A: 2, B: 2}
+
+
+@external
+def test_a_new_release_of_the_settings_sends_nothing_again(serve):
+    server = serve()
+    for release in (Path("releases/1"), Path("releases/2")):
+        release.mkdir(parents=True)
+        (release / "report.toml").write_text(Path("report.toml").read_text())
+        Path("current").unlink(missing_ok=True)
+        Path("current").symlink_to(release)
+        assert run(["summary", "current/report.toml", "--data", "claims-*.csv", *SEND[2:]]) == 0
+    assert server.copies == {A: 1, B: 1}

@@ -1,6 +1,5 @@
 """``summary``, and the report that it returns, which can be saved and sent."""
 
-import os
 from collections.abc import Callable, Mapping
 from email.message import EmailMessage
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.analysis.summary.results import Status
+from reportgen.delivery.identity import Identity, record_beside
 from reportgen.delivery.outcome import Delivery
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
@@ -38,8 +38,8 @@ class Summary(BaseReport):
         super().__init__(found.settings, source.files())
         self.results = found.results
         self._wording = SummaryWording(self.settings)
-        # Resolved now, since the working directory may change before it is sent.
-        self._settings_file = source.settings_file and source.settings_file.resolve()
+        # Made absolute now, since the working directory may change before it is sent.
+        self._settings_file = source.settings_file and source.settings_file.absolute()
         self.notices = tuple(
             filter(None, (*found.notices, rows_left_out(self.results.origin, self._wording)))
         )
@@ -111,13 +111,8 @@ class Summary(BaseReport):
         period = self.results.now.span.key
         # News that data is missing must not use up the period: its summary is owed once the data arrives.
         period = period if self.results.has_data else f"{period} no data"
-        return deliver(self._message, email, record, report=self._name(record), period=period, resend=resend)
-
-    def _name(self, record: Path) -> str:
-        """Tells apart the reports that share a record, and survives a move of their folder."""
-        file = self._settings_file
-        place = Path(os.path.relpath(file, record.resolve().parent)).as_posix() if file else None
-        return ": ".join(filter(None, (place, self.settings.title))) or "summary"
+        report = Identity(self.settings.title, self._settings_file)
+        return deliver(self._message, email, record, report=report, period=period, resend=resend)
 
     def __repr__(self) -> str:
         return f"<Summary: {self.subject}>"
@@ -125,8 +120,6 @@ class Summary(BaseReport):
 
 def mail_route(email: Email | None, settings_file: Path | None) -> tuple[Email, Path]:
     """Where to send, and the record of what was sent. Either one missing raises ``InputError``."""
-    from reportgen.delivery.send import record_beside
-
     if email is None:
         raise InputError("There is nowhere to send to. Add an [email] table with 'host', 'sender' and 'to'.")
     if email.record is not None:
