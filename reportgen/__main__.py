@@ -1,6 +1,48 @@
-"""``python -m reportgen``."""
+"""The ``reportgen`` program, and ``python -m reportgen``: the command in a process of its own."""
+
+import io
+import os
+import sys
+import tempfile
+from contextlib import ExitStack, suppress
 
 from reportgen.cli import main
+from reportgen.report.process import tidy_stop, tune_process
+
+
+def program() -> None:
+    _open_streams()
+    with tidy_stop(), ExitStack() as stack:
+        stack.callback(_drop_unwritten)
+        folder = None
+        # A run that needs no temporary file can do without the folder.
+        with suppress(OSError):
+            private = tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
+            folder = stack.enter_context(private)
+        tune_process(folder)
+        main()
+
+
+def _open_streams() -> None:
+    """The next file to be opened would take the number of a closed stream, and get what is printed to it."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    for number, name in enumerate(("stdout", "stderr"), 1):
+        stream = getattr(sys, name) or os.fdopen(number, "w", closefd=False)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
+
+
+def _drop_unwritten() -> None:
+    """Python would try the text again as it exits, complain, and change the exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
 
 if __name__ == "__main__":
-    main()
+    program()

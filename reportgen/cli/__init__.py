@@ -1,23 +1,19 @@
 """Commands and exit codes."""
 
-import io
 import sys
 from typing import NoReturn
 
 from reportgen.cli.exits import INTERRUPTED
-from reportgen.report.process import tune_process
+from reportgen.report.process import tidy_stop
 
 
 def main() -> NoReturn:
-    """The ``reportgen`` program. It tunes the whole process, so other code calls ``app.run``."""
-    tune_process()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    """Run the command in ``sys.argv``, and exit with its code. The process is left as it was found."""
     try:
-        from reportgen.cli.app import run
+        with tidy_stop():
+            from reportgen.cli.app import run
 
-        code = run(sys.argv[1:])
+            code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = INTERRUPTED
     sys.exit(code)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from io import StringIO
 
 import click
 
 from reportgen.cli.exits import BAD_INPUT, DONE, INTERRUPTED
 from reportgen.cli.terminal import plain_warnings, warn
 from reportgen.errors import InputError, suggestion
+from reportgen.inputs.scratch import system_fault
 from reportgen.version import __version__
 
 # Each is the ``command`` of the module with its name, which is imported only when it runs.
@@ -62,7 +64,12 @@ def run(arguments: Sequence[str]) -> int:
         warn(f"Error: {error}")
         return BAD_INPUT
     except click.ClickException as error:
-        error.show()
+        usage = StringIO()
+        error.show(usage)
+        warn(usage.getvalue().rstrip())
+        return BAD_INPUT
+    except OSError as error:
+        warn(f"Error: {system_fault(error)}")
         return BAD_INPUT
     except click.Abort:
         return INTERRUPTED

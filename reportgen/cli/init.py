@@ -1,5 +1,6 @@
 """``reportgen init``."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from reportgen.cli.options import settings_options, single_option
 from reportgen.cli.terminal import say, warn
 from reportgen.errors import InputError
+from reportgen.render.files import write_all
 from reportgen.settings import Settings
 from reportgen.settings.data import DataSettings
 
@@ -28,12 +30,14 @@ def command(file: str, output: Path | None, overrides: dict[str, Any]) -> None:
     output = output or Path("report.toml")
     if output.suffix.lower() != ".toml":
         raise InputError(f"A settings file must end in .toml, but the output is {output.name!r}.")
+    if os.path.lexists(output):
+        raise InputError(f"{output} exists already, and is left as it is. Choose another name with -o.")
     settings = Settings.read({**overrides, "data": file})
 
     from reportgen.inputs.starter import starter_file
 
     text, cases = starter_file(settings, output.parent)
-    _write_new(output, text)
+    write_all({output: _encoded(text)})
     for note in cases.origin.notes:
         warn(note)
     for reason, rows in cases.origin.excluded.items():
@@ -41,16 +45,8 @@ def command(file: str, output: Path | None, overrides: dict[str, Any]) -> None:
     say(f"Wrote {output}. Put in your payoffs, then run: reportgen memo {shlex.quote(str(output))}")
 
 
-def _write_new(path: Path, text: str) -> None:
+def _encoded(text: str) -> bytes:
     try:
-        content = text.encode()
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise InputError(
-            f"{path} exists already, and is left as it is. Choose another name with -o."
-        ) from None
+        return text.encode()
     except UnicodeError:
         raise InputError("The name of the data file is not valid Unicode. Rename it.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,6 +1,5 @@
 """What commands print: results on standard output, and all else on standard error."""
 
-import os
 import sys
 import threading
 import time
@@ -35,13 +34,20 @@ def show_result(
         say(f"{prefix}Wrote {', '.join(map(str, outputs))}")
 
 
-def _write(stream: TextIO, text: str) -> None:
+def _write(stream: TextIO | None, text: str) -> None:
+    """Where the text cannot be shown, the work and its exit code still count."""
+    if stream is None or stream.closed:
+        return
     try:
-        stream.write(text)
+        try:
+            stream.write(text)
+        except UnicodeEncodeError as error:
+            stream.write(text.encode(error.encoding, "backslashreplace").decode(error.encoding))
         stream.flush()
-    except BrokenPipeError:
-        # The reader has left, as `head` does. The work and its exit code still count.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except OSError as error:
+        # A broken pipe means that the reader has left, as `head` does.
+        if stream is not sys.stderr and not isinstance(error, BrokenPipeError):
+            warn(f"Cannot write to standard output ({error.strerror}): {text.strip()}")
 
 
 @contextmanager
@@ -64,7 +70,7 @@ def plain_warnings() -> Iterator[None]:
 @contextmanager
 def progress(doing: str) -> Iterator[None]:
     """On a terminal, show that long work is still running. Print nothing inside the block."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or sys.stderr.closed or not sys.stderr.isatty():
         yield
         return
     finished, start = threading.Event(), time.monotonic()

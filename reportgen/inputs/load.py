@@ -20,7 +20,7 @@ from reportgen.inputs.formats.frames import open_frame
 from reportgen.inputs.join import Joined
 from reportgen.inputs.names import as_written, match_column, spellings
 from reportgen.inputs.numbers import read_numbers, shared_decimal
-from reportgen.inputs.scratch import Scratch
+from reportgen.inputs.scratch import Scratch, system_fault
 from reportgen.inputs.source import Column, Source, numbered_from_one
 from reportgen.inputs.usable import Outcomes
 from reportgen.settings import Settings
@@ -111,7 +111,7 @@ def opened(
                 settings = settings.model_copy(update={"label": source.label})
             yield source, settings
     except OSError as error:
-        raise InputError(f"Cannot read {error.filename or location}: {error.strerror or error}.") from None
+        raise InputError(system_fault(error, location)) from None
     except MemoryError:
         raise InputError(
             "The data does not fit in memory. Give distinct rows with a 'count' column."

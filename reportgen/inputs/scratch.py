@@ -1,7 +1,21 @@
 """A private folder for unpacked copies of the input. It is made only if needed, and always removed."""
 
+import errno
 from contextlib import ExitStack
 from pathlib import Path
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def system_fault(error: OSError, reading: str | None = None) -> str:
+    """A message for what the system refused. Reading can fail for want of room, since it makes copies."""
+    if error.errno in _NO_ROOM or "No usable temporary directory" in str(error):
+        return (
+            f"There is no room to write: {error.strerror}. Free some space, or set TMPDIR to a folder "
+            "with room for temporary files."
+        )
+    place, reason = error.filename or reading, error.strerror or error
+    return f"Cannot {'read' if reading else 'use'} {place}: {reason}." if place else f"{reason}."
 
 
 class Scratch(ExitStack):

@@ -1,5 +1,6 @@
 """Writing finished outputs: all of them or none, and never over an input."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Mapping
@@ -89,7 +90,6 @@ def _beside(path: Path) -> Path:
 
 
 def _cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"Cannot write {path}: {error.strerror or error}. Close it if another program has it open, "
-        "or choose another place."
-    )
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    fix = "Free some space" if full else "Close it if another program has it open"
+    return InputError(f"Cannot write {path}: {error.strerror or error}. {fix}, or choose another place.")

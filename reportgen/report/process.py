@@ -1,18 +1,47 @@
-"""Speed-ups for a process that is reportgen's own: the command, or a worker. Never a caller's process."""
+"""For a process that is reportgen's own: the command, or a worker. Never for a caller's process."""
 
 import atexit
 import gc
 import os
-import shutil
+import signal
 import tempfile
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def tune_process() -> None:
+@contextmanager
+def tidy_stop() -> Iterator[None]:
+    """SIGTERM and SIGHUP still end the process, but only once the block has removed its temporary files."""
+    received: list[int] = []
+
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
+        # A second signal must not break into the tidying.
+        if len(received) == 1:
+            raise SystemExit(128 + number)
+
+    # Only the main thread can have handlers. A signal that is handled or ignored, as under nohup, stays so.
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [number for number in stops if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in ours:
+            signal.signal(number, unwind)
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+def tune_process(temporary_folder: str | None) -> None:
+    """All temporary files then go in ``temporary_folder``, which the caller removes."""
     # Imports make many objects and next to no garbage, so frequent collections only cost time.
     gc.set_threshold(1_000_000)
     # The matrices here are small, and idle BLAS threads spin. OMP_NUM_THREADS is not set,
@@ -23,9 +52,8 @@ def tune_process() -> None:
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4")
     # Freezing spares the slow collections at exit. WeasyPrint relies on them to delete its temporary
     # fonts, so all temporary files go in a folder that is deleted regardless.
-    with suppress(OSError):
-        tempfile.tempdir = tempfile.mkdtemp(prefix="reportgen-")
-        atexit.register(shutil.rmtree, tempfile.tempdir, ignore_errors=True)
+    if temporary_folder is not None:
+        tempfile.tempdir = temporary_folder
         atexit.register(gc.freeze)
 
 

@@ -1,10 +1,11 @@
 """Run independent tasks on all cores."""
 
 import signal
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from reportgen.report.process import tune_process
+from reportgen.report.process import tidy_stop, tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -43,8 +44,14 @@ def run_all(
 def _in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> Iterator[Result]:
     import loky
 
-    with loky.ProcessPoolExecutor(min(workers, len(tasks)), initializer=_start_worker) as pool:
-        futures = [pool.submit(work, task) for task in tasks]
+    with (
+        # Removed from here, since a worker that is killed cannot remove its own.
+        tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True) as folder,
+        loky.ProcessPoolExecutor(
+            min(workers, len(tasks)), initializer=_start_worker, initargs=(folder,)
+        ) as pool,
+    ):
+        futures = [pool.submit(_run_task, work, task) for task in tasks]
         try:
             for future in futures:
                 yield future.result()
@@ -53,7 +60,12 @@ def _in_processes(work: Callable[[Task], Result], tasks: Sequence[Task], workers
                 future.cancel()
 
 
-def _start_worker() -> None:
+def _run_task(work: Callable[[Task], Result], task: Task) -> Result:
+    with tidy_stop():
+        return work(task)
+
+
+def _start_worker(temporary_folder: str) -> None:
     # At Ctrl-C, tasks that have begun finish, so that none leaves a file half written.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tune_process()
+    tune_process(temporary_folder)

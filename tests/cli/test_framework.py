@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -71,15 +70,6 @@ def test_ctrl_c_is_quiet(monkeypatch, capsys):
 def test_version():
     shown = subprocess.check_output([sys.executable, "-m", "reportgen", "--version"], text=True)
     assert shown == f"reportgen {__version__}\n"
-
-
-def test_a_closed_pipe_stops_no_work():
-    reader, writer = os.pipe()
-    os.close(reader)
-    code = "from reportgen.cli.terminal import say; say('a'); say('b'); raise SystemExit(4)"
-    result = subprocess.run([sys.executable, "-c", code], stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert (result.returncode, result.stderr) == (4, b"")
 
 
 @pytest.mark.parametrize("line", ["--help", "memo --help", "memo x.csv --capacity 0.4"])

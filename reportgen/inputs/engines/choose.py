@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.columns import choose_columns
 from reportgen.inputs.files import expand, location_of
-from reportgen.inputs.scratch import Scratch
+from reportgen.inputs.scratch import Scratch, system_fault
 from reportgen.inputs.usable import Outcomes
 from reportgen.settings import Settings
 from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
@@ -88,7 +88,7 @@ def open_aggregate(
             try:
                 engine, settings = open_files(str(location), settings, scratch)
             except OSError as error:
-                raise InputError(f"Cannot read {error.filename or location}: {error.strerror}.") from None
+                raise InputError(system_fault(error, location)) from None
         from reportgen.inputs.engines.aggregate import Aggregate
 
         yield Aggregate(engine, settings, outcomes, period)
