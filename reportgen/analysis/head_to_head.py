@@ -39,6 +39,7 @@ class HeadToHead:
     caught_by_both: float
     first_only: float
     second_only: float
+    caught_by_neither: float
 
 
 def head_to_head(
@@ -67,4 +68,5 @@ def head_to_head(
         float(each_positive @ (first * second)),
         float(each_positive @ (first * (1 - second))),
         float(each_positive @ ((1 - first) * second)),
+        float(each_positive @ ((1 - first) * (1 - second))),
     )

@@ -124,7 +124,7 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
 def _equal_capacity(contest: Contest, w: Wording) -> Table:
     percent, has_payoff = w.numbers.percent, w.settings.payoff is not None
     first = next(each.equal_capacity for each in contest.models.values() if each.equal_capacity)
-    rows, level = [], w.numbers.exact_percent(round(contest.level, 3))
+    rows = []
     for name, model in contest.models.items():
         paired = model.equal_capacity
         counts = paired.second if paired else first.first
@@ -149,5 +149,5 @@ def _equal_capacity(contest: Contest, w: Wording) -> Table:
         header,
         tuple(rows),
         list(contest.models).index(contest.best),
-        note=f"Brackets hold {level} intervals on the paired difference.",
+        note="Brackets hold intervals on the paired difference, widened so that all hold together at 95%.",
     )

@@ -66,8 +66,7 @@ def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
         and load.flagged >= load.capacity + 0.5
         and r.check("capacity").state == "clear"
     ):
-        over = w.counted(load.flagged - load.capacity)
-        found.append(f"The workload was {over} over capacity, which ordinary ups and downs explain.")
+        found.append("The workload was over capacity, but by no more than ordinary ups and downs explain.")
     if r.check("capacity").state == "alert" and r.judged is r.now:
         found.append(f"The figures assume that all {w.numbers.count(load.flagged)} were handled.")
     close = [each for each in r.gates if each.status != "fail" and is_past(each)]

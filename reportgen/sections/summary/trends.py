@@ -129,7 +129,8 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
         high = min(high, 1.0)
     when = "" if at == end else f" ({w.tick(r.periods[at].span)})"
     title = f"{trend.title}: {trend.wording(latest)}{when}" if small else ""
-    return Panel(x, Axis(trend.wording, low=low, high=high), tuple(marks), title)
+    tick = w.numbers.exact_percent if trend.wording == w.numbers.percent else trend.wording
+    return Panel(x, Axis(tick, low=low, high=high), tuple(marks), title)
 
 
 def _capacity(periods: tuple[Period, ...]) -> list[Mark]:
