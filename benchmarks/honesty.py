@@ -17,6 +17,7 @@ from reportgen.analysis.limits import Limits
 from reportgen.analysis.memo import MemoAnalysis
 from reportgen.analysis.recommender import Recommender, sample_of
 from reportgen.analysis.segments import break_down
+from reportgen.analysis.verdict import UNRANKED
 from reportgen.cases import Categories
 from reportgen.errors import InputError
 from reportgen.settings import Settings
@@ -162,7 +163,7 @@ def claims_on_noise(experiment):
     claims = []
     for cases in experiment.samples():
         try:
-            claims.append(experiment.recommend(cases)[2].reason not in ("too_little", "no_ranking"))
+            claims.append(experiment.recommend(cases)[2].reason not in UNRANKED)
         except InputError:
             # Refused, as inverted or as holding one class.
             claims.append(False)

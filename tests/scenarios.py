@@ -56,7 +56,7 @@ SCENARIOS = {
     "hard": (
         lambda: _with_score(simulate(), lambda f: (f.score > 0.06).astype(int)),
         {"payoff": FRAUD, "capacity": "10%"},
-        "complying",
+        "gain",
     ),
     "long_title": (
         simulate,

@@ -13,6 +13,7 @@ from reportgen.analysis.study import Study
 from reportgen.analysis.table import ScoreTable
 from reportgen.cases import Floats
 
+SMALLEST_SHARE = 0.005
 # A function of tp, fp, fn and tn, each an array.
 CountMetric = Callable[[Any, Any, Any, Any], Any]
 METRICS: dict[str, CountMetric] = {
@@ -50,11 +51,11 @@ class PayoffCurve:
     curve: Curve
 
 
-def share_grid(table: ScoreTable) -> Floats:
+def share_grid(table: ScoreTable, smallest: float = SMALLEST_SHARE) -> Floats:
     """Even steps, with finer ones through the top, where rare positives are."""
     # Rounded, since models that sum the weights in different orders must share one grid.
     base_rate = float(f"{table.total[1, 0] / table.weight:.13g}")
-    fine = np.geomspace(min(base_rate / 4, 0.005), 0.1, 20)[:-1]
+    fine = np.geomspace(min(base_rate / 4, smallest), 0.1, 20)[:-1]
     rounded = [float(f"{share:.2g}") for share in fine.tolist()]
     return np.unique([*rounded, base_rate, *(step / 50 for step in range(5, 51))])
 
@@ -66,10 +67,14 @@ def of_counts(metric: CountMetric, flagged: Floats, total: Floats) -> Floats:
 
 
 def performance(
-    table: ScoreTable, resamples: Resamples | None, prices: Prices | None, metrics: dict[str, CountMetric]
+    table: ScoreTable,
+    resamples: Resamples | None,
+    prices: Prices | None,
+    metrics: dict[str, CountMetric],
+    shares: Floats,
 ) -> Performance:
     """Without resamples there are no bands."""
-    shares, total = share_grid(table), table.total
+    total = table.total
     checked = shares * table.weight
     caught = np.minimum(checked, total[1, 0])
     # A perfect model takes the positives first, in no particular order.
@@ -115,7 +120,7 @@ def payoff_curve(
     bins = study.models[column].bins
     reference = prices.gain(study.sample.flagged(against)[0])
     drawn = resamples.gains - reference
-    if against.column in (None, column):
+    if against.is_by_lot or against.column == column:
         # The band is of the paired difference, by way of the nearest edge.
         edge = int(np.searchsorted(bins.edges, against.cutoff))
         drawn -= against.portion * (resamples.gains[:, edge, None] - prices.gain(bins.reached[edge]))

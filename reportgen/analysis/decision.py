@@ -13,7 +13,7 @@ from reportgen.analysis.metrics import Metrics
 from reportgen.analysis.options import Appraiser, Option
 from reportgen.analysis.policy import Policy, oriented
 from reportgen.analysis.tuning import Trial, Tuner, Tuning
-from reportgen.analysis.verdict import NEGLIGIBLE, Reason, Ruling
+from reportgen.analysis.verdict import NEGLIGIBLE, UNRANKED, Reason, Ruling
 from reportgen.settings.payoff import Payoff
 
 # A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
@@ -47,8 +47,9 @@ class Decision:
     subject: str
     rival: str | None
     gain: Estimate
-    # The recommendation's gain over the best use of no model.
+    # The recommendation's gain over the best use of no model, and over the default of 0.5.
     lead: Estimate | None
+    gain_over_default: Estimate | None
     recall: Estimate | None
     precision: Estimate | None
     near_best: NearBest | None
@@ -64,45 +65,51 @@ class Decision:
     per_case_gain: Estimate | None
     ladder: tuple[Rung, ...]
 
+    @property
+    def paying_capacity(self) -> CapacityStep | None:
+        """The most capacity that is shown to pay."""
+        return next((step for step in reversed(self.more_capacity) if step.extra.low > 0), None)
+
 
 def decide(
     tuner: Tuner, tuning: Tuning, ruling: Ruling, payoff: Payoff, limits: Limits, metrics: Metrics
 ) -> tuple[Decision, dict[str, Option]]:
     study, column, chosen = tuner.study, tuning.column, ruling.recommended
+    alternatives, ranked = ruling.alternatives, ruling.reason not in UNRANKED
     prices = Prices.of(payoff, study.sample.amounts)
-    appraiser = Appraiser(tuner, prices, limits, ruling.reference)
+    appraiser = Appraiser(tuner, prices, limits, alternatives)
     options = {"recommended": appraiser.appraise(chosen), **appraiser.standard(column, payoff)}
-    if chosen is not tuning.best:
-        options["candidate"] = appraiser.appraise(tuning.best)
-
-    def key_of(trial: Trial) -> str:
-        """The standard name of a policy; a pick by lot under constraints gets one here."""
-        for key in ("current", "default", "flag_all", "flag_none", "random"):
-            if key in options and options[key].policy == trial.policy:
-                return key
-        options["no_model"] = appraiser.appraise(trial)
-        return "no_model"
+    candidate = tuning.best if ruling.subject is chosen else ruling.subject
+    if chosen is not candidate:
+        options["candidate"] = appraiser.appraise(candidate)
 
     per_case_gain = constraint_cost = None
-    if column in tuning.per_case:
+    if column in tuning.per_case and ranked:
         rule, threshold = tuning.per_case[column], tuning.thresholds[column]
         options |= {"per_case": appraiser.appraise(rule), "one_threshold": appraiser.appraise(threshold)}
         per_case_gain = tuner.gain(rule, threshold, prices)
-    if limits.constrained and (free := tuner.tune(payoff, limits.without_constraints, (column,))):
+    if ranked and limits.constrained and (free := tuner.tune(payoff, limits.without_constraints, (column,))):
         options["unconstrained"] = appraiser.appraise(free.best)
         constraint_cost = tuner.gain(free.best, chosen, prices)
-    uses_model = chosen.policy.column is not None
-    steps = _more_capacity(appraiser, chosen, column, payoff) if ruling.reason not in _UNRANKED else ()
+    steps = _more_capacity(appraiser, chosen, column, payoff) if ranked else ()
     if steps:
         options["unlimited"] = steps[-1].option
-    lead = tuner.gain(chosen, ruling.rival, prices) if ruling.rival and uses_model else None
+
+    def gain_over(key: str | None) -> Estimate | None:
+        policy = alternatives.policies.get(key or "")
+        if policy is None or policy == chosen.policy:
+            return None
+        return tuner.gain(chosen, tuner.fixed(policy), prices)
+
+    lead = gain_over(alternatives.no_model) if chosen.policy.column else None
     return Decision(
         reason=ruling.reason,
-        against=key_of(ruling.reference),
+        against=alternatives.against,
         subject="recommended" if ruling.subject is chosen else "candidate",
-        rival=key_of(ruling.rival) if ruling.rival else None,
+        rival=alternatives.no_model,
         gain=ruling.gain,
         lead=lead,
+        gain_over_default=gain_over("default"),
         recall=intervals.recall(study.cells, chosen.flags),
         precision=intervals.precision(study.cells, chosen.flags),
         near_best=near_best(tuner, chosen.policy, prices, limits),
@@ -115,9 +122,6 @@ def decide(
         per_case_gain=per_case_gain,
         ladder=ladder(study, options["per_case"].policy) if "per_case" in options else (),
     ), options
-
-
-_UNRANKED = ("too_little", "no_ranking")
 
 
 def _more_capacity(
@@ -186,7 +190,7 @@ def _cases_for_half(tuner: Tuner, ruling: Ruling, prices: Prices) -> int | None:
 def _cases_needed(tuner: Tuner, ruling: Ruling, prices: Prices, metrics: Metrics) -> float | None:
     """About how many cases in all would settle an inconclusive verdict, if they look like these."""
     gain = ruling.gain
-    if ruling.reason == "too_little":
+    if ruling.reason in ("too_little", "unproven"):
         factor = (_POWER * metrics.auc_noise / (max(metrics.auc.value, _MODEST_AUC) - 0.5)) ** 2
     elif ruling.reason == "unclear":
         negligible = NEGLIGIBLE * prices.room(tuner.study.total) / tuner.study.weight

@@ -23,6 +23,10 @@ class Estimate:
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, low, high)
 
+    def moved_to(self, value: float) -> "Estimate":
+        """The same interval around another value."""
+        return Estimate(value, value - (self.value - self.low), value + (self.high - self.value))
+
     def excludes(self, value: float) -> bool:
         return not self.low <= value <= self.high
 

@@ -4,10 +4,11 @@ from typing import Literal
 
 from reportgen.analysis.counts import CELL_PLACES, Prices
 from reportgen.analysis.estimate import critical_value
-from reportgen.analysis.metrics import Metrics
+from reportgen.analysis.metrics import Metrics, above_chance
 from reportgen.analysis.policy import oriented
 from reportgen.analysis.sample import Sample
 from reportgen.errors import InputError
+from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff, check_order
 
 Oddity = Literal["constant", "two_values", "near_perfect", "never_below_half"]
@@ -72,8 +73,8 @@ def check_direction(sample: Sample, column: str, metrics: Metrics) -> None:
     )
 
 
-def check_baseline_direction(above_chance: float, direction: str) -> None:
-    if above_chance < _INVERTED:
+def check_baseline(sample: Sample, direction: Direction) -> None:
+    if above_chance(sample.baseline_table(direction), sample.seen) < _INVERTED:
         other = "low" if direction == "high" else "high"
         raise InputError(
             f"The 'baseline' column is inverted: its {direction} values go with negatives. If {other} values "
@@ -87,7 +88,7 @@ def oddities(sample: Sample, column: str, metrics: Metrics) -> tuple[Oddity, ...
     if table.lowest == table.highest:
         return ("constant",)
     found: list[Oddity] = []
-    if table.next_above(table.lowest) == table.highest:
+    if table.has_two_values:
         found.append("two_values")
     if metrics.auc.value >= _NEAR_PERFECT_AUC and metrics.above_chance > critical_value():
         found.append("near_perfect")

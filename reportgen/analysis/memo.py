@@ -5,13 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from reportgen.analysis import guards, intervals
+from reportgen.analysis import guards
 from reportgen.analysis.baseline import Baseline, against_baseline, baseline_ranking
 from reportgen.analysis.calibration import near_cut
 from reportgen.analysis.capacity import RecallTarget, audit, recall_target
 from reportgen.analysis.counts import Prices
-from reportgen.analysis.curves import METRICS, Performance, payoff_curve, performance
+from reportgen.analysis.curves import (
+    METRICS,
+    SMALLEST_SHARE,
+    Performance,
+    payoff_curve,
+    performance,
+    share_grid,
+)
 from reportgen.analysis.decision import Decision, decide
+from reportgen.analysis.evaluation import effect_of
 from reportgen.analysis.facts import describe
 from reportgen.analysis.head_to_head import Ranking
 from reportgen.analysis.limits import Limits
@@ -22,6 +30,7 @@ from reportgen.analysis.own_metrics import OwnMetric, own_curves
 from reportgen.analysis.periods import Overflow, PeriodAudit, Periods
 from reportgen.analysis.policy import Policy
 from reportgen.analysis.recommender import Recommender
+from reportgen.analysis.reference import Alternatives
 from reportgen.analysis.resampling import Resamples, resample
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.sensitivity import Driver, vary
@@ -79,11 +88,12 @@ class MemoAnalysis:
     def results(self) -> MemoResults:
         settings, sample, study, prices = self.settings, self.sample, self.study, self.prices
         column, payoff, metrics = self._column, settings.payoff, self.recommender.metrics[self._column]
-        appraiser = Appraiser(self.tuner, prices, self.limits, self.ruling.reference if self.ruling else None)
+        appraiser = Appraiser(self.tuner, prices, self.limits, self._alternatives)
         decision, options = self._options(appraiser)
         focus = next(key for key in ("recommended", "current", "audit") if key in options)
         policy, recommended = options[focus].policy, options.get("recommended")
-        against = options[decision.against if decision else "flag_none"].policy
+        against = options[self._alternatives.against].policy
+        flags = self.ruling.recommended.flags if self.ruling else study.flags(policy)
         workload, resamples = self._workload(options[focus]), resample(study, column, prices)
         periods = Periods(sample, settings.period, settings.volume)
         return MemoResults(
@@ -94,7 +104,8 @@ class MemoAnalysis:
             doubt=self._doubt(),
             options=options,
             focus=focus,
-            focus_recall=intervals.recall(study.cells, study.flags(policy)),
+            effect=effect_of(study.cells, flags, prices, options[focus].expected.payoff_per_case),
+            against=self._alternatives.against,
             limits=self.limits,
             decision=decision,
             formula_threshold=payoff.formula_threshold if payoff else None,
@@ -104,13 +115,13 @@ class MemoAnalysis:
             recall_targets=self._recall_targets(),
             period_audits=self._period_audits(periods),
             overflow=self._overflow(periods, recommended),
-            performance=self._performance(resamples),
+            performance=self._performance(resamples, options[focus].counts.flagged_share),
             payoff_curve=payoff_curve(study, column, resamples, prices, against) if prices else None,
             sensitivity=self._sensitivity(),
             calibration=near_cut(study, column, self._chance_at_cut(policy)),
-            trades=() if payoff else trades(self.tuner, column),
+            trades=() if payoff else trades(self.tuner, column, self.limits),
             contest=self._contest(appraiser, workload),
-            baseline=self._baseline(workload, recommended),
+            baseline=self._baseline(options.get("baseline"), workload),
             segments=self._segments(options, focus),
             separate_thresholds=self._separate_thresholds(policy),
         )
@@ -123,6 +134,14 @@ class MemoAnalysis:
     @property
     def _main_share(self) -> float:
         return self.asked_shares[0] if self.asked_shares else _USUAL_SHARE
+
+    @cached_property
+    def _alternatives(self) -> Alternatives:
+        if self.ruling is not None:
+            return self.ruling.alternatives
+        policy = self.tuning.best.policy if self.tuning else None
+        share = self.tuner.share(self.tuner.fixed(policy)) if policy else self._main_share
+        return self.tuner.alternatives(self._column, self.prices, self.limits, share)
 
     @cached_property
     def _today(self) -> Ranking | None:
@@ -157,9 +176,12 @@ class MemoAnalysis:
         counts = dict.fromkeys(each.count for each in quotas if each is not None and each.count is not None)
         return tuple(periods.audit(self._column, count) for count in counts)
 
-    def _performance(self, resamples: Resamples) -> Performance:
-        usual = performance(self.sample.table(self._column), resamples, self.prices, METRICS)
-        own = own_curves(self.sample, self._column, self._own_metrics, resamples, self.settings.seed)
+    def _performance(self, resamples: Resamples, workload: float) -> Performance:
+        table = self.sample.table(self._column)
+        # The curves must reach the policy that page one marks on them.
+        shares = share_grid(table, workload / 2) if 0 < workload < SMALLEST_SHARE else share_grid(table)
+        usual = performance(table, resamples, self.prices, METRICS, shares)
+        own = own_curves(self.sample, self._column, self._own_metrics, resamples, shares, self.settings.seed)
         return replace(usual, curves=usual.curves | own)
 
     def _sensitivity(self) -> tuple[Driver, ...]:
@@ -177,11 +199,16 @@ class MemoAnalysis:
             appraiser, self.tuning, self.best_model, metrics, self.settings.payoff, workload
         )
 
-    def _baseline(self, workload: float, recommended: Option | None) -> Baseline | None:
+    def _baseline(self, option: Option | None, workload: float) -> Baseline | None:
         if self._today is None:
             return None
+        tuner, lead = self.tuner, None
+        if option is not None:
+            workload = option.counts.flagged_share
+            if self.ruling is not None:
+                lead = tuner.gain(self.ruling.recommended, tuner.fixed(option.policy), self.ruling.prices)
         return against_baseline(
-            self.sample, self._column, self._today, workload, self.prices, recommended, self.settings.seed
+            self.sample, self._column, self._today, workload, self.prices, lead, self.settings.seed
         )
 
     def _segments(self, options: Mapping[str, Option], focus: str) -> dict[str, Breakdown]:

@@ -8,7 +8,7 @@ from reportgen.analysis.calibration import Calibration
 from reportgen.analysis.capacity import Audit, RecallTarget
 from reportgen.analysis.curves import PayoffCurve, Performance
 from reportgen.analysis.decision import Decision
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.metrics import Metrics
@@ -34,7 +34,10 @@ class MemoResults:
     options: dict[str, Option]
     # The option that segments and periods are counted for.
     focus: str
-    focus_recall: Estimate | None
+    # What that option does, out of sample if it was tuned for a payoff.
+    effect: Effect
+    # The option that gains are measured against.
+    against: str
     limits: Limits
     decision: Decision | None
     formula_threshold: float | None

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from reportgen.analysis.curves import METRICS, Performance, performance
+from reportgen.analysis.curves import METRICS, Performance, performance, share_grid
 from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.head_to_head import HeadToHead, Ranking, head_to_head
 from reportgen.analysis.metrics import Metrics
@@ -89,7 +89,7 @@ def compare_models(
             equal = head_to_head(sample, pair, share, prices, study.seed, level)
             if column in trials:
                 deficit = _deficit(appraiser, trials[best], trials[column], level)
-        curves = performance(sample.table(column), None, prices, METRICS)
+        curves = performance(sample.table(column), None, prices, METRICS, share_grid(sample.table(column)))
         models[column] = Model(options, metrics[column], curves, deficit, equal)
     too_close = not all(model.clearly_behind for column, model in models.items() if column != best)
     return Contest(best, models, level, too_close, _stretches(models))

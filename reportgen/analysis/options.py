@@ -8,7 +8,8 @@ from reportgen.analysis.bulk import in_parts
 from reportgen.analysis.counts import Counts, Prices
 from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.limits import Limits
-from reportgen.analysis.policy import FLAG_ALL, FLAG_NONE, Policy, without_model
+from reportgen.analysis.policy import FLAG_NONE, Policy
+from reportgen.analysis.reference import Alternatives
 from reportgen.analysis.sample import Sample
 from reportgen.analysis.tuning import Trial, Tuner
 from reportgen.cases import Floats, Ints
@@ -23,6 +24,8 @@ class Option:
     expected: Counts
     within_limits: bool
     within_capacity: bool
+    # The cases as they were seen, where weights or a base rate make ``counts`` differ from that.
+    unweighted: Counts | None = None
     # Per case, against the reference.
     gain: Estimate | None = None
 
@@ -32,37 +35,37 @@ class Appraiser:
     tuner: Tuner
     prices: Prices | None
     limits: Limits
-    reference: Trial | None = None
+    alternatives: Alternatives
 
     def count(self, policy: Policy) -> Option:
         """Counts alone, for a policy whose gain on this data would flatter it or is not needed."""
-        flagged, total = self.tuner.study.sample.flagged(policy)
+        sample = self.tuner.study.sample
+        flagged, total = sample.flagged(policy)
         counts = Counts.of(flagged, total, self.prices)
-        in_limits = bool(self.limits.allow(flagged, total))
-        return Option(
-            policy, counts, counts, in_limits, bool(self.limits.without_constraints.allow(flagged, total))
-        )
+        within = (bool(each.allow(flagged, total)) for each in (self.limits, self.limits.without_constraints))
+        option = Option(policy, counts, counts, next(within), next(within))
+        if sample.cases.weight is None and not sample.stratified:
+            return option
+        return replace(option, unweighted=Counts.of(sample.unweighted(policy)[:, None], sample.seen[:, None]))
 
     def appraise(self, trial: Trial) -> Option:
         study, counted = self.tuner.study, self.count(trial.policy)
         expected, gain = counted.counts, None
         if trial.tuned:
-            expected = Counts.of(study.cells.flagged(trial.flags), study.cells.flagged(1.0), self.prices)
-        if self.prices is not None and self.reference is not None:
-            gain = self.tuner.gain(trial, self.reference, self.prices)
+            expected = Counts.of(trial.sums, study.total, self.prices)
+        if self.prices is not None:
+            reference = self.tuner.fixed(self.alternatives.policies[self.alternatives.against])
+            gain = self.tuner.gain(trial, reference, self.prices)
         return replace(counted, expected=expected, gain=gain)
 
     def standard(self, column: str, payoff: Payoff | None) -> dict[str, Option]:
         """The policies that every memo compares with."""
-        sample, capacity = self.tuner.study.sample, self.limits.capacity
+        sample = self.tuner.study.sample
         formula = None if payoff is None else payoff.formula_threshold
-        policies = {"default": sample.default_policy(column), "current": self.tuner.in_use}
+        policies = self.alternatives.policies | {"default": sample.default_policy(column)}
         if formula is not None and sample.is_probability(column):
             threshold = formula if sample.direction == "high" else 1 - formula
             policies["formula"] = Policy("threshold", column, sample.direction, threshold)
-        policies |= {"flag_all": FLAG_ALL, "flag_none": FLAG_NONE}
-        if capacity is not None and capacity < 1:
-            policies["random"] = without_model(capacity)
         options = {key: self.appraise(self.tuner.fixed(each)) for key, each in policies.items() if each}
         if self.prices is not None:
             options["best_in_sample"] = self.count(best_in_sample(sample, column, self.prices))

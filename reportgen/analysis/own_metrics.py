@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.curves import METRICS, CountMetric, Curve, performance, share_grid
+from reportgen.analysis.curves import METRICS, CountMetric, Curve, performance
 from reportgen.analysis.resampling import Resamples
 from reportgen.analysis.sample import Sample
 from reportgen.analysis.table import ScoreTable
@@ -20,7 +20,12 @@ _MOST_RANKED_CASES = 50_000_000
 
 
 def own_curves(
-    sample: Sample, column: str, metrics: Mapping[str, OwnMetric], resamples: Resamples, seed: int
+    sample: Sample,
+    column: str,
+    metrics: Mapping[str, OwnMetric],
+    resamples: Resamples,
+    shares: Floats,
+    seed: int,
 ) -> dict[str, Curve]:
     """A metric takes ``(tp, fp, fn, tn)``, the checked cases' labels in ranked order, or ``(labels, k)``."""
     table, curves = sample.table(column), {}
@@ -29,11 +34,11 @@ def own_curves(
             raise InputError(f"The metric name {name!r} is taken by a built-in curve. Choose another.")
         needed = _needed_arguments(metric)
         if len(needed) == 4:
-            curves[name] = performance(table, resamples, None, {name: _over_arrays(metric, needed)}).curves[
-                name
-            ]
+            curves[name] = performance(
+                table, resamples, None, {name: _over_arrays(metric, needed)}, shares
+            ).curves[name]
         elif len(needed) in (1, 2):
-            curves[name] = Curve(_of_ranking(sample, table, name, metric, len(needed) == 2, seed))
+            curves[name] = Curve(_of_ranking(sample, table, name, metric, len(needed) == 2, shares, seed))
         else:
             raise InputError(
                 f"The metric {name!r} must be a function of (tp, fp, fn, tn); of (labels), those of the "
@@ -68,7 +73,7 @@ def _over_arrays(metric: OwnMetric, needed: list[str]) -> CountMetric:
 
 
 def _of_ranking(
-    sample: Sample, table: ScoreTable, name: str, metric: OwnMetric, whole: bool, seed: int
+    sample: Sample, table: ScoreTable, name: str, metric: OwnMetric, whole: bool, shares: Floats, seed: int
 ) -> Floats:
     if sample.cases.weight is not None or sample.stratified or table.weight > _MOST_RANKED_CASES:
         raise InputError(
@@ -81,7 +86,7 @@ def _of_ranking(
     ]
     by_class = [np.repeat(each.scores, times) for each, times in zip(table.classes, repeats, strict=True)]
     scores, labels = np.concatenate(by_class), np.repeat([0, 1], [len(each) for each in by_class])
-    counts = np.maximum(np.rint(share_grid(table) * len(scores)).astype(int), 1).tolist()
+    counts = np.maximum(np.rint(shares * len(scores)).astype(int), 1).tolist()
     generator, runs = np.random.default_rng(seed), []
     # Tied cases have no order, so the metric is averaged over several.
     for _ in range(_TIE_SHUFFLES if np.intersect1d(by_class[0], by_class[1]).size else 1):

@@ -102,6 +102,17 @@ def can_vary_by_case(study: Study) -> bool:
     return code is not None and bool(code.any()) and not amounts_follow_outcome(study)
 
 
+def amounts_bear_on_choice(study: Study, payoff: Payoff, limits: Limits) -> bool:
+    """Not where both stakes grow in step and nothing limits the work: then one threshold is the best rule."""
+    prices = Prices.of(payoff, study.sample.amounts)
+    if not prices.stakes[:, 1:].any():
+        return False
+    if payoff.formula_threshold is None or limits != Limits():
+        return True
+    # An amount below zero turns its case's stakes round.
+    return bool((study.cells.stakes(prices) * (2 * study.cells.positive - 1) < 0).any())
+
+
 class PerCaseTuner:
     """Tunes one model's per-case rule, and keeps the ranking while only the limits change."""
 

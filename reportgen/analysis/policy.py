@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from reportgen.analysis import bulk
-from reportgen.cases import Bools, Cases, Floats
+from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff
 
-Rule = Literal["threshold", "all", "none", "per_case", "random"]
+Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline"]
 
 
 def oriented(scores: Any, direction: Direction) -> Any:
@@ -43,6 +43,8 @@ class Policy:
 
     ``per_case`` flags a case when its expected gain is above ``least_gain``.
     ``random`` picks ``portion`` of the cases by lot: of all, or of those that reach the threshold.
+    ``baseline`` is today's process, which uses no model: the cases whose baseline value is past
+    ``baseline_cut``, and ``portion`` of those that are exactly at it.
     """
 
     rule: Rule
@@ -53,6 +55,12 @@ class Policy:
     least_gain: float | None = None
     chance_map: ChanceMap | None = None
     payoff: Payoff | None = None
+    baseline_cut: float | None = None
+
+    @property
+    def is_by_lot(self) -> bool:
+        """Whether all cases stand the same chance: everyone, nobody, or a random pick of all."""
+        return self.column is None and self.rule != "baseline"
 
     @property
     def cutoff(self) -> float:
@@ -83,21 +91,35 @@ class Policy:
         if self.rule == "per_case":
             assert self.least_gain is not None
             return self.expected_gains(cases) > self.least_gain
+        if self.rule == "baseline":
+            return self.tiers(cases)[0] > 0
         if self.threshold is None:
             return np.full(len(cases), self.rule != "none")
         scores = self.scores(cases)
         return scores >= in_precision(self.cutoff, scores)
 
+    def tiers(self, cases: Cases) -> tuple[Ints, Floats]:
+        """A small code for each case, and the chance of being flagged that each code stands for."""
+        if self.rule != "baseline":
+            return self.reaches(cases).view(np.int8), np.array([0.0, self.portion])
+        assert cases.baseline is not None
+        values = oriented(cases.baseline, self.direction)
+        cut = in_precision(oriented(self.baseline_cut, self.direction), values)
+        return (values >= cut).view(np.int8) + (values > cut), np.array([0.0, self.portion, 1.0])
+
     def flags(self, cases: Cases) -> Floats:
         """Each case's chance of being flagged: 0 or 1, except in a pick by lot."""
-        return self.reaches(cases) * float(self.portion)
+        tier, chances = self.tiers(cases)
+        return chances.take(tier)
 
     def to_dict(self) -> dict[str, Any]:
         stored: dict[str, Any] = {
             key: getattr(self, key) for key in ("rule", "threshold", "column", "direction")
         }
-        if self.rule == "random":
+        if self.rule in ("random", "baseline"):
             stored["portion"] = self.portion
+        if self.rule == "baseline":
+            stored["baseline_cut"] = self.baseline_cut
         if self.chance_map is not None and self.payoff is not None:
             stored["least_gain"] = self.least_gain
             stored["chance_map"] = {key: list(values) for key, values in asdict(self.chance_map).items()}
@@ -117,6 +139,7 @@ class Policy:
             least_gain=stored.get("least_gain"),
             chance_map=steps and ChanceMap(tuple(steps["edges"]), tuple(steps["chances"])),
             payoff=payoff and Payoff(**payoff),
+            baseline_cut=stored.get("baseline_cut"),
         )
 
 

@@ -25,6 +25,10 @@ def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:
     return Policy("threshold", next(iter(cases.scores)), settings.direction, settings.current_threshold)
 
 
+def tuner_of(study: Study, settings: Settings) -> Tuner:
+    return Tuner(study, policy_in_use(study.sample.cases, settings), settings.baseline_direction)
+
+
 class Recommender:
     """Checks and fits the cases once, and then recommends for any payoff and limits."""
 
@@ -37,7 +41,9 @@ class Recommender:
         for column, metrics in self.metrics.items():
             guards.check_direction(sample, column, metrics)
         self.study = Study(sample, settings.seed)
-        self.tuner = Tuner(self.study, policy_in_use(cases, settings))
+        if cases.baseline is not None and settings.payoff is not None:
+            guards.check_baseline(sample, settings.baseline_direction)
+        self.tuner = tuner_of(self.study, settings)
 
     def recommend(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
@@ -47,8 +53,7 @@ class Recommender:
         if tuning is None:
             return None
         doubt = ranking_doubt(self.tuner, self.metrics[tuning.column])
-        prices, default = Prices.of(payoff, self.sample.amounts), self.sample.default_policy(tuning.column)
-        return tuning, rule_on(self.tuner, tuning.best, default, prices, limits, doubt)
+        return tuning, rule_on(self.tuner, tuning, Prices.of(payoff, self.sample.amounts), limits, doubt)
 
     def without_payoff(self, limits: Limits, columns: tuple[str, ...] = ()) -> Tuning | None:
         """With no costs: the least work that reaches a recall, else the most catches in the limits."""

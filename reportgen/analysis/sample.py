@@ -1,6 +1,7 @@
 """Labelled cases, with weights, counts and base rate applied in one place."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,8 @@ class Sample:
         self.amounts = tuple(cases.amounts)
         self._probability = probability
         self._tables: dict[str, ScoreTable] = {}
-        self._reached: dict[Policy, Bools] = {}
+        self._baselines: dict[Direction, ScoreTable] = {}
+        self._tiers: dict[Policy, tuple[Ints, Floats]] = {}
         self.positive = cases.outcome.view(bool)
         # Cases by class: as they were seen, and as they weigh.
         self.seen = self._by_class(cases.count)
@@ -78,6 +80,26 @@ class Sample:
             self._tables[column] = self.rank(self.scores(column))
         return self._tables[column]
 
+    def baseline_table(self, direction: Direction) -> ScoreTable:
+        if direction not in self._baselines:
+            self._baselines[direction] = self.rank(oriented(self.cases.baseline, direction))
+        return self._baselines[direction]
+
+    def baseline_policy(self, direction: Direction, share: float | None) -> Policy | None:
+        """Today's process: its flags, or the top ``share`` of its ranking. None where there is neither."""
+        if self.cases.baseline is None:
+            return None
+        table = self.baseline_table(direction)
+        if table.has_two_values:
+            cut, portion = table.highest, 1.0
+        elif share is None:
+            return None
+        else:
+            cut = float(table.score_at(share))
+            # Rounded, since sums of weights differ in their last bits with the order of the rows.
+            portion = round(float(table.tied_portion(share, cut)), 9)
+        return Policy("baseline", None, direction, portion=portion, baseline_cut=oriented(cut, direction))
+
     def rank(self, scores: Floats, *, amounts: bool = True) -> ScoreTable:
         """The table of any ranking of these rows in which high means positive."""
         weight, measures = self.cases.weight, self.measures
@@ -119,18 +141,40 @@ class Sample:
     def default_policy(self, column: str) -> Policy | None:
         return Policy("threshold", column, self.direction, 0.5) if self.is_probability(column) else None
 
+    def tiers(self, policy: Policy) -> tuple[Ints, Floats]:
+        """``policy.tiers`` of these rows. They are kept, since a per-case rule is slow to work out."""
+        if policy not in self._tiers:
+            self._tiers[policy] = policy.tiers(self.cases)
+        return self._tiers[policy]
+
     def reached(self, policy: Policy) -> Bools:
-        """``policy.reaches`` of these rows. It is kept, since a per-case rule is slow to work out."""
-        if policy not in self._reached:
-            self._reached[policy] = policy.reaches(self.cases)
-        return self._reached[policy]
+        return self.tiers(policy)[0] > 0
+
+    def unweighted(self, policy: Policy) -> Floats:
+        """How many of the negatives and of the positives that were really seen a policy flags."""
+        if self.cases.weight is None:
+            return np.asarray(self.flagged(policy)[0][:, 0] / self.scale)
+        tier, chances = policy.tiers(self.cases)
+        counts = np.bincount(2 * tier + self.cases.outcome, self.cases.count, 2 * len(chances))
+        return np.asarray(chances @ counts.reshape(-1, 2))
+
+    def sums_of(self, flags: Bools | Floats) -> Floats:
+        """The sums over the rows, each counted by its chance of being flagged."""
+        rows = np.flatnonzero(flags)
+        outcome, chances = self.cases.outcome[rows], flags[rows]
+        measures: list[Any] = [measure[rows] * chances for measure in self.measures] or [chances]
+        return np.stack([np.bincount(outcome, each, 2) for each in measures], axis=-1) * self.scale[:, None]
 
     def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
         """The sums that a policy flags, and the total that they are part of."""
         if policy.rule == "per_case":
-            rows = np.flatnonzero(self.reached(policy))
-            outcome = self.cases.outcome[rows]
-            by_class = [np.bincount(outcome, measure[rows], minlength=2) for measure in self.measures]
-            return np.stack(by_class, axis=-1) * self.scale[:, None], self.total
+            return self.sums_of(self.reached(policy)), self.total
+        if policy.rule == "baseline":
+            table, cut = (
+                self.baseline_table(policy.direction),
+                oriented(policy.baseline_cut, policy.direction),
+            )
+            past = table.sums(cut, "right")
+            return past + policy.portion * (table.sums(cut) - past), table.total
         table = self.table(policy.column or next(iter(self.cases.scores)))
         return policy.portion * table.sums(policy.cutoff), table.total

@@ -74,14 +74,13 @@ def break_down(
 ) -> Breakdown:
     """Plain counts, so that the segments sum to the total. ``focus`` is a key of ``policies``."""
     categories, pooled = pool_tiny(sample, column)
-    varying = list(dict.fromkeys(policy for policy in policies.values() if policy.column is not None))
-    cells = gather(
-        sample, [categories.codes, *(sample.reached(each).view(np.int8) for each in varying)], seed
-    )
+    varying = list(dict.fromkeys(policy for policy in policies.values() if not policy.is_by_lot))
+    cells = gather(sample, [categories.codes, *(sample.tiers(each)[0] for each in varying)], seed)
 
     def flags_of(policy: Policy) -> Floats:
-        reached = cells.codes[1 + varying.index(policy)] if policy in varying else policy.rule != "none"
-        return np.broadcast_to(policy.portion * reached, len(cells))
+        if policy.is_by_lot:
+            return np.broadcast_to(policy.portion * (policy.rule != "none"), len(cells))
+        return sample.tiers(policy)[1].take(cells.codes[1 + varying.index(policy)])
 
     size, code, flags = len(categories.names), cells.codes[0], flags_of(policies[focus])
     totals = cells.tally(code, size)

@@ -81,9 +81,11 @@ class _World:
         self.counted = study.sample.flagged(policy)[0]
         self.cuts = tuner.cuts(model.bins.column, limits)
         self.kinds = Kinds(study, model).expected if policy.rule == "per_case" else None
-        self.kept = (
-            model.expected_of(policy) if self.kinds is None else self._per_case(self.prices, np.ones(2))
-        )
+        if self.kinds is not None:
+            self.kept = self._per_case(self.prices, np.ones(2))
+        else:
+            # The model's curve says nothing of what today's process picks.
+            self.kept = self.counted if policy.rule == "baseline" else model.expected_of(policy)
 
     def _per_case(self, prices: Prices, factors: Floats) -> Floats:
         assert self.kinds is not None

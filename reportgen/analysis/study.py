@@ -97,6 +97,10 @@ class Study:
 
     def _count_flags(self, policy: Policy) -> Floats:
         cells = self.cells
+        if policy.rule == "baseline":
+            tier, chances = self.sample.tiers(policy)
+            flagged = np.bincount(self._row_cells, chances.take(tier) * self.sample.row_weights(), len(cells))
+            return np.asarray((flagged / cells.weight).clip(0, 1))
         if policy.column is None:
             return np.broadcast_to(0.0 if policy.rule == "none" else policy.portion, len(cells))
         model = self.models[policy.column]
@@ -113,6 +117,17 @@ class Study:
         reached = rows[policy.reaches(self.sample.cases.take(rows))]
         flags[cut] = policy.portion * self._portions(reached, cut)
         return flags
+
+    @property
+    def _row_cells(self) -> Ints:
+        """Each row's cell, which is looked up by class and bin where the cells came from a table."""
+        cells = self.cells
+        if cells.of_row is not None:
+            return cells.of_row
+        (column, model), *_ = self.models.items()
+        place = np.zeros((2, len(model.bins)), np.intp)
+        place[cells.positive, model.code] = np.arange(len(cells))
+        return np.asarray(place[self.sample.cases.outcome, model.bins.index(self.sample.scores(column))])
 
     def _portions(self, rows: Ints, chosen: Bools | slice = slice(None)) -> Floats:
         """How much of each chosen cell these rows are."""

@@ -156,6 +156,10 @@ class ScoreTable:
         rests = [each.scores[each.position(score, "right") :] for each in self._filled]
         return min((float(rest[0]) for rest in rests if len(rest)), default=None)
 
+    @property
+    def has_two_values(self) -> bool:
+        return self.next_above(self.lowest) == self.highest
+
     def round_cutoff(self, lowest: float, highest: float | None = None) -> float:
         """The shortest cutoff that flags ``highest`` and nothing below ``lowest``, which are scores."""
         below = self.next_below(lowest)

@@ -18,16 +18,16 @@ class Trade:
     false_alarms_per_miss: float
     policy: Policy
     counts: Counts
+    within_limits: bool
 
 
-def trades(tuner: Tuner, column: str) -> tuple[Trade, ...]:
+def trades(tuner: Tuner, column: str, limits: Limits) -> tuple[Trade, ...]:
     """One for each distinct threshold, those nearest to the odds against a positive first to stay."""
     cuts, total = tuner.cuts(column, Limits()), tuner.study.total
     odds = total[0, 0] / total[1, 0]
     found: dict[float, Trade] = {}
     for ratio in sorted(_FALSE_ALARMS_PER_MISS, key=lambda each: max(2 * each / odds, odds / each / 2)):
         best = cuts.best(Prices.of(Payoff(fp=-1, fn=-ratio), tuner.study.sample.amounts))
-        found.setdefault(
-            cuts.shares[best], Trade(ratio, cuts.policy(best), Counts.of(cuts.sums[best], total))
-        )
+        counts, within = Counts.of(cuts.sums[best], total), bool(limits.allow(cuts.sums[best], total))
+        found.setdefault(cuts.shares[best], Trade(ratio, cuts.policy(best), counts, within))
     return tuple(sorted(list(found.values())[:_MOST_TRADES], key=lambda each: each.false_alarms_per_miss))

@@ -1,6 +1,6 @@
 """What to do: change, keep, skip the model, or get more data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,17 +8,26 @@ from reportgen.analysis.counts import Prices
 from reportgen.analysis.estimate import Estimate, critical_value
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.metrics import Metrics
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.reference import TODAY, Alternatives, best_without_model
 from reportgen.analysis.study import Study
-from reportgen.analysis.tuning import Trial, Tuner
+from reportgen.analysis.tuning import Trial, Tuner, Tuning
 
 Verdict = Literal["change", "keep", "skip_model", "inconclusive"]
 Reason = Literal[
-    "too_little", "no_ranking", "no_lead", "gain", "complying", "negligible", "unclear", "unreachable"
+    "too_little",
+    "unproven",
+    "no_ranking",
+    "no_lead",
+    "gain",
+    "complying",
+    "negligible",
+    "unclear",
+    "unreachable",
 ]
 VERDICTS: dict[Reason, Verdict] = {
     "unreachable": "inconclusive",
     "too_little": "inconclusive",
+    "unproven": "skip_model",
     "no_ranking": "skip_model",
     "no_lead": "skip_model",
     "gain": "change",
@@ -26,6 +35,9 @@ VERDICTS: dict[Reason, Verdict] = {
     "negligible": "keep",
     "unclear": "inconclusive",
 }
+# The reasons under which the model is not shown to rank cases. Under "unproven" there is too little data to
+# tell, but enough to show that a course without the model beats what is done today.
+UNRANKED: tuple[Reason, ...] = ("too_little", "unproven", "no_ranking")
 # A gain is negligible below this share of what a perfect model would add.
 NEGLIGIBLE = 0.01
 # Data is ample once it rules out an AUC this high.
@@ -33,6 +45,8 @@ _USEFUL_AUC = 0.55
 _AMPLE_CASES = 100
 # With fewer cases of a class, the normal law that tests the ranking does not hold.
 _FEWEST_CASES = 5
+# While the ranking is in doubt, today's policy gives way to no model once this interval favours that.
+_LIKELY = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,15 +55,21 @@ class Ruling:
 
     tuner: Tuner
     prices: Prices
-    # What gains are stated against, and the best that can be done with no model.
-    reference: Trial
-    rival: Trial | None
-    # Whether the reference is within the limits.
-    allowed: bool
+    limits: Limits
+    alternatives: Alternatives
     # What the gain is of: the recommendation or, where that is to stay put, the tuned policy.
     subject: Trial
     # A reason that holds whatever the gain.
     outright: Reason | None
+
+    @property
+    def reference(self) -> Trial:
+        return self.tuner.fixed(self.alternatives.policies[self.alternatives.against])
+
+    @property
+    def allowed(self) -> bool:
+        """Whether the reference is within the limits."""
+        return self.tuner.within(self.reference.policy, self.limits)
 
     @cached_property
     def gain(self) -> Estimate:
@@ -107,7 +127,7 @@ def _curve_leads(study: Study, best: Trial, rival: Trial, prices: Prices) -> boo
     if (
         best.policy.rule != "threshold"
         or best.policy.column is None
-        or rival.policy.column not in (None, best.policy.column)
+        or not (rival.policy.is_by_lot or rival.policy.column == best.policy.column)
     ):
         return False
     model = study.models[best.policy.column]
@@ -115,34 +135,94 @@ def _curve_leads(study: Study, best: Trial, rival: Trial, prices: Prices) -> boo
     return bool(lead > NEGLIGIBLE * prices.room(study.total))
 
 
-def rule_on(
-    tuner: Tuner, best: Trial, default: Policy | None, prices: Prices, limits: Limits, doubt: Reason | None
+def rule_on(tuner: Tuner, tuning: Tuning, prices: Prices, limits: Limits, doubt: Reason | None) -> Ruling:
+    """``doubt`` is ``ranking_doubt`` of the tuned model."""
+    course = best_without_model(limits, prices, tuner.study.total)
+    no_model = None if course is None else tuner.fixed(course)
+    # A rule can earn from amounts alone, or from scores that rank well only at the top.
+    enough = tuner.study.sample.seen.min() >= _FEWEST_CASES
+    if doubt and no_model and enough and _clearly_beats(tuner, tuning.best, no_model, prices):
+        doubt = None
+    if doubt is None:
+        ruling = _trusting_ranking(tuner, tuning, no_model, prices, limits)
+        tuned = [tuning.best, tuning.thresholds[tuning.column]]
+    else:
+        ruling, tuned = _doubting_ranking(tuner, tuning, no_model, prices, limits, doubt), []
+    fixed = (
+        tuner.fixed(each) for each in ruling.alternatives.policies.values() if tuner.within(each, limits)
+    )
+    return _unbeaten(ruling, [*fixed, *tuned])
+
+
+def _ruling_for(
+    subject: Trial, outright: Reason | None, tuner: Tuner, column: str, prices: Prices, limits: Limits
 ) -> Ruling:
-    """Gains are against the threshold in use, else the default one, else the best use of no model."""
-    study = tuner.study
-    flagging_pays = prices.gain(study.total) > 0
-    no_model = limits.best_without_model(study.total, flagging_pays)
-    rival = None if no_model is None else tuner.fixed(no_model)
-    fallback = no_model or limits.without_constraints.best_without_model(study.total, flagging_pays)
-    assert fallback is not None
-    reference = tuner.fixed(tuner.in_use or default or fallback)
-    allowed = tuner.within(reference.policy, limits)
+    alternatives = tuner.alternatives(column, prices, limits, tuner.share(subject))
+    return Ruling(tuner, prices, limits, alternatives, subject, outright)
 
-    def ruling(subject: Trial, outright: Reason | None = None) -> Ruling:
-        return Ruling(tuner, prices, reference, rival, allowed, subject, outright)
 
-    if doubt is not None:
-        # Too little data is no reason to give up the threshold in use.
-        chosen = reference if doubt == "too_little" and tuner.in_use and allowed else rival or best
-        return ruling(chosen, doubt if rival else "too_little")
-    if rival is not None:
+def _doubting_ranking(
+    tuner: Tuner, tuning: Tuning, no_model: Trial | None, prices: Prices, limits: Limits, doubt: Reason
+) -> Ruling:
+    if no_model is None:
+        return _ruling_for(tuning.best, "too_little", tuner, tuning.column, prices, limits)
+    ruling = _ruling_for(no_model, doubt, tuner, tuning.column, prices, limits)
+    if doubt != "too_little" or ruling.alternatives.against not in TODAY:
+        return ruling
+    if ruling.gain.low > 0:
+        return replace(ruling, outright="unproven")
+    # Too little data is no reason to give up what is done today.
+    stays = ruling.allowed and tuner.gain(no_model, ruling.reference, prices, _LIKELY).low <= 0
+    return replace(ruling, subject=ruling.reference) if stays else ruling
+
+
+def _trusting_ranking(
+    tuner: Tuner, tuning: Tuning, no_model: Trial | None, prices: Prices, limits: Limits
+) -> Ruling:
+    study, best = tuner.study, tuning.best
+    ruling = _ruling_for(best, None, tuner, tuning.column, prices, limits)
+    policy = tuner.in_use or study.sample.default_policy(tuning.column)
+    familiar = tuner.fixed(policy) if policy and tuner.within(policy, limits) else None
+    if no_model is not None:
         # A threshold that was set beforehand is out of sample too.
-        contenders = [each for each, counts in ((best, best.policy.column), (reference, allowed)) if counts]
+        contenders = [each for each in (best, familiar) if each and each.policy.column]
         rounding = 1e-9 * prices.room(study.total)
-        behind = all(prices.gain(each.sums - rival.sums) <= rounding for each in contenders)
+        behind = all(prices.gain(each.sums - no_model.sums) <= rounding for each in contenders)
         # A few unlucky cases can hide a lead that the curve shows. That calls for more data.
-        if behind and not (_curve_leads(study, best, rival, prices) and ruling(best).reason == "unclear"):
-            return ruling(rival, "no_lead")
-    if allowed and tuner.flag_alike(best.policy, reference.policy):
-        return ruling(reference, "negligible")
-    return ruling(best)
+        if behind and not (_curve_leads(study, best, no_model, prices) and ruling.reason == "unclear"):
+            return _ruling_for(no_model, "no_lead", tuner, tuning.column, prices, limits)
+    if ruling.allowed and tuner.flag_alike(best.policy, ruling.reference.policy):
+        return replace(ruling, subject=ruling.reference, outright="negligible")
+    if familiar and tuner.flag_alike(best.policy, familiar.policy):
+        return _ruling_for(familiar, None, tuner, tuning.column, prices, limits)
+    return ruling
+
+
+def _clearly_beats(tuner: Tuner, trial: Trial, other: Trial, prices: Prices) -> bool:
+    ahead = prices.gain(trial.sums - other.sums) > 1e-9 * prices.room(tuner.study.total)
+    return bool(ahead) and tuner.gain(trial, other, prices).low > 0
+
+
+def _unbeaten(ruling: Ruling, allowed: list[Trial]) -> Ruling:
+    """Whatever the verdict, the advice gives way to any allowed option that clearly beats it."""
+    tuner, prices = ruling.tuner, ruling.prices
+    # From the least to the most, so that an option that takes over is itself tried against all better ones.
+    for option in sorted(allowed, key=lambda each: prices.gain(each.sums)):
+        advice = ruling.recommended
+        # To drop a working process for a blind pick takes evidence, and not the other way round.
+        works = option.policy.rule == "baseline" and advice.policy.is_by_lot
+        if (works and prices.gain(option.sums - advice.sums) > 0) or _clearly_beats(
+            tuner, option, advice, prices
+        ):
+            ruling = replace(ruling, subject=option, outright=_reason_for(option, ruling))
+    return ruling
+
+
+def _reason_for(option: Trial, ruling: Ruling) -> Reason | None:
+    """The outright reason once an option has taken over from the advice."""
+    unranked = ruling.outright in UNRANKED
+    if option.policy.column is not None:
+        return "too_little" if unranked else "negligible" if option is ruling.reference else None
+    if ruling.outright == "unproven" and option is ruling.reference:
+        return "too_little"
+    return ruling.outright if unranked else "no_lead"

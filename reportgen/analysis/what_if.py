@@ -21,6 +21,8 @@ _STOPS = (
 # One model's threshold is one unit of work, and so is ranking this many kinds of case for a per-case rule.
 # Constraints make that ranking three times the work.
 _KINDS_PER_UNIT = 1500
+# Finding a per-case rule's bar takes a pass over the rows. With more than these, a draft comes close enough.
+_MOST_ROWS_FOR_EXACT_RULES = 20_000
 _EVERYONE = Quota(share=1.0)
 
 
@@ -38,7 +40,7 @@ class Outcome:
     capacity: Quota | None
     # None where no policy meets the constraints. A per-case rule may lack its bar.
     policy: Policy | None
-    # As page one gives them: out of sample; with a capacity alone, for exactly that top share.
+    # As page one gives them: out of sample, if the policy was tuned for a payoff.
     counts: Counts | None = None
     # Whether the policy is the one that gains are stated against.
     stays: bool = False
@@ -147,6 +149,7 @@ class _Explorer:
         self._limits = [
             replace(analysis.limits, capacity=each.share_of(volume) if each else None) for each in capacities
         ]
+        self._drafts = len(analysis.sample.cases) > _MOST_ROWS_FOR_EXACT_RULES
         self._kept = kept = analysis.ruling.recommended if analysis.ruling else None
         self._kept_fits = [
             kept is not None and analysis.tuner.within(kept.policy, each) for each in self._limits
@@ -182,7 +185,7 @@ class _Explorer:
         return float(prices.gain(trial.sums - self._kept.sums)) / self._analysis.study.weight
 
     def _recommend(self, payoff: Payoff, limits: Limits) -> Ruling | None:
-        found = self._analysis.recommender.recommend(payoff, limits, draft=True)
+        found = self._analysis.recommender.recommend(payoff, limits, draft=self._drafts)
         return found[1] if found else None
 
     def _without_payoff(self, capacity: Quota | None, limits: Limits) -> Outcome:
@@ -190,7 +193,6 @@ class _Explorer:
         if tuning is None:
             return Outcome(None, capacity, None)
         policy = tuning.best.policy
-        sums = self._analysis.tuner.fixed(policy).sums
-        if not limits.constrained:
-            sums = self._analysis.sample.table(tuning.column).top(limits.capacity)
-        return Outcome(None, capacity, policy, Counts.of(sums, self._total))
+        return Outcome(
+            None, capacity, policy, Counts.of(self._analysis.tuner.fixed(policy).sums, self._total)
+        )

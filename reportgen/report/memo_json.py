@@ -81,6 +81,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "formula_threshold": r.formula_threshold,
         "policies": r.options,
         "gain": gain,
+        "effect": r.effect,
         "decision": decision,
         "overflow": r.overflow,
         "audits": r.audits,

@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.analysis.options import Option
 from reportgen.analysis.policy import Policy
+from reportgen.settings.payoff import CELLS
 
 
 def plain(value: Any) -> Any:
@@ -21,7 +22,13 @@ def plain(value: Any) -> Any:
     if isinstance(value, Policy):
         return value.to_dict()
     if isinstance(value, Option):
-        extras = {"out_of_sample": value.expected, "gain": value.gain, "within_limits": value.within_limits}
+        extras: dict[str, Any] = {
+            "out_of_sample": value.expected,
+            "gain": value.gain,
+            "within_limits": value.within_limits,
+        }
+        if value.unweighted is not None:
+            extras["unweighted"] = {cell: getattr(value.unweighted, cell) for cell in CELLS}
         return plain(value.policy) | plain(value.counts) | plain(extras)
     if dataclasses.is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}

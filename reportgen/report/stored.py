@@ -74,6 +74,11 @@ def stored_policy(result: Mapping[str, Any]) -> Policy:
         if stored is None:
             raise InputError("This result holds no policy. Write it again with a 'payoff' or a 'capacity'.")
         policy = Policy.from_dict(stored)
+        if policy.rule == "baseline":
+            raise InputError(
+                "This memo advises keeping today's process ('baseline'), so it holds no policy for the "
+                "model. To get one all the same, write the memo again without 'baseline'."
+            )
         if _is_whole(policy):
             return policy
     except (KeyError, TypeError, AttributeError):

@@ -17,13 +17,19 @@ def rule_in_brief(decision: Decision, w: Wording) -> str:
     if len(rungs) < 2:
         return f"The rule weighs each {w.case}’s {w.chance} against its {policies.amounts(w)}."
     first, last = ((_amount(w, each.amount), w.numbers.number(each.score)) for each in (rungs[0], rungs[-1]))
-    rule = f"The score to {w.action} at depends on {policies.amounts(w)}"
-    return f"{rule}: about {first[1]} for {first[0]}, and {last[1]} for {last[0]}."
+    amount = policies.amounts(w)
+    return (
+        f"{capital(w.action)} from a score of about {first[1]} where {amount} is {first[0]}, and from about "
+        f"{last[1]} where it is {last[0]}."
+    )
 
 
 def amounts(r: MemoResults, w: Wording) -> Section | None:
     decision = r.decision
     if not r.data.mean_amounts or decision is None:
+        return None
+    # Where both stakes grow in step, amounts change what the advice is worth, but not the advice.
+    if r.formula_threshold is not None and decision.per_case_gain is None:
         return None
     percent, counts = w.numbers.percent, r.options["recommended"].expected
     heading = (
@@ -67,9 +73,10 @@ def _comparison(r: MemoResults, decision: Decision, w: Wording) -> Table:
     rows = []
     for key in keys:
         counts = r.options[key].expected
-        label = policies.labelled(w, key, r.options[key].policy)
+        label = policies.starred(policies.labelled(w, key, r.options[key].policy), r.options[key])
         shares = (percent(counts.recall), percent(counts.value_recall))
         rows.append((label, w.workload(counts.flagged_share), *shares, w.total(counts.payoff_per_case)))
     header = ("Policy", f"To {w.action}", "Caught", "Value caught", f"Total {w.total_name}")
     highlight = next((index for index, key in enumerate(keys) if r.options[key].policy == chosen), None)
-    return Table("amounts", header, tuple(rows), highlight, note=f"For {w.batch}, as on page one.")
+    note = f"For {w.batch}, as on page one. {policies.star_note(w, rows)}"
+    return Table("amounts", header, tuple(rows), highlight, note=note.strip())

@@ -1,5 +1,6 @@
 """What page one's decision rests on, and what is odd about the data."""
 
+from reportgen.analysis.gates import judge
 from reportgen.analysis.guards import Oddity
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.cases import Origin
@@ -10,6 +11,8 @@ from reportgen.sections.wording import Wording, capital, series
 
 # A result is called fragile when this few cases could undo it, or earn half of it.
 _FEW_CASES, _FEW_AMOUNTS = 10, 20
+# An interval is worth a sentence when its ends are this far apart: as a ratio, and as a difference.
+_LOOSE_WORKLOAD, _LOOSE_HIT_RATE = 1.5, 0.2
 _ODDITIES: dict[Oddity, tuple[str, str]] = {
     "constant": ("Every score is the same.", "The model ranks nothing; check that this is the right column."),
     "two_values": (
@@ -49,7 +52,7 @@ def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     stated = ", as you stated" if w.settings.base_rate is not None else ""
     rate = w.numbers.percent(r.data.base_rate)
     alike = f"future {w.cases} resemble these, where {rate} {w.are_positive}{stated}."
-    if r.decision and r.decision.against == "default" and r.verdict == "change" and r.baseline is None:
+    if r.against == "default" and r.verdict == "change":
         alike = f"you use the default of {w.numbers.exact(0.5)} now, and {alike}"
     if w.settings.payoff and not w.numbers.currency:
         payoff += " Points are your own relative values."
@@ -58,6 +61,7 @@ def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         firmness(r, w),
         _constraint(r, w),
         _few_cases(r, w),
+        _thin_workload(r, w),
         _overflow(r, w),
         capital(alike),
         rows_left_out(r.data.origin, w),
@@ -66,22 +70,67 @@ def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
 
 
 def _constraint(r: MemoResults, w: Wording) -> str | None:
-    cost = r.decision.constraint_cost if r.decision else None
-    if cost is None:
+    """Whether each constraint will hold on new cases, and what they cost."""
+    chosen = r.options.get("recommended")
+    if chosen is None or not r.limits.constrained:
         return None
-    binds = cost.value > 0 and r.options["unconstrained"].policy != r.options["recommended"].policy
-    price = (
-        f"The constraint costs about {w.worth(cost.value)}" if binds else "The constraint costs nothing here"
+    seen, effect, percent = chosen.unweighted or chosen.counts, r.effect, w.numbers.percent
+    figures = {
+        "min_recall": ("share caught", effect.recall, f"{w.numbers.count(seen.tp + seen.fn)} {w.positives}"),
+        "min_precision": (
+            "hit rate",
+            effect.precision,
+            f"{w.numbers.count(seen.tp + seen.fp)} flagged {w.cases}",
+        ),
+        "max_false_alarm_rate": (
+            "rate of false alarms",
+            effect.false_alarm_rate,
+            f"{w.numbers.count(seen.fp + seen.tn)} negative {w.cases}",
+        ),
+    }
+    sentences = [f"The policy must {policies.constraints(w)}."]
+    for setting, (name, estimate, basis) in figures.items():
+        limit = getattr(r.limits, setting)
+        if limit is None or estimate is None or chosen.policy.is_by_lot:
+            continue
+        if judge(setting, limit, estimate).status != "pass":
+            sentences.append(
+                f"Its {name} rests on {basis}, and could be {percent(estimate.low)} to "
+                f"{percent(estimate.high)} on new ones, so the limit may well be missed."
+            )
+    if r.decision is not None and (cost := r.decision.constraint_cost) is not None:
+        binds = cost.value > 0 and r.options["unconstrained"].policy != chosen.policy
+        sentences.append(
+            f"The constraint costs {f'about {w.worth(cost.value)}' if binds else 'nothing here'}."
+        )
+    return " ".join(sentences)
+
+
+def _thin_workload(r: MemoResults, w: Wording) -> str | None:
+    """Where a few rows stand for much of the workload, its size and its hit rate are far from sure."""
+    chosen, share, hits = r.options.get("recommended"), r.effect.flagged_share, r.effect.precision
+    if chosen is None or chosen.policy.is_by_lot or share is None or hits is None:
+        return None
+    if share.high < _LOOSE_WORKLOAD * share.low and hits.high - hits.low < _LOOSE_HIT_RATE:
+        return None
+    seen, percent = chosen.unweighted or chosen.counts, w.numbers.percent
+    work = f"{percent(share.low)} to {percent(share.high)} of {w.cases}"
+    if w.period:
+        work = f"{w.workload(share.low)} to {w.workload(share.high)} {w.per}"
+    basis = (
+        f"The workload rests on the {w.counted(seen.tp + seen.fp)} that the policy flags in this data, "
+        f"{w.numbers.count(seen.fp)} of them wrongly."
     )
-    risk = f" It only just does on this data, so on new {w.cases} it will often fall a little short."
-    return f"The policy must {policies.constraints(w)}.{risk * binds} {price}."
+    # A constraint on the hit rate has a sentence of its own.
+    also = "" if r.limits.min_precision else f", and the hit rate {percent(hits.low)} to {percent(hits.high)}"
+    return f"{basis} It could be {work}{also} (95% interval)."
 
 
 def _few_cases(r: MemoResults, w: Wording) -> str | None:
     decision = r.decision
     if decision is None:
         return None
-    if decision.lead is not None and decision.rival is not None:
+    if decision.reason != "too_little" and decision.lead is not None and decision.rival is not None:
         rival, few = policies.as_noun(w, r.options[decision.rival].policy), decision.cases_to_erase_lead
         if few is not None and (few <= _FEW_CASES or decision.lead.low <= 0):
             return (
@@ -110,5 +159,6 @@ def _overflow(r: MemoResults, w: Wording) -> str | None:
     period = w.settings.period or "period"
     return (
         f"The workload fits the capacity of {policies.capacity(w)} on average. About "
-        f"{w.numbers.percent(r.overflow.chance)} of {period}s will run over; then start from the top."
+        f"{w.numbers.percent(r.overflow.chance)} of {period}s will run over. In those, take the "
+        f"strongest {w.cases} first."
     )

@@ -1,4 +1,4 @@
-"""The model against today's practice."""
+"""The model against today's process."""
 
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.document.blocks import Paragraph, Section, Table
@@ -14,10 +14,10 @@ def baseline(r: MemoResults, w: Wording) -> Section | None:
     if lead.excludes(0):
         heading = (
             f"For the same work, the model catches {'more' if lead.value > 0 else 'less'} than today’s "
-            "practice"
+            "process"
         )
     else:
-        heading = "The model is not clearly different from today’s practice"
+        heading = "The model is not clearly different from today’s process"
     given = "today’s own workload" if r.baseline.is_flags else "the same workload"
     sentences = [
         f"Given {given}, {percent(compared.share)} of {w.cases}, the model catches "
@@ -38,6 +38,6 @@ def baseline(r: MemoResults, w: Wording) -> Section | None:
         (f"In {w.batch}", *(w.workload(each * r.data.base_rate) for each in shares)),
     )
     table = Table(
-        "baseline", ("Caught by", "Both", "The model only", "Today’s practice only", "Neither"), rows
+        "baseline", ("Caught by", "Both", "The model only", "Today’s process only", "Neither"), rows
     )
     return Section("baseline", heading, (Paragraph(" ".join(sentences)), table))

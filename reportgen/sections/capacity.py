@@ -1,8 +1,10 @@
 """Capacity both ways, and what more of it would be worth."""
 
 from reportgen.analysis.capacity import RecallTarget
+from reportgen.analysis.limits import Limits
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.analysis.periods import PeriodAudit
+from reportgen.analysis.verdict import UNRANKED
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
@@ -10,11 +12,15 @@ from reportgen.sections.curves import performance_chart
 from reportgen.sections.wording import Wording, capital
 
 
+def audits_lead(r: MemoResults, w: Wording) -> bool:
+    """With no costs and no limits there is nothing to advise, so page one says what each workload catches."""
+    return w.settings.payoff is None and r.limits == Limits()
+
+
 def capacity(r: MemoResults, w: Wording) -> Section:
     audit, percent = r.main_audit, w.numbers.percent
-    has_payoff = w.settings.payoff is not None
     blocks: list[Block] = [performance_chart(r, w)]
-    if has_payoff:
+    if not audits_lead(r, w):
         blocks.append(audit_table(r, w))
     blocks += [Paragraph(_period_by_period(each, w)) for each in r.period_audits]
     blocks += _targets(r, w)
@@ -24,7 +30,7 @@ def capacity(r: MemoResults, w: Wording) -> Section:
     )
     if r.doubt == "too_little":
         heading = "What each workload would catch is too uncertain to plan on"
-    elif not has_payoff:
+    elif audits_lead(r, w):
         heading = "Each measure, beside a random and a perfect model"
         heading = heading if r.doubt else "The further down the list you go, the less each check finds"
     return Section("capacity", heading, tuple(blocks))
@@ -113,13 +119,11 @@ def _targets(r: MemoResults, w: Wording) -> list[Block]:
 
 
 def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
-    if r.decision is None or r.limits.capacity is None or r.doubt is not None:
+    if r.decision is None or r.limits.capacity is None or r.decision.reason in UNRANKED:
         return []
     steps = r.decision.more_capacity
     if not steps:
-        return [
-            Paragraph(f"The capacity of {policies.capacity(w)} is enough: further checks would lose money.")
-        ]
+        return [Paragraph(f"The capacity of {policies.capacity(w)} is enough: no more of it would be used.")]
     rows = tuple(
         (
             "No limit"
@@ -136,8 +140,7 @@ def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
         )
         for step in steps
     )
-    extra = steps[-1].extra
-    heading = "More capacity would pay" if extra.low > 0 else "More capacity is not shown to pay"
+    heading = "More capacity would pay" if r.decision.paying_capacity else "More capacity is not shown to pay"
     header = ("Capacity", "Best policy", f"To {w.action}", "Caught", f"Extra {w.saving} (95% interval)")
     note = "After the cost of the checks themselves, but before any cost of adding the capacity."
     return [Heading(heading), Table("more_capacity", header, rows, text_columns=2, note=note)]

@@ -6,6 +6,7 @@ from reportgen.analysis.curves import Performance
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.cases import Floats
 from reportgen.document.charts import Axis, Chart, Dash, Line, Mark, Marker, Panel, Tone, Values
+from reportgen.sections.options_table import first_label
 from reportgen.sections.wording import Wording, capital
 
 _TITLES = {
@@ -25,9 +26,9 @@ def plotted(values: Floats, scale: float = 1.0) -> Values:
     return [each if np.isfinite(each) else None for each in (values * scale).tolist()]
 
 
-def share_axis(r: MemoResults, w: Wording, label: str = "") -> Axis:
-    if r.data.base_rate < _RARE:
-        return w.share_axis(label, low=float(r.performance.shares[0]), log=True)
+def share_axis(r: MemoResults, w: Wording, label: str = "", marked: float = 1.0) -> Axis:
+    if r.data.base_rate < _RARE or 0 < marked < _RARE:
+        return w.share_axis(label and f"{label} (log scale)", low=float(r.performance.shares[0]), log=True)
     return w.share_axis(label)
 
 
@@ -53,12 +54,21 @@ def _lines(r: MemoResults, name: str, scale: float, *, named: bool) -> list[Mark
 
 
 def recall_chart(r: MemoResults, w: Wording) -> Chart:
-    audit, percent = r.main_audit, w.numbers.percent
-    said = f"Top {percent(audit.share)}: {percent(audit.recall)} caught"
-    marks = (*_lines(r, "recall", 1.0, named=True), Marker(audit.share, audit.recall, said))
+    """It marks the recommended policy or, where nothing limits the work, the share that was asked about."""
+    share, recall, percent = r.main_audit.share, r.main_audit.recall, w.numbers.percent
+    said, marks = f"Top {percent(share)}: {percent(recall)} caught", _lines(r, "recall", 1.0, named=True)
+    if chosen := r.options.get("recommended"):
+        share, recall = chosen.counts.flagged_share, chosen.counts.recall or 0.0
+        said = f"{first_label(r)}: {percent(recall)} caught"
+    if r.doubt == "unreachable":
+        said = "No point on it meets the constraints"
+    else:
+        marks.append(Marker(share, recall, said))
     caption = f"Share of {w.positives} caught, with its 95% band"
     panel = Panel(
-        share_axis(r, w, f"Share of {w.cases} to {w.action}, likeliest first"), w.share_axis(), marks
+        share_axis(r, w, f"Share of {w.cases} to {w.action}, likeliest first", share),
+        w.share_axis(),
+        tuple(marks),
     )
     return Chart("recall", caption, f"{caption}. {said}.", (panel,))
 

@@ -2,46 +2,48 @@
 
 from reportgen.analysis.baseline import Baseline
 from reportgen.analysis.decision import Decision
+from reportgen.analysis.limits import Limits
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.analysis.options import Option
+from reportgen.analysis.policy import Policy
+from reportgen.analysis.reference import TODAY
 from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
 from reportgen.sections.amounts import rule_in_brief
-from reportgen.sections.wording import Wording
+from reportgen.sections.wording import Wording, capital
 
 Parts = list[str | Strong]
 # Ties are worth a word when they leave this much of the capacity idle.
 _IDLE = 0.05
 
 
-def lead(r: MemoResults, w: Wording) -> Paragraph:
+def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
+    """What to do and why, and then how it compares."""
+    compared: Parts = []
     if r.doubt == "unreachable":
-        parts = _unreachable(r, w)
+        advice = _unreachable(r, w)
     elif r.decision is None:
-        parts = _without_payoff(r, w)
+        advice = _without_payoff(r, w)
     else:
-        parts = _with_payoff(r, r.decision, w) + (_idle_capacity(r, w) or _more_capacity(r, r.decision, w))
+        advice, compared = _with_payoff(r, r.decision, w), _comparisons(r, r.decision, w)
+        compared += _idle_capacity(r, w) or _more_capacity(r, r.decision, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
-        parts.append(
+        advice.append(
             f"The models are too close to call; {policies.quoted(r.contest.best)} is narrowly ahead."
         )
-    if r.baseline is not None:
-        parts.append(_against_today(r.baseline, w))
-    spaced = [each for part in parts for each in (part, " ")]
-    return Paragraph(tuple(spaced[:-1]))
+    if r.baseline is not None and r.decision is None:
+        advice.append(_against_today(r.baseline, w))
+    spaced = ([each for part in parts for each in (part, " ")] for parts in (advice, compared) if parts)
+    return tuple(Paragraph(tuple(parts[:-1])) for parts in spaced)
 
 
-def _effect(w: Wording, option: Option, *, brief: bool = False) -> str:
-    """What a policy asks and what it gives. A brief one follows a full one."""
+def _effect(w: Wording, option: Option) -> str:
+    """What a policy asks and what it gives."""
     counts, policy, percent = option.expected, option.policy, w.numbers.percent
     start = "That way"
     if policy.rule == "threshold":
         start = f"{'With' if len(w.settings.score) > 1 else 'At'} {policies.as_noun(w, policy)}"
     share, caught = counts.flagged_share, percent(counts.recall)
-    if brief:
-        return (
-            f"{start} you {w.action} {w.workload(share) if w.period else percent(share)} and catch {caught}."
-        )
     work = f"{w.counted(share * w.scale)} {w.per}" if w.period else f"{percent(share)} of {w.cases}"
     value = f", holding {percent(counts.value_recall)} of their value" if policy.rule == "per_case" else ""
     return f"{start} you {w.action} {work} and catch {caught} of {w.positives}{value}."
@@ -52,67 +54,90 @@ def _more_data(decision: Decision, w: Wording) -> Strong:
 
 
 def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> Parts:
-    chosen, reference = r.options["recommended"], r.options[decision.against]
-    if decision.reason == "too_little":
-        stays = decision.against == "current" and chosen.policy == reference.policy
-        return [
-            f"With {w.counted(r.data.rows)}, {w.numbers.count(r.data.positives)} of them {w.positive}, luck "
-            "could explain how well the scores rank them.",
-            _more_data(decision, w),
-            f"Until then, stay as you are: {policies.instruction(w, chosen.policy)}."
-            if stays
-            else "Without a model, the cheapest course on this small sample is to "
-            f"{policies.instruction(w, chosen.policy)}.",
-        ]
+    chosen = r.options["recommended"]
+    if decision.reason in ("too_little", "unproven"):
+        return _too_little(r, decision, w)
     if r.verdict == "skip_model":
         return _skipping(r, decision, w)
-    if chosen.policy == reference.policy:
+    if chosen.policy == r.options[r.against].policy:
         return [_effect(w, chosen), *_staying(r, decision, w)]
     return _changing(r, decision, w)
 
 
+def _too_little(r: MemoResults, decision: Decision, w: Wording) -> Parts:
+    chosen, reference = r.options["recommended"].policy, r.options[r.against].policy
+    doubt = (
+        f"With {w.counted(r.data.rows)}, {w.numbers.count(r.data.positives)} of them {w.positive}, luck "
+        "could explain how well the scores rank them."
+    )
+    if decision.reason == "unproven":
+        return [
+            f"At these stakes, {policies.as_noun(w, chosen)} clearly beats "
+            f"{policies.option_noun(w, r.against, reference)}, and it needs no model.",
+            f"Whether the model could do better still is not known. {doubt}",
+            _more_data(decision, w),
+            *_if_all(chosen, w),
+        ]
+    if r.against in TODAY and chosen == reference:
+        until = "Until then, stay as you are: nothing within your reach is shown to do better."
+    elif chosen.is_by_lot:
+        until = f"Until then, {policies.as_noun(w, chosen)} is the best course that needs no model."
+    else:
+        until = f"Until then, {policies.as_noun(w, chosen)} is the best course that this data shows."
+    return [doubt, _more_data(decision, w), until]
+
+
+def _if_all(policy: Policy, w: Wording) -> Parts:
+    if policy.rule != "all":
+        return []
+    return [f"If you cannot really {w.action} every {w.case}, check the costs or set a limit."]
+
+
 def _skipping(r: MemoResults, decision: Decision, w: Wording) -> Parts:
-    chosen, reference = r.options["recommended"].policy, r.options[decision.against].policy
+    chosen, reference = r.options["recommended"].policy, r.options[r.against].policy
     parts: Parts = [f"The scores do not put {w.positives} ahead of the others."]
     if decision.reason == "no_lead":
         parts = [
             f"The model does rank {w.positives} higher, but not well enough to pay at these stakes: on "
             f"{w.cases} that it was not tuned on, it did no better than {policies.as_noun(w, chosen)}."
         ]
-    if reference.column is not None and decision.gain.value > 0:
+    if chosen != reference and decision.gain.value > 0:
         parts.append(
-            f"Going without the model would {w.save} about {w.worth(decision.gain.value)} against "
-            f"{policies.as_noun(w, reference)}."
+            f"{capital(policies.as_noun(w, chosen))} would {w.save} about {w.worth(decision.gain.value)} "
+            f"over {policies.option_noun(w, r.against, reference)}."
         )
-    if chosen.rule == "all":
-        parts.append(
-            Strong(f"If you cannot really {w.action} every {w.case}, check the costs or set a limit.")
-        )
-    return parts
+    return [*parts, *_if_all(chosen, w)]
 
 
 def _staying(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     if decision.subject == "recommended":
         return [f"Tuning the threshold to your stakes leads back to the same {w.cases}."]
     other = f"The best other choice, {policies.as_noun(w, r.options['candidate'].policy)},"
+    if decision.gain.high < 0:
+        return [f"{other} does worse, by {w.worth(-decision.gain.value)}."]
     if decision.reason == "negligible":
         return [f"{other} is worth so nearly the same that a change would not repay the trouble."]
     return [f"{other} did no better on {w.cases} that it was not tuned on.", _more_data(decision, w)]
 
 
 def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
-    chosen, reference, gain = r.options["recommended"], r.options[decision.against], decision.gain
+    chosen, reference, gain = r.options["recommended"], r.options[r.against], decision.gain
     parts: Parts = []
     if chosen.policy.rule == "per_case":
         parts.append(rule_in_brief(decision, w))
-    elif r.formula_threshold not in (None, 0, 1) and not (r.limits.capacity or r.limits.constrained):
+    elif r.formula_threshold not in (None, 0, 1) and r.limits == Limits():
         parts.append(policies.stakes_sentence(w))
     parts.append(_effect(w, chosen))
-    if reference.policy.rule == "threshold":
-        parts.append(_effect(w, reference, brief=True))
-    if not reference.within_capacity:
-        parts.append(Strong(f"That is over the capacity of {policies.capacity(w)}."))
-    elif not reference.within_limits:
+    if r.doubt is not None:
+        parts.append(f"The {w.saving} is clear, although the scores alone are not shown to rank {w.cases}.")
+    if not reference.policy.is_by_lot:
+        counts, percent = reference.counts, w.numbers.percent
+        work = w.workload(counts.flagged_share) if w.period else percent(counts.flagged_share)
+        noun = policies.option_noun(w, r.against, reference.policy)
+        parts.append(f"With {noun} you {w.action} {work} and catch {percent(counts.recall)}.")
+        if not reference.within_capacity:
+            parts.append(Strong(f"That is over the capacity of {policies.capacity(w)}."))
+    if reference.within_capacity and not reference.within_limits:
         parts.append(Strong(f"But the policy must {policies.constraints(w)}."))
     if decision.reason == "unclear":
         parts += [
@@ -120,14 +145,40 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             f"{w.worth(-gain.low)} is unlikely.",
             _more_data(decision, w),
         ]
-    if decision.lead is not None and decision.rival is not None and 0 < decision.lead.value < gain.value / 2:
-        # Where the reference is easy to beat, the gain must not pass for the model's worth.
-        rival = policies.as_noun(w, r.options[decision.rival].policy)
-        parts.append(
-            f"Most of the {w.saving} needs no model: the model itself adds about "
-            f"{w.worth(decision.lead.value)} over {rival}."
-        )
     return parts
+
+
+def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
+    """The advice against 0.5, today's process and no model, where the key figure is not already that."""
+    parts: Parts = []
+    reference, lead = r.options[r.against].policy, decision.lead
+    if lead is not None and decision.subject == "recommended" and 0 < lead.value < decision.gain.value / 2:
+        # Where the reference is easy to beat, the gain must not pass for the model's worth.
+        parts.append(Strong(f"Most of the {w.saving} needs no model."))
+    others = {
+        "default": decision.gain_over_default,
+        "baseline": r.baseline.advice_lead if r.baseline else None,
+        decision.rival: lead,
+    }
+    for key, gain in others.items():
+        if key is None or gain is None:
+            continue
+        option = r.options[key]
+        noun = policies.option_noun(w, key, option.policy)
+        if option.policy == reference and option.policy.rule in ("all", "random"):
+            parts.append(f"{capital(noun)} is the best course without a model.")
+        if option.policy in (reference, r.options["recommended"].policy):
+            continue
+        if key == decision.rival:
+            noun += ", the best course without a model"
+        elif not option.within_limits:
+            noun += f", which breaks the {'constraint' if option.within_capacity else 'capacity'}"
+        parts.append(f"Against {noun}, the advice {_difference(w, gain.value)}.")
+    return parts
+
+
+def _difference(w: Wording, per_case: float) -> str:
+    return f"{w.save}s {w.worth(per_case)}" if per_case >= 0 else f"gives up {w.worth(-per_case)}"
 
 
 def _idle_capacity(r: MemoResults, w: Wording) -> Parts:
@@ -147,52 +198,62 @@ def _idle_capacity(r: MemoResults, w: Wording) -> Parts:
 
 
 def _more_capacity(r: MemoResults, decision: Decision, w: Wording) -> Parts:
-    if not decision.more_capacity or decision.more_capacity[-1].extra.low <= 0:
+    step = decision.paying_capacity
+    if step is None:
         return []
-    step = decision.more_capacity[-1]
     share = step.option.expected.flagged_share
     room = w.counted(share * w.scale) if w.period else f"{w.numbers.percent(share)} of {w.cases}"
-    more = "" if decision.gain.value < 0 else "another "
     return [
         Strong("More capacity would pay:"),
-        f"room to {w.action} {room} would {w.save} {more}{w.worth(step.extra.value)}, before its own cost.",
+        f"room to {w.action} {room} would {w.save} {w.worth(step.extra.value)} more, less what that "
+        "room costs.",
     ]
 
 
 def _without_payoff(r: MemoResults, w: Wording) -> Parts:
     audit, numbers, settings = r.main_audit, w.numbers, w.settings
-    share = numbers.percent(audit.share)
+    chosen = r.options.get("recommended")
     if r.doubt is not None:
+        found = chosen.counts if chosen else None
+        share, recall = (found.flagged_share, found.recall) if found else (audit.share, audit.recall)
         return [
-            f"The top {share} of {w.cases} holds {numbers.percent(audit.recall)} of {w.positives}, and a "
-            f"random pick {share}. Luck alone could explain that difference."
+            f"The top {numbers.percent(share)} of {w.cases} holds {numbers.percent(recall)} of "
+            f"{w.positives}, and a random pick {numbers.percent(share)}. Luck alone could explain that "
+            "difference."
         ]
     wanted = settings.target_recall[0] if settings.target_recall else 0.9
     target = next(each for each in r.recall_targets if each.recall == wanted)
     goal = f"all {w.positives}" if wanted == 1 else numbers.percent(wanted)
     reach = f"Catching {goal} takes the top {numbers.percent(target.share)}."
-    if r.limits.constrained:
-        return [
-            _effect(w, r.options["recommended"]),
-            f"It is the best way to {policies.constraints(w)}.",
-            reach,
-        ]
+    if chosen is not None:
+        aim = f"It is the best way to {policies.constraints(w)}." if r.limits.constrained else None
+        return [_effect(w, chosen), aim or f"That fits the capacity of {policies.capacity(w)}.", reach]
     parts: Parts = [f"That is {numbers.fixed(audit.lift, 1)} times as many as a random pick catches."]
-    if settings.target_recall and not (settings.audit or settings.capacity):
+    if settings.target_recall and not settings.audit:
         sure = "This data cannot say how many make it sure."
         if target.confident_share is not None:
             sure = f"To be 95% sure, take the top {numbers.percent(target.confident_share)}."
-        return [*parts, f"On new {w.cases} it will fall short of the target about half the time.", sure]
+        parts += [f"On new {w.cases} it will fall short of the target about half the time.", sure]
+        return [*parts, *_thresholds_as_they_are(r, w)]
     for each in r.period_audits[:1]:
         parts.append(
             f"Taking the {numbers.count(each.count)} likeliest in each {w.period or 'period'} on its own "
             f"catches {numbers.percent(each.recall)}."
         )
-    if "recommended" in r.options:
-        parts.append(f"As a fixed threshold: {policies.instruction(w, r.options['recommended'].policy)}.")
-    elif not settings.audit:
-        reach += f" The {share} is an example: give costs or a capacity to get a recommendation."
-    return [*parts, reach]
+    if not settings.audit:
+        reach += f" The {numbers.percent(audit.share)} is an example: give costs or a capacity to get advice."
+    return [*parts, *_thresholds_as_they_are(r, w), reach]
+
+
+def _thresholds_as_they_are(r: MemoResults, w: Wording) -> Parts:
+    """For a page one that has no table of options."""
+    percent = w.numbers.percent
+    keys = {r.options[key].policy: key for key in ("default", "current") if key in r.options}
+    return [
+        f"With {policies.option_noun(w, key, policy)} you {w.action} "
+        f"{percent(r.options[key].counts.flagged_share)} and catch {percent(r.options[key].counts.recall)}."
+        for policy, key in keys.items()
+    ]
 
 
 def _unreachable(r: MemoResults, w: Wording) -> Parts:
@@ -211,12 +272,10 @@ def _unreachable(r: MemoResults, w: Wording) -> Parts:
 
 
 def _against_today(baseline: Baseline, w: Wording) -> Strong:
-    if baseline.advice_lead is not None:
-        return Strong(f"Against today’s practice, this {w.effect(baseline.advice_lead, w.save + 's')}.")
     compared, percent = baseline.same_workload, w.numbers.percent
     lead = compared.recall_lead
     finding = "" if lead.low > 0 else ": the model is worse" if lead.high < 0 else ": no clear difference"
     return Strong(
-        f"Given {percent(compared.share)} of {w.cases}, today’s practice catches "
+        f"Given {percent(compared.share)} of {w.cases}, today’s process catches "
         f"{percent(compared.second.recall)} and the model {percent(compared.first.recall)}{finding}."
     )

@@ -3,13 +3,23 @@
 from dataclasses import replace
 
 from reportgen.analysis.memo_results import MemoResults
+from reportgen.analysis.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections import policies
 from reportgen.sections.calibration import calibration_sentence
 from reportgen.sections.options_table import first_label
 from reportgen.sections.wording import Wording, capital
 
-_ORDER = ("recommended", "current", "default", "formula", "best_in_sample", "flag_none", "flag_all")
+_ORDER = (
+    "recommended",
+    "current",
+    "baseline",
+    "default",
+    "formula",
+    "best_in_sample",
+    "flag_none",
+    "flag_all",
+)
 
 
 def payoff(r: MemoResults, w: Wording) -> Section | None:
@@ -51,7 +61,7 @@ def _choice(r: MemoResults, w: Wording) -> str:
     if r.decision is None or r.options["recommended"].policy.column is None:
         return ""
     sentences = []
-    if r.decision.reason != "too_little":
+    if r.decision.reason not in UNRANKED:
         sentences.append(
             "The advice follows the trend of the outcomes across scores. The best cut in hindsight also "
             f"fits the luck of these {w.cases}, so it would not do as well again."
@@ -75,11 +85,11 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
         if key == "formula":
             policy = replace(policy, threshold=r.formula_shortened)
         label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
-        tallies = (numbers.count(each) for each in (counts.tp, counts.fp, counts.fn, counts.tn))
+        tallies = policies.tallies(w, r.options[key])
         per_case = numbers.short_money(w.total_sign * (counts.payoff_per_case or 0.0))
         rows.append(
             (
-                label + " *" * (not r.options[key].within_limits),
+                policies.starred(label, r.options[key]),
                 *tallies,
                 per_case,
                 w.total(counts.payoff_per_case),
@@ -88,9 +98,18 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
     money = (f"{capital(w.total_name)} per {w.case}", capital(w.per))
     header = (f"In all {w.counted(r.data.rows)}", "Catches", "False alarms", "Misses", "Left alone", *money)
     notes = [
-        "These are plain counts, which flatter a policy that was tuned on them. For new "
-        f"{w.cases}, quote page one."
+        _against_page_one(r, w),
+        policies.tallies_note(w),
+        policies.star_note(w, rows),
     ]
-    notes += ["Counts are weighted."] * bool(w.settings.weight or w.settings.base_rate)
-    notes += ["* Breaks your limits."] * any(label.endswith(" *") for label, *_ in rows)
-    return Table("counts", header, tuple(rows), 0 if r.decision else None, note=" ".join(notes))
+    return Table("counts", header, tuple(rows), 0 if r.decision else None, note=" ".join(filter(None, notes)))
+
+
+def _against_page_one(r: MemoResults, w: Wording) -> str:
+    chosen = r.options.get("recommended")
+    if chosen is None or chosen.expected == chosen.counts:
+        return "These are plain counts on this data."
+    return (
+        f"These are plain counts, which flatter a policy that was tuned on them. Page one allows for that, "
+        f"so quote it for new {w.cases}."
+    )

@@ -7,14 +7,15 @@ import numpy as np
 from reportgen.analysis.curves import PayoffCurve
 from reportgen.analysis.memo_results import MemoResults
 from reportgen.analysis.options import Option
+from reportgen.analysis.reference import TODAY
 from reportgen.cases import Floats, Ints
 from reportgen.document.blocks import Block, Heading
 from reportgen.document.charts import Axis, Chart, Guide, Line, Mark, Marker, Panel, Shade, Tone
 from reportgen.sections import policies
-from reportgen.sections.options_table import first_label, gain_over, reference_option, shown_options
+from reportgen.sections.options_table import option_label, shown_options
 from reportgen.sections.wording import Wording, capital
 
-_TONES: dict[str, Tone] = {"recommended": "accent", "current": "contrast", "default": "contrast"}
+_TONES: dict[str, Tone] = {"recommended": "accent", **dict.fromkeys((*TODAY, "default"), "contrast")}
 # A threshold this near 0 needs a log axis.
 _NEAR_ZERO = 0.03
 
@@ -22,12 +23,11 @@ _NEAR_ZERO = 0.03
 def payoff_chart(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     curve, recommended = r.payoff_curve, r.options.get("recommended")
     assert curve is not None
+    # Every policy has a workload, but only a threshold has a place on the scale of scores.
     by_share = len(curve.thresholds) < 5 or (
-        recommended is not None
-        and recommended.policy.column is not None
-        and recommended.policy.rule != "threshold"
+        recommended is not None and recommended.policy.rule != "threshold"
     )
-    reference = reference_option(r)
+    reference = r.options[r.against]
     marks = _options(r, w, reference, by_share)
     points = [each for each in marks if isinstance(each, Marker)]
     panel = (_by_share if by_share else _by_threshold)(r, curve, w, points)
@@ -43,14 +43,23 @@ def _finding(r: MemoResults, w: Wording) -> str:
     if decision is None:
         return "What each threshold would be worth without the constraint"
     policy = r.options["recommended"].policy
-    if decision.reason in ("too_little", "unclear"):
-        return "The data cannot yet tell these options apart"
+    if decision.reason == "unclear":
+        subject, reference = (r.options[key].policy for key in (decision.subject, r.against))
+        return (
+            f"The data cannot yet tell {policies.as_noun(w, subject)} from {policies.as_noun(w, reference)}"
+        )
+    if decision.reason == "too_little":
+        return "The data cannot yet show which threshold is best"
     if policy.column is None:
-        return f"No threshold clearly beats {policies.as_noun(w, policy)}"
+        return f"No threshold is shown to beat {policies.as_noun(w, policy)}"
     if policy.rule == "per_case":
-        return f"Weighing each {w.case}’s amount beats a single threshold for the same work"
-    if decision.more_capacity:
+        clear = decision.per_case_gain is not None and decision.per_case_gain.low > 0
+        beats = "beats" if clear else "is a little ahead of"
+        return f"Choosing by both score and {policies.amounts(w)} {beats} choosing by score alone"
+    if decision.paying_capacity:
         return f"More work would {w.save} more, but the capacity is {policies.capacity(w)}"
+    if decision.more_capacity:
+        return f"The advice uses the capacity of {policies.capacity(w)}, and more is not shown to pay"
     if (
         "unconstrained" in shown_options(r)
         and decision.constraint_cost
@@ -71,22 +80,20 @@ def _options(r: MemoResults, w: Wording, reference: Option, by_share: bool) -> l
     marks: list[Marker | Guide] = []
     for key, option in shown_options(r).items():
         policy, is_reference = option.policy, option.policy == reference.policy
-        if key == "candidate" or (key == "default" and not is_reference and r.decision):
+        if key == "candidate" or option.gain is None:
             continue
-        label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
-        per_case = gain_over(option.expected, reference)
-        gain = per_case * w.scale
-        worth = "" if is_reference else f": {w.short(per_case, signed=True)}"
-        tone = _TONES.get(key, "ink")
-        if policy.column == r.model and (by_share or policy.rule == "threshold"):
-            name = label.partition(":")[0]
-            name += (
-                f" {policies.threshold(w, policy)}" if policy.rule == "threshold" and key in _TONES else ""
-            )
+        label, gain, tone = option_label(r, w, key), option.gain.value * w.scale, _TONES.get(key, "ink")
+        worth = "" if is_reference else f": {w.short(option.gain.value, signed=True)}"
+        leading = key == "recommended" or is_reference
+        on_scale = policy.rule == "threshold" and policy.column == r.model
+        if (leading or policy.column == r.model) if by_share else on_scale:
+            name = "Today’s process" if key == "baseline" else label.partition(":")[0]
+            if policy.rule == "threshold" and key in _TONES:
+                name += f" {policies.threshold(w, policy)}"
             x = option.expected.flagged_share if by_share else policy.threshold
             assert x is not None
             marks.append(Marker(x, gain, name + worth, tone))
-        elif key == "recommended" or is_reference:
+        elif leading:
             marks.append(Guide("y", gain, label, tone))
     return marks
 
@@ -133,7 +140,7 @@ def _by_threshold(r: MemoResults, curve: PayoffCurve, w: Wording, points: list[M
 
 
 def _by_share(r: MemoResults, curve: PayoffCurve, w: Wording, points: list[Marker]) -> Panel:
-    high = min(1.0, max(0.1, 2 * max((each.x for each in points), default=1.0)))
+    high = min(1.0, max(0.1, 1.5 * max((each.x for each in points), default=1.0)))
     rising = np.arange(len(curve.flagged_shares))[::-1]
     order = rising[: int(np.searchsorted(curve.flagged_shares[rising], high)) + 1]
     line, values = _line(curve, curve.flagged_shares, order, w, "By score alone" * bool(r.data.mean_amounts))

@@ -1,5 +1,9 @@
 """Policies, payoffs and limits in words."""
 
+from collections.abc import Iterable, Sequence
+
+from reportgen.analysis.limits import Limits
+from reportgen.analysis.options import Option
 from reportgen.analysis.policy import Policy
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.payoff import Linear
@@ -39,6 +43,8 @@ def name(w: Wording, policy: Policy) -> str:
     """For a table: "score ≥ 0.2", "investigate none"."""
     if policy.rule == "per_case":
         return f"by {_score(w, policy)} and {amounts(w)}"
+    if policy.rule == "baseline":
+        return f"today’s process, {quoted(w.settings.baseline)}"
     lot = f"{w.numbers.percent(policy.portion)} at random"
     if policy.threshold is None:
         return f"{w.action} {lot if policy.rule == 'random' else policy.rule}"
@@ -55,10 +61,36 @@ def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> 
     return f"{label}: {name(w, policy)}" if label else capital(name(w, policy))
 
 
+def starred(label: str, option: Option) -> str:
+    """A table marks every row that breaks a limit, and ``star_note`` says so under it."""
+    return label if option.within_limits else f"{label} *"
+
+
+def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
+    if not any(row[0].endswith(" *") for row in rows):
+        return ""
+    given = (("the capacity", w.settings.capacity), ("the constraint", Limits.of(w.settings).constrained))
+    return f"* Breaks {' or '.join(words for words, applies in given if applies)}."
+
+
+def tallies(w: Wording, option: Option) -> tuple[str, ...]:
+    """Catches, false alarms, misses and cases left alone, as they were really seen."""
+    counts = option.unweighted or option.counts
+    return tuple(w.numbers.count(each) for each in (counts.tp, counts.fp, counts.fn, counts.tn))
+
+
+def tallies_note(w: Wording) -> str:
+    if not (w.settings.weight or w.settings.base_rate):
+        return ""
+    return f"The counts are of the real {w.cases} in the sample. Shares and money are weighted."
+
+
 def instruction(w: Wording, policy: Policy) -> str:
     """What to do, as a command: "investigate claims that score 0.2 or more"."""
     if policy.rule == "per_case":
-        return f"weigh {_score(w, policy)} and {amounts(w)} in choosing {w.cases} to {w.action}"
+        return f"choose the {w.cases} to {w.action} by both {_score(w, policy)} and {amounts(w)}"
+    if policy.rule == "baseline":
+        return "keep to today’s process"
     if policy.rule in ("all", "none"):
         return f"{w.action} {'every ' + w.case if policy.rule == 'all' else 'no ' + w.cases}"
     lot = (
@@ -78,8 +110,24 @@ def as_noun(w: Wording, policy: Policy) -> str:
     if policy.rule == "threshold":
         on = f"{quoted(policy.column)} at " if len(w.settings.score) > 1 else ""
         return on + threshold(w, policy)
-    nouns = {"all": "acting on all", "none": "doing nothing", "per_case": "the per-case rule"}
+    nouns = {
+        "all": "acting on all",
+        "none": "doing nothing",
+        "per_case": "the per-case rule",
+        "baseline": "today’s process",
+    }
     return nouns.get(policy.rule, "a random pick of the top scores" if policy.column else "a random pick")
+
+
+def option_noun(w: Wording, key: str, policy: Policy) -> str:
+    """As ``as_noun``, but saying whose threshold it is: "the default threshold of 0.5"."""
+    noun = as_noun(w, policy)
+    if policy.rule != "threshold":
+        return noun
+    whose = {"current": "today’s", "default": "the default"}.get(key, "a")
+    if len(w.settings.score) > 1:
+        return f"{whose} {noun}" if key == "current" else noun
+    return f"{whose} threshold of {noun}"
 
 
 def outcome(w: Wording, cell: str) -> str:
@@ -143,8 +191,12 @@ def trade(w: Wording, false_alarms_per_miss: float) -> str:
 
 
 def stakes_sentence(w: Wording) -> str:
-    """The step from four constant payoffs to one trade."""
+    """The step from four payoffs to one trade."""
     assert w.settings.payoff is not None
+    if w.settings.payoff.columns:
+        chance = w.settings.payoff.formula_threshold
+        assert chance is not None
+        return f"Whatever a {w.case}’s {amounts(w)}, {trade(w, (1 - chance) / chance)}."
     tp, fp, fn, tn = (cell.constant for cell in w.settings.payoff.cells.values())
     catch, false_alarm = (w.numbers.exact_money(each) for each in (tp - fn, tn - fp))
     return (

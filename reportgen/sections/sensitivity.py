@@ -101,7 +101,7 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
         low, high = sorted((abs(driver.break_even or 0.0), abs(driver.stated)))
         return high / low if low else float("inf")
 
-    start = "This" if r.verdict == "change" else "On the best estimate this"
+    start = "This" if r.decision.gain.low > 0 else "On the best estimate this"
     condition = _Figure(min(breaking, key=distance), w).condition()
     return f"{start} beats {against} as long as {condition}. {_gain_range(r.sensitivity, w)}."
 

@@ -12,10 +12,17 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     if not r.trades:
         return None
     percent, audit = w.numbers.percent, r.main_audit
-    views = [(capital(trade(w, each.false_alarms_per_miss)), each.policy, each.counts) for each in r.trades]
+    views = [
+        (
+            capital(trade(w, each.false_alarms_per_miss)) + " *" * (not each.within_limits),
+            each.policy,
+            each.counts,
+        )
+        for each in r.trades
+    ]
     for key, label in (("current", "Today’s threshold"), ("default", "The default, for comparison")):
-        if key in r.options and all(r.options[key].policy != policy for _, policy, _ in views):
-            views.append((label, r.options[key].policy, r.options[key].counts))
+        if (option := r.options.get(key)) and all(option.policy != policy for _, policy, _ in views):
+            views.append((policies.starred(label, option), option.policy, option.counts))
     rows = tuple(
         (
             view,
@@ -31,6 +38,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
         "You need no money figures to choose: find the trade that you would accept. "
         f"Stopping at the top {percent(audit.share)} is right if {trade(w, audit.implied_trade)}."
     )
-    table = Table("trades", header, rows, text_columns=2, note=f"Workloads are for {w.batch}.")
+    note = f"Workloads are for {w.batch}. {policies.star_note(w, rows)}"
+    table = Table("trades", header, rows, text_columns=2, note=note.strip())
     blocks = (Paragraph(intro), table, Paragraph(calibration_sentence(r, w)))
     return Section("trades", "Every threshold trades misses against false alarms", blocks)

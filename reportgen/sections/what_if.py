@@ -9,6 +9,7 @@ from reportgen.analysis.what_if import Outcome, WhatIf
 from reportgen.document.blocks import KeyFigure, Paragraph, Position, Section, Slider, Sliders
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
+from reportgen.sections.headline import no_threshold_can
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.payoff import Linear, Payoff
 from reportgen.settings.values import Quota
@@ -76,26 +77,16 @@ class _Writer:
         if outcome.capacity is not None:
             options.append(f"--capacity {outcome.capacity.as_typed()}")
         decision = self._decision(outcome.policy, outcome.stays)
-        if self._w.settings.payoff is None and not self._r.limits.constrained:
-            decision = self._top_share(outcome)
         return Position(decision, figures, " ".join(options))
-
-    def _top_share(self, outcome: Outcome) -> str:
-        w, policy = self._w, outcome.policy
-        assert outcome.counts is not None and policy is not None
-        if policy.rule == "all":
-            return capital(policies.instruction(w, policy))
-        top = f"{capital(w.action)} the top {w.numbers.percent(outcome.counts.flagged_share)} of {w.cases}"
-        return f"{top}. A cut that fits: {policies.name(w, policy)}" if policy.threshold is not None else top
 
     def _word_decision(self, policy: Policy | None, stays: bool) -> str:
         w = self._w
         if policy is None:
-            return f"No threshold can {policies.constraints(w)} within this capacity"
+            return no_threshold_can(w, "this capacity")
         do = policies.instruction(w, policy)
         if self._r.doubt == "too_little":
             return f"Until there is more data: {do}"
-        if policy.column is None:
+        if policy.column is None and w.settings.payoff is not None:
             return f"Use no model: {do}"
         return f"Keep the threshold: {do}" if stays else capital(do)
 
@@ -106,8 +97,7 @@ class _Writer:
             work = KeyFigure(workload, (f"{w.cases} to {w.action} {w.per}",))
         else:
             work = KeyFigure(w.numbers.percent(share), (f"of {w.cases} to {w.action}",))
-        caught = UNDEFINED if recall is None else w.numbers.of_100(recall)
-        return work, KeyFigure(caught, (f"{w.positives} caught",))
+        return work, KeyFigure(w.numbers.percent(recall), (f"of {w.positives} caught",))
 
     def _values(self, outcome: Outcome) -> tuple[KeyFigure, ...]:
         w, kept = self._w, self._found.start.counts

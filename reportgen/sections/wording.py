@@ -71,8 +71,9 @@ class Wording:
         self.positives = nouns.positives or (
             f"{self.cases} with {event}" if event else f"positive {self.cases}"
         )
-        self.positive = f"with {event}" if event else "positive"
-        self.are_positive = f"have {event}" if event else "are positive"
+        # To follow "12 of them" and "12% of them".
+        self.positive = nouns.positives or (f"with {event}" if event else "positive")
+        self.are_positive = f"are {self.positives if event or nouns.positives else 'positive'}"
         self.chance = f"chance of {event or 'being positive'}"
         # Enough cases to hold a few positives.
         self._round_size = 10.0 ** max(3, math.ceil(math.log10(5 / max(base_rate, 1e-9))))

@@ -1,5 +1,6 @@
 """The payoff matrix: what each of the four outcomes is worth."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -121,11 +122,27 @@ class Payoff:
 
         >>> Payoff(tp=1, fp=-1, fn=-100).formula_threshold == 1 / 102
         True
+
+        Amounts cancel out where both stakes grow in step with them:
+
+        >>> Payoff(fp="-amount", fn="-3*amount").formula_threshold
+        0.25
         """
-        if self.columns:
-            return None
-        false_alarm = self.tn.constant - self.fp.constant
-        return false_alarm / (false_alarm + self.tp.constant - self.fn.constant)
+
+        def stake(right: Linear, wrong: Linear) -> list[float]:
+            slopes = (
+                right.slope * (right.column == name) - wrong.slope * (wrong.column == name)
+                for name in self.columns
+            )
+            return [right.constant - wrong.constant, *slopes]
+
+        terms = zip(stake(self.tn, self.fp), stake(self.tp, self.fn), strict=True)
+        chances = [
+            false_alarm / (false_alarm + catch) if false_alarm * catch >= 0 else math.nan
+            for false_alarm, catch in terms
+            if false_alarm or catch
+        ]
+        return chances[0] if chances and all(math.isclose(each, chances[0]) for each in chances) else None
 
     def as_typed(self) -> dict[str, float | str]:
         return {name: cell.as_typed() for name, cell in self.cells.items()}

@@ -10,7 +10,7 @@ from reportgen.settings.values import Day
 
 Every = Literal["day", "week", "month"]
 # One file may serve a memo too. These are the memo's questions, and no summary depends on them.
-MEMO_ONLY = ("baseline", "baseline_direction", "ranges", "audit", "target_recall")
+MEMO_ONLY = ("ranges", "audit", "target_recall")
 
 
 class SummarySettings(SettingsTable):

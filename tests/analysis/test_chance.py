@@ -84,6 +84,6 @@ def test_a_lead_that_only_the_curve_shows_is_unclear_and_not_absent():
     scores = np.append(np.linspace(0.01, 0.2, 490), np.linspace(0.42, 0.49, 10))
     cases = draw(scores, np.append(scores[:490], np.arange(10) % 3 == 1))
     tuning, ruling = Recommender(cases, Settings()).recommend(Payoff(fp=-1, fn=-2), Limits())
-    assert ruling.rival.policy.rule == "none"
+    assert ruling.alternatives.no_model == "flag_none"
     assert ruling.prices.gain(tuning.best.sums) <= 0
     assert ruling.reason == "unclear"

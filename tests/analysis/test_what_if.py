@@ -41,12 +41,6 @@ def check_against_a_rerun(outcome, settings, cases=CASES):
         assert (outcome.policy.rule, outcome.policy.column) == ("per_case", option.policy.column)
     else:
         assert outcome.policy == option.policy
-    if not outcome.payoff and not results.limits.constrained:
-        audit = results.main_audit
-        assert (outcome.counts.flagged_share, outcome.counts.recall) == pytest.approx(
-            (audit.share, audit.recall)
-        )
-        return None
     printed = option.expected if outcome.payoff else option.counts
     assert asdict(outcome.counts) == pytest.approx(asdict(printed), abs=1e-7)
     return results.decision and results.decision.reason

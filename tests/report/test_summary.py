@@ -15,7 +15,7 @@ from tests.weeks import PAYOFF, THRESHOLD, last_week, summary, weeks, without_ou
 
 WEEKS = weeks()
 STATES = {
-    "on track": (WEEKS, {}, r"week of Dec 28: on track, \$\d+,000 saved$", "No action is needed."),
+    "on track": (WEEKS, {}, r"week of Dec 28: on track, \$\d\d,\d00 saved$", "No action is needed."),
     "no payoff": (WEEKS, {"payoff": None}, "on track, 8.% of positive cases caught", "usually"),
     "points": (WEEKS, {"currency": None}, r"on track, [\d,]+ points saved", "points saved against"),
     "alert": (weeks(volume=0.5), {}, "needs attention, the number of cases is down", "no data is missing"),

@@ -24,7 +24,7 @@ HEADLINES = {
     "thirty_rows": "Too little data",
     "integers": r"Investigate claims that score \d+ or less to save",
     "no_payoff": r"The top 10% of cases holds 4\d% of positive cases",
-    "everything": "Weigh “score” and amount in choosing claims to investigate",
+    "everything": "Choose the claims to investigate by both “score” and amount, .* over today’s process",
 }
 
 
@@ -179,7 +179,7 @@ def test_any_mixture_of_features_gives_a_clean_memo_or_a_question(mixture):
 def test_a_recall_target_alone_leads_the_whole_page():
     report = reportgen.analyze(simulate(), label="label", score="score", target_recall="90%")
     assert report.headline.startswith("To catch 90%")
-    assert report.key_figures[0].startswith("90 of 100")
+    assert report.key_figures[0].startswith("90% of positive cases caught")
 
 
 def test_capacity_that_ties_leave_idle_is_pointed_out():

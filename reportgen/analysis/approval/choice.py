@@ -68,8 +68,9 @@ def choose(
             return Choice("limits"), tuning.best
     elif found := recommender.recommend(payoff, limits, (column,)):
         tuning, ruling = found
-        # Keeping another model's threshold is no policy for this one.
-        trial = ruling.recommended if ruling.recommended.policy.column in (None, column) else tuning.best
+        # Keeping today's process, or another model's threshold, is no policy for this model.
+        advice = ruling.recommended
+        trial = advice if advice.policy.is_by_lot or advice.policy.column == column else tuning.best
         near = near_best(tuner, trial.policy, Prices.of(payoff, recommender.sample.amounts), limits)
         return Choice("payoff", ruling.reason, formula, near), trial
     raise InputError(

@@ -18,19 +18,19 @@ from reportgen.analysis.approval.curves import (
     roc_and_precision,
 )
 from reportgen.analysis.approval.discrimination import Discrimination, cautious_auc, discriminate
-from reportgen.analysis.approval.judgement import Effect, Judgement, earlier_effect, judge_policy
+from reportgen.analysis.approval.judgement import Judgement, effect_of_trial, judge_policy
 from reportgen.analysis.approval.segments import Impact, adverse_impact, segment_aucs
 from reportgen.analysis.counts import Prices
 from reportgen.analysis.drift import Drift, drift
 from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts, describe
 from reportgen.analysis.gates import GateResult, Status, judge_all, overall
 from reportgen.analysis.metrics import measure
 from reportgen.analysis.policy import Policy
-from reportgen.analysis.recommender import Recommender, policy_in_use, sample_of
+from reportgen.analysis.recommender import Recommender, sample_of, tuner_of
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.study import Study
-from reportgen.analysis.tuning import Tuner
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.settings import Settings
@@ -96,10 +96,10 @@ def assess(
         earlier = Earlier(
             describe(recommender.study, column),
             metrics.auc,
-            earlier_effect(tuner, trial, settings) if trial else None,
+            effect_of_trial(tuner, trial, settings) if trial else None,
             drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
         )
-        tuner, metrics = Tuner(Study(later, seed), policy_in_use(cases, settings)), measure(later, column)
+        tuner, metrics = tuner_of(Study(later, seed), settings), measure(later, column)
         trial = tuner.fixed(trial.policy) if trial else None
     study, sample = tuner.study, tuner.study.sample
     judgement = judge_policy(tuner, trial, column, settings, stored_against) if trial else None

@@ -67,13 +67,18 @@ class Period:
     findings: Findings | None = None
 
 
+def without_outcomes(cases: Cases) -> Sample:
+    """All of the cases, whether their outcomes are known or not, for figures that need none."""
+    return Sample(replace(cases, outcome=np.zeros(len(cases), np.int8), amounts={}))
+
+
 def count_workload(cases: Cases, policy: Policy, count: float | None, share: float | None) -> Workload:
     """The capacity is a ``count`` for this period, or a ``share`` of its cases."""
     if not len(cases):
         return Workload(0.0, 0.0, None, count, 1.0)
-    sample = Sample(replace(cases, outcome=np.zeros(len(cases), np.int8), amounts={}))
-    cells = gather(sample, [(policy.flags(cases) > 0).view(np.int8)])
-    flagged, total = cells.weight * cells.codes[0] * policy.portion, float(cells.weight.sum())
+    sample, (tier, chances) = without_outcomes(cases), policy.tiers(cases)
+    cells = gather(sample, [tier])
+    flagged, total = cells.weight * chances[cells.codes[0]], float(cells.weight.sum())
     clump = float((cells.weight**2 / cells.count).sum()) / total
     if cases.group is not None:
         by_group = np.bincount(cases.group, sample.row_weights())
@@ -95,10 +100,10 @@ def count_findings(
     probability: str | None,
 ) -> Findings:
     """``probability`` names the score column if it holds probabilities."""
-    cases, pair = sample.cases, (policy, against or policy)
-    flagged_rows = policy.flags(cases) > 0
-    cells = gather(sample, [flagged_rows.view(np.int8), (pair[1].flags(cases) > 0).view(np.int8)])
-    flags, others = (each.portion * code for each, code in zip(pair, cells.codes, strict=True))
+    cases, pair = sample.cases, [sample.tiers(each) for each in (policy, against or policy)]
+    flagged_rows = sample.reached(policy)
+    cells = gather(sample, [tier for tier, _ in pair])
+    flags, others = (chances[code] for (_, chances), code in zip(pair, cells.codes, strict=True))
     counts = Counts.of(cells.flagged(flags), cells.flagged(1.0), prices)
     weight, flagged = float(cells.weight.sum()), cells.weight * flags
     promised = gain = None

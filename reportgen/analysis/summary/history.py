@@ -3,15 +3,25 @@
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
+
 from reportgen.analysis.counts import Prices
-from reportgen.analysis.guards import check_threshold
+from reportgen.analysis.guards import check_baseline, check_threshold
 from reportgen.analysis.limits import Limits
-from reportgen.analysis.policy import FLAG_NONE, Policy
+from reportgen.analysis.policy import FLAG_ALL, Policy
+from reportgen.analysis.reference import Alternatives, alternatives
 from reportgen.analysis.sample import Sample
 from reportgen.analysis.summary.coverage import Coverage, cover, has_audit_weights
-from reportgen.analysis.summary.figures import Period, Workload, count_findings, count_workload
+from reportgen.analysis.summary.figures import (
+    Period,
+    Workload,
+    count_findings,
+    count_workload,
+    without_outcomes,
+)
+from reportgen.analysis.summary.review import pooled
 from reportgen.analysis.summary.timeline import Span, Timeline
-from reportgen.cases import Cases
+from reportgen.cases import Cases, Floats
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
@@ -44,7 +54,9 @@ class History:
                     self.audit,
                     median(recent) if recent else None,
                 )
-        self.against = self._against(list(workloads.values()))
+        found = self._alternatives(list(workloads.values()))
+        self.against_name = found.against if found else None
+        self.against = found.policies[found.against] if found else None
         self.periods = tuple(self._period(span, workloads[span]) for span in timeline.spans)
 
     def cases(self, first: Span, last: Span) -> Cases:
@@ -74,27 +86,56 @@ class History:
             count *= span.days / _DAYS[str(period)]
         return count_workload(self.cases(span, span), self._policy, count, quota.share if quota else None)
 
-    def _against(self, workloads: list[Workload]) -> Policy | None:
-        """The default threshold, unless it is in use or over capacity; else the best use of no model."""
-        cases = sum(each.cases for each in workloads)
-        if self.prices is None or not cases:
+    def _alternatives(self, workloads: list[Workload]) -> Alternatives | None:
+        """Of those whose worth can be counted from the outcomes that are known."""
+        cases, prices = sum(each.cases for each in workloads), self.prices
+        if prices is None or not cases:
             return None
-        policy, spans = self._policy, self._timeline.spans
-        limits = Limits()
-        if self._settings.capacity is not None:
-            limits = Limits(min(sum(each.capacity or 0.0 for each in workloads if each.cases) / cases, 1.0))
-        default = Policy("threshold", self.column, policy.direction, 0.5)
-        if self.is_probability and policy != default:
-            flagged = count_workload(self.cases(spans[0], spans[-1]), default, None, None).flagged
-            if flagged <= (limits.capacity or 1.0) * cases and self._can_count(default):
-                return default
-        samples = [self.sample(span) for span, each in self._coverage.items() if is_whole(each.outcomes)]
-        totals = [each.total for each in samples if each is not None]
-        if not totals:
-            return FLAG_NONE
-        total = sum(totals[1:], totals[0])
-        no_model = limits.best_without_model(total, self.prices.gain(total) > 0) or FLAG_NONE
-        return no_model if self._can_count(no_model) else FLAG_NONE
+        policy, settings, spans = self._policy, self._settings, self._timeline.spans
+        limits, window = Limits.of(settings), self.cases(spans[0], spans[-1])
+        if settings.capacity is not None:
+            room = sum(each.capacity or 0.0 for each in workloads if each.cases)
+            limits = replace(limits, capacity=min(room / cases, 1.0))
+        samples = {span: sample for span in self._coverage if (sample := self.sample(span))}
+        whole = [each for span, each in samples.items() if is_whole(self._coverage[span].outcomes)]
+        knows_all = bool(whole) and self._can_count(FLAG_ALL)
+        counted = whole if knows_all else list(samples.values())
+        total = sum((each.total for each in counted), np.zeros((2, 1 + len(window.amounts))))
+
+        def flagged(other: Policy) -> Floats:
+            return sum((each.sums_of(other.flags(each.cases)) for each in counted), 0 * total)
+
+        def is_allowed(other: Policy) -> bool:
+            share = count_workload(window, other, None, None).flagged / cases
+            return bool(limits.allow(flagged(other), total, share))
+
+        if not knows_all:
+            # Constraints on errors, and the worth of a blind pick, need the outcomes of unflagged cases.
+            limits = limits.without_constraints
+        given = {
+            "current": policy,
+            "baseline": self._baseline(window, whole, sum(each.flagged for each in workloads) / cases),
+            "default": Policy("threshold", self.column, policy.direction, 0.5)
+            if self.is_probability
+            else None,
+        }
+        return alternatives(
+            policy,
+            {key: each for key, each in given.items() if each and self._can_count(each)},
+            limits,
+            prices if knows_all else None,
+            total,
+            is_allowed=is_allowed,
+            worth=lambda other: float(prices.gain(flagged(other))),
+        )
+
+    def _baseline(self, window: Cases, whole: list[Sample], share: float) -> Policy | None:
+        if window.baseline is None:
+            return None
+        direction = self._settings.baseline_direction
+        if whole and (known := Sample(pooled([each.cases for each in whole]))).seen.all():
+            check_baseline(known, direction)
+        return without_outcomes(window).baseline_policy(direction, share if 0 < share < 1 else None)
 
     def _can_count(self, other: Policy) -> bool:
         """Whether the latest outcomes cover every case that another policy would flag."""

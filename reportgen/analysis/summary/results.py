@@ -43,8 +43,9 @@ class SummaryResults:
     # The last day with a case, up to the end of the period.
     data_ends: datetime.date | None
     policy: Policy
-    # What gains are stated against.
+    # What gains are stated against, and its name in the JSON.
     against: Policy | None
+    against_name: str | None
     # Oldest first. The last is the one that is reported on.
     periods: tuple[Period, ...]
     # The latest period whose outcomes can be counted, and the latest that should have them.
@@ -102,8 +103,8 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
     periods, now = history.periods, history.periods[-1]
 
     def results(status: Status, judged: Period | None = None, **rest: Any) -> SummaryResults:
-        facts = (cases.origin, timeline.last_day, policy, history.against, periods, judged, due)
-        return SummaryResults(status, as_of, *facts, **rest)
+        facts = (cases.origin, timeline.last_day, policy, history.against, history.against_name)
+        return SummaryResults(status, as_of, *facts, periods, judged, due, **rest)
 
     stale = timeline.stops_early()
     if stale and now.findings:

@@ -43,6 +43,7 @@ def pooled(parts: Sequence[Cases]) -> Cases:
     return Cases(
         outcome=joined([part.outcome for part in parts]),
         scores={name: joined([part.scores[name] for part in parts]) for name in first.scores},
+        baseline=joined([part.baseline for part in parts]),
         weight=joined([part.weight for part in parts]),
         count=joined([part.count for part in parts]),
         amounts={name: joined([part.amounts[name] for part in parts]) for name in first.amounts},

@@ -34,11 +34,7 @@ def analyse_summary(source: Source, arrays: Mapping[str, object]) -> Summarised:
     given = source.settings
     _check(given, arrays)
     every = given.every or (given.period if given.period in get_args(Every) else "week")
-    update: dict[str, Any] = {
-        "every": every,
-        "as_of": given.as_of or _today(given.timezone),
-        "baseline": None,
-    }
+    update: dict[str, Any] = {"every": every, "as_of": given.as_of or _today(given.timezone)}
     update["score"], notices = given.score[:1], []
     unused = [name for name in MEMO_ONLY if name in given.model_fields_set or name in arrays]
     unused += given.set_aside_by("summary")
@@ -47,7 +43,6 @@ def analyse_summary(source: Source, arrays: Mapping[str, object]) -> Summarised:
     policy = None if given.policy is None else _stored(given, notices)
     if policy is not None:
         update |= _as_stored(policy, given, "score" in arrays)
-    arrays = {role: values for role, values in arrays.items() if role != "baseline"}
     return analyse_exactly(
         source.frame,
         given.for_document("summary").model_copy(update=update),

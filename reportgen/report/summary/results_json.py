@@ -24,6 +24,13 @@ def _period(period: Period) -> dict[str, Any]:
     }
 
 
+def _gain(r: SummaryResults) -> dict[str, Any] | None:
+    """Per case, as in a memo and an approval report."""
+    if r.judged is None or r.judged.findings is None or r.judged.findings.gain is None:
+        return None
+    return {"against": r.against_name, **plain(r.judged.findings.gain.times(1 / r.judged.workload.cases))}
+
+
 def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[str, Any]:
     stored = {
         "schema": SCHEMA,
@@ -35,6 +42,7 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "data": {**origin_json(r.origin), "last_day": r.data_ends},
         "policy": r.policy,
         "against": r.against,
+        "gain": _gain(r),
         "latest": _period(r.now),
         "judged": r.judged and _period(r.judged),
         "usual": {"periods": r.compared, "flagged": r.usual_flagged, "gain": r.usual_gain},

@@ -55,6 +55,21 @@ CHANGES = (
         "The best policy under other payoffs",
         r"sensitivity\..*\.scenarios\[\d+\]\.(best|best_share|loss)",
     ),
+    Change("0.2.0", "The gain under other payoffs", r"sensitivity\..*\.(gains|break_even)"),
+    Change(
+        "0.2.0",
+        "The chance at which acting pays, where amounts cancel out",
+        r"choice\.formula_threshold",
+        lambda settings: bool(settings.payoff and settings.payoff.columns),
+    ),
+    Change(
+        "0.2.0",
+        "The lead over no model, where no such course meets the constraints",
+        "lead",
+        lambda settings: (
+            settings.min_recall is not None and Limits.of(settings) != Limits(None, settings.min_recall)
+        ),
+    ),
     Change(
         "0.2.0",
         "Intervals under weights",

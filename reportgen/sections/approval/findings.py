@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.approval.segments import FOUR_FIFTHS
 from reportgen.analysis.gates import GateResult, is_for_segments
+from reportgen.analysis.reference import TODAY
 from reportgen.document.blocks import Paragraph, plain
 from reportgen.sections import policies
 from reportgen.sections.approval.about import gaps
@@ -76,8 +77,8 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[str]:
         rival = option_noun(w, judgement, judgement.rival)
         falls = "does worse than" if judgement.lead.high < 0 else "is not shown to beat"
         yield f"The policy {falls} {rival}."
-    if judgement.gain and judgement.against == "current" and judgement.gain.high < 0:
-        yield "The policy does worse than the threshold in use."
+    if judgement.gain and judgement.against in TODAY and judgement.gain.high < 0:
+        yield f"The policy does worse than {option_noun(w, judgement, str(judgement.against))}."
     proposed = judgement.options["proposed"]
     if not proposed.within_capacity:
         flagged = w.numbers.percent(proposed.counts.flagged_share)

@@ -1,8 +1,8 @@
 """The earlier data beside the later, and the drift between them."""
 
-from reportgen.analysis.approval.judgement import Effect
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.drift import Drift
+from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Bars, Chart, Panel

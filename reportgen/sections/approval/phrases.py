@@ -22,12 +22,7 @@ def shares(w: Wording, estimate: Estimate | None) -> str:
 
 def option_noun(w: Wording, judgement: Judgement, key: str) -> str:
     """To follow "against": "the default threshold of 0.5", "doing nothing"."""
-    policy = judgement.options[key].policy
-    noun = policies.as_noun(w, policy)
-    if policy.rule != "threshold":
-        return noun
-    whose = "today’s" if key == "current" else "the default"
-    return f"{whose} {noun}" if len(w.settings.score) > 1 else f"{whose} threshold of {noun}"
+    return policies.option_noun(w, key, judgement.options[key].policy)
 
 
 def p_value(w: Wording, value: float) -> str:

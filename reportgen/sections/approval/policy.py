@@ -1,9 +1,11 @@
 """How the threshold was chosen, and what it does."""
 
 from reportgen.analysis.approval.choice import Choice
-from reportgen.analysis.approval.judgement import Effect, Judgement
+from reportgen.analysis.approval.judgement import Judgement
 from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.policy import Policy
+from reportgen.analysis.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections import policies
 from reportgen.sections.approval.phrases import option_noun, shares
@@ -29,11 +31,10 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
     effect = effect_rows(judgement.effect, w)
     if judgement.effect.payoff_per_case is not None:
         effect[f"Value {w.in_units}"] = w.with_interval(judgement.effect.payoff_per_case, w.short)
-    if judgement.gain is not None and judgement.lead is not None:
-        for key, gain in {judgement.against: judgement.gain, judgement.rival: judgement.lead}.items():
-            if judgement.options[str(key)].policy != judgement.policy:
-                name = f"{capital(w.saving)} {w.in_units} against {option_noun(w, judgement, str(key))}"
-                effect[name] = w.with_interval(gain, w.short)
+    for key, gain in {judgement.against: judgement.gain, judgement.rival: judgement.lead}.items():
+        if key is not None and gain is not None and judgement.options[key].policy != judgement.policy:
+            name = f"{capital(w.saving)} {w.in_units} against {option_noun(w, judgement, key)}"
+            effect[name] = w.with_interval(gain, w.short)
     basis = "Cross-fitted" if judgement.cross_fitted else "On the later data" if r.earlier else "On this data"
     blocks = (
         Paragraph(" ".join(_how_chosen(r, choice, judgement.policy, w))),
@@ -68,7 +69,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         sentences = [
             f"No payoff was given, so the policy is the one that {aim} within the limits, on {data}."
         ]
-    elif choice.reason in ("too_little", "no_ranking", "no_lead"):
+    elif choice.reason in (*UNRANKED, "no_lead"):
         sentences = [f"On {data}, no threshold was shown to earn clearly more than this policy."]
     elif choice.reason in ("negligible", "unclear") and chosen.threshold in (settings.current_threshold, 0.5):
         sentences = [f"The threshold is kept, since on {data} no other was shown to earn clearly more."]
@@ -106,18 +107,20 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
         if key in ("default", "flag_all", "flag_none") and option.policy == judgement.policy:
             continue
         counts = option.counts
+        label = policies.labelled(w, key, option.policy, "To approve" if key == "proposed" else None)
         rows.append(
             (
-                policies.labelled(w, key, option.policy, "To approve" if key == "proposed" else None),
-                *(w.numbers.count(each) for each in (counts.tp, counts.fp, counts.fn, counts.tn)),
+                policies.starred(label, option),
+                *policies.tallies(w, option),
                 *[w.short(counts.payoff_per_case)] * priced,
             )
         )
     header = ("Plain counts", "Catches", "False alarms", "Misses", "Left alone", *[f"Value {w.per}"] * priced)
     notes = (
-        "Counts are weighted." if w.settings.weight or w.settings.base_rate else "",
+        policies.tallies_note(w),
         f"{w.money_note} Costs are negative." if priced else "",
         "These counts can flatter a policy that was tuned on them." if judgement.cross_fitted else "",
+        policies.star_note(w, rows),
     )
     return Table("counts", header, tuple(rows), 0, note=" ".join(filter(None, notes)) or None)
 

@@ -30,7 +30,9 @@ def test_weights_and_amounts_reach_every_figure():
     assert found.promised == pytest.approx(np.average(week.p[flagged], weights=w[flagged]))
     assert found.base_rate.value == pytest.approx(np.average(y, weights=w))
     assert found.payoff == pytest.approx(payoff(flagged))
-    assert found.gain.value == pytest.approx(payoff(flagged) - payoff(week.p >= 0.5))
+    assert found.gain.value == pytest.approx(
+        payoff(flagged) - max(payoff(week.p >= 0.5), payoff(week.p >= 0))
+    )
 
 
 def test_counts_order_and_direction_change_nothing():
@@ -75,9 +77,10 @@ def test_recall_is_withheld_where_only_high_scores_have_outcomes(reviewed_from):
     report = summary(without_outcomes(frame, frame.p < reviewed_from))
     found, whole = report.results.now.findings, summary(frame).results.now.findings
     assert (found.recall, found.payoff, found.base_rate, found.fn) == (None,) * 4
-    assert (found.precision.value, found.gain.value) == pytest.approx(
-        (whole.precision.value, whole.gain.value)
-    )
+    assert found.precision.value == pytest.approx(whole.precision.value)
+    # What flagging everyone earns cannot be counted, so the gain is against 0.5.
+    added = last_week(frame).query("@THRESHOLD <= p < 0.5")
+    assert found.gain.value == pytest.approx(2400 * added.fraud.sum() - 120 * len(added))
     assert not report.results.reviewed and report.status == "on_track"
 
 
