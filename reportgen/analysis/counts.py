@@ -74,6 +74,11 @@ class Counts:
     value_recall: float | None
     payoff_per_case: float | None
 
+    @property
+    def lift(self) -> float | None:
+        """How many times as many positives are caught as by a random pick of the same size."""
+        return ratio(self.recall or 0.0, self.flagged_share)
+
     @classmethod
     def of(cls, flagged: Floats, total: Floats, prices: Prices | None = None) -> Self:
         (fp, tp), (negatives, positives) = flagged[:, 0].tolist(), total[:, 0].tolist()

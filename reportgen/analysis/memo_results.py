@@ -64,6 +64,14 @@ class MemoResults:
         return next(each for each in self.audits if each.share == self.main_share)
 
     @property
+    def idle_capacity_worth(self) -> float | None:
+        """Per case, what filling the capacity by lot from the next tied score would add to the advice."""
+        filled = next((each for each in self.audits if each.share == self.limits.capacity), None)
+        if self.decision is None or filled is None or self.options["recommended"].policy.rule != "threshold":
+            return None
+        return (filled.payoff_per_case or 0.0) - (self.options["recommended"].counts.payoff_per_case or 0.0)
+
+    @property
     def verdict(self) -> Verdict | None:
         if self.decision is not None:
             return VERDICTS[self.decision.reason]

@@ -45,11 +45,19 @@ def segments_json(breakdowns: dict[str, Breakdown]) -> dict[str, Any]:
     return {column: plain(each.segments) for column, each in breakdowns.items()}
 
 
+def _effect(r: MemoResults) -> dict[str, Any]:
+    option = r.options[r.focus]
+    seen = option.unweighted or option.counts
+    rows = {"flagged_rows": seen.tp + seen.fp, "negative_rows": seen.fp + seen.tn}
+    return {**plain(r.effect), "lift": option.counts.lift, **rows}
+
+
 def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, Any]:
     decision = plain(r.decision)
     gain = None
     if decision is not None:
         gain = {"against": decision.pop("against"), "of": decision.pop("subject"), **decision.pop("gain")}
+        decision["idle_capacity_worth"] = r.idle_capacity_worth
     models: dict[str, Any] = {r.model: {"policies": r.options, "metrics": metrics_json(r.metrics)}}
     if r.contest is not None:
         models = {
@@ -81,7 +89,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "formula_threshold": r.formula_threshold,
         "policies": r.options,
         "gain": gain,
-        "effect": r.effect,
+        "effect": _effect(r),
         "decision": decision,
         "overflow": r.overflow,
         "audits": r.audits,

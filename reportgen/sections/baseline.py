@@ -31,8 +31,7 @@ def baseline(r: MemoResults, w: Wording) -> Section | None:
         f"To catch as many as today, the model needs the top {percent(r.baseline.share_for_same_recall)}: "
         f"{w.counted(abs(saved) * w.scale)} {'fewer' if saved >= 0 else 'more'} {w.per}."
     )
-    neither = max(1 - compared.caught_by_both - compared.first_only - compared.second_only, 0.0)
-    shares = (compared.caught_by_both, compared.first_only, compared.second_only, neither)
+    shares = (compared.caught_by_both, compared.first_only, compared.second_only, compared.caught_by_neither)
     rows = (
         (f"Share of {w.positives}", *(percent(each) for each in shares)),
         (f"In {w.batch}", *(w.workload(each * r.data.base_rate) for each in shares)),

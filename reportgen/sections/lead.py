@@ -184,10 +184,9 @@ def _difference(w: Wording, per_case: float) -> str:
 def _idle_capacity(r: MemoResults, w: Wording) -> Parts:
     """A threshold takes a tied group whole or not at all, so ties can leave capacity unused."""
     chosen, capacity = r.options["recommended"], r.limits.capacity
-    if capacity is None or chosen.policy.rule != "threshold" or r.limits.constrained:
+    extra = r.idle_capacity_worth
+    if capacity is None or extra is None or r.limits.constrained:
         return []
-    filled = next(each for each in r.audits if each.share == capacity)
-    extra = (filled.payoff_per_case or 0.0) - (chosen.counts.payoff_per_case or 0.0)
     wanted = r.decision is not None and r.decision.more_capacity
     if not wanted or extra <= 0 or chosen.counts.flagged_share > (1 - _IDLE) * capacity:
         return []

@@ -104,16 +104,17 @@ def _workload(w: Wording, share: float, precision: float | None) -> KeyFigure:
 def _capacity_figures(r: MemoResults, w: Wording) -> KeyFigures:
     numbers, audit = w.numbers, r.main_audit
     share, recall, precision, interval = audit.share, audit.recall, audit.precision, audit.recall_interval
+    times: float | None = audit.lift
     if "recommended" in r.options:
         counts = r.options["recommended"].counts
         share, recall, precision = counts.flagged_share, counts.recall or 0.0, counts.precision or 0.0
-        interval = r.effect.recall
+        interval, times = r.effect.recall, counts.lift
     doubt = (
         (f"95% interval {numbers.percent(interval.low)} to {numbers.percent(interval.high)}",)
         if interval
         else ()
     )
-    lift = f"{numbers.fixed(recall / share, 1)}×" if share else UNDEFINED
+    lift = f"{numbers.fixed(times, 1)}×" if times is not None else UNDEFINED
     return KeyFigures((
         KeyFigure(numbers.percent(recall), (f"of {w.positives} caught", *doubt)),
         KeyFigure(lift, ("as many as a random pick", f"which catches {numbers.percent(share)}")),

@@ -8,7 +8,7 @@ from reportgen.analysis.policy import Policy
 from reportgen.analysis.sensitivity import Driver
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Guide, Line, Marker, Panel
-from reportgen.document.numbers import UNDEFINED
+from reportgen.document.numbers import UNDEFINED, significant
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital, series
 
@@ -27,6 +27,11 @@ class Varied:
     noun: str = "advice"
     # A per-case rule has no threshold that could move.
     has_threshold: bool = True
+
+
+def _settled(value: float) -> float:
+    """For ranking. Two payoffs often tie on paper, and the order of the rows must not break the tie."""
+    return float(significant(value, 8))
 
 
 class _Figure:
@@ -52,7 +57,7 @@ class _Figure:
     @property
     def importance(self) -> float:
         """What a wrong guess loses; where none loses much, how far it moves the gain."""
-        return self.driver.worst_loss + abs(self.gains[0].value - self.gains[2].value) / 100
+        return _settled(self.driver.worst_loss + abs(self.gains[0].value - self.gains[2].value) / 100)
 
     def text(self, shown: float) -> str:
         numbers = self._w.numbers
@@ -73,7 +78,7 @@ class _Figure:
             f"{w.numbers.exact_money(self.sign * driver.stated)})"
         )
         limit = (
-            f"{w.numbers.percent(driver.break_even)} of what you assumed" if driver.is_multiple else assumed
+            f"{w.numbers.number(driver.break_even)} times what you assumed" if driver.is_multiple else assumed
         )
         verb = "costs" if self.is_cost else "is worth"
         return f"each {policies.outcome(w, driver.name)} {verb} {side} than {limit}"
@@ -99,7 +104,7 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
 
     def distance(driver: Driver) -> float:
         low, high = sorted((abs(driver.break_even or 0.0), abs(driver.stated)))
-        return high / low if low else float("inf")
+        return _settled(high / low) if low else float("inf")
 
     start = "This" if r.decision.gain.low > 0 else "On the best estimate this"
     condition = _Figure(min(breaking, key=distance), w).condition()
@@ -143,7 +148,7 @@ def sensitivity(r: MemoResults, w: Wording) -> Section | None:
 
 def sensitivity_of(v: Varied, w: Wording) -> Section:
     figures = [_Figure(each, w) for each in v.drivers]
-    worst = max(figures, key=lambda each: each.driver.worst_loss)
+    worst = max(figures, key=lambda each: _settled(each.driver.worst_loss))
     loss = worst.driver.worst_loss
     heading = f"{_gain_range(v.drivers, w)} {w.per}" if v.beats else _worst_loss(v.drivers, w, v.noun)
     sentences = ["Each figure below moves over the range shown, while the others stay as stated."]

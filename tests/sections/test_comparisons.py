@@ -1,5 +1,6 @@
 """Figures that stand side by side are on a base that lets them be compared."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -68,3 +69,16 @@ def test_a_gate_names_the_lowest_segment_or_says_why_not(limit, said):
     gates = tuple(judge("min_segment_auc", limit, auc, ("channel", name)) for name, auc in aucs.items())
     (row,) = gates_table(replace(report.results, gates=gates), Wording(report.settings)).rows
     assert row[0].endswith(said)
+
+
+def test_an_approval_has_no_lead_where_no_course_without_a_model_is_allowed():
+    limits = {"min_recall": "50%", "capacity": "40%"}
+    stored = reportgen.approval(simulate(2000), payoff="fp=-1,fn=-9", **limits, **COLUMNS).to_dict()
+    assert stored["gain"]["value"] is not None and stored["lead"] is None
+
+
+def test_a_break_even_multiple_reads_alike_on_page_one_and_in_its_table():
+    frame = simulate(4000, -1.5)
+    report = reportgen.analyze(frame, payoff="tn=0.08*amount,fn=-0.6*amount", **COLUMNS)
+    (times,) = re.findall(r"than ([\d.]+) times what you assumed", str(report.document.sections[0]))
+    assert f"{times}×" in [row[-2] for row in table(report, "sensitivity").rows]

@@ -84,6 +84,18 @@ class SummaryResults:
         return median(gains) if gains else None
 
     @property
+    def usual_mean_score(self) -> float | None:
+        means = [each.workload.mean_score for each in self.periods[:-1]]
+        known = [each for each in means if each is not None]
+        return median(known) if known else None
+
+    @property
+    def volume_change(self) -> float | None:
+        """As a share of the usual number of cases."""
+        usual = self.check("volume").expected
+        return self.now.workload.cases / usual - 1 if usual else None
+
+    @property
     def has_data(self) -> bool:
         return self.status not in ("empty", "stale")
 

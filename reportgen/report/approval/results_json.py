@@ -19,6 +19,7 @@ def approval_json(
     gains = {"gain": None, "lead": None}
     if judgement is not None and judgement.gain is not None:
         gains["gain"] = {"against": judgement.against} | plain(judgement.gain)
+    if judgement is not None and judgement.lead is not None:
         gains["lead"] = {"against": judgement.rival} | plain(judgement.lead)
     segments = segments_json(r.segments)
     for column, aucs in r.segment_aucs.items():

@@ -45,7 +45,13 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "gain": _gain(r),
         "latest": _period(r.now),
         "judged": r.judged and _period(r.judged),
-        "usual": {"periods": r.compared, "flagged": r.usual_flagged, "gain": r.usual_gain},
+        "usual": {
+            "periods": r.compared,
+            "flagged": r.usual_flagged,
+            "gain": r.usual_gain,
+            "mean_score": r.usual_mean_score,
+            "volume_change": r.volume_change,
+        },
         "alerts": r.alert_kinds,
         "checks": r.checks,
         "also_checked": r.also

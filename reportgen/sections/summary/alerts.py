@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from statistics import median
 
 from reportgen.analysis.gates import GateResult
 from reportgen.analysis.summary.alerts import Check, Kind
@@ -134,16 +133,14 @@ def _score_drift(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
     if workload.state == "alert":
         detail = _against_usual(workload, w, f"of {w.cases} were flagged")
     else:
-        earlier = (each.workload.mean_score for each in r.periods[:-1])
-        usual = median(each for each in earlier if each is not None)
-        now, then = (w.numbers.number(each) for each in (r.now.workload.mean_score, usual))
+        now, then = (w.numbers.number(each) for each in (r.now.workload.mean_score, r.usual_mean_score))
         detail = f"They are spread differently from earlier {w.every}s. The average is {now}, against {then}."
     return Told("the scores have shifted", detail, _ASK_WHAT_CHANGED)
 
 
 def _volume(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     cases, usual = _pair(check)
-    change = f"{'up' if cases > usual else 'down'} {w.numbers.percent(abs(cases / usual - 1))}"
+    change = f"{'up' if cases > usual else 'down'} {w.numbers.percent(abs(r.volume_change or 0.0))}"
     return Told(
         f"the number of {w.cases} is {change}",
         f"{w.counted(cases)} came in, against a usual {w.numbers.count(usual)}.",
