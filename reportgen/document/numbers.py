@@ -18,6 +18,8 @@ UNDEFINED = "–"
 _LARGE_UNITS = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
 # Sums that are equal on paper can differ by this much in floating point.
 _MONEY_NOISE, _NOISE = 1e-6, 1e-11
+# A number with more digits before the point is printed with an exponent.
+_MOST_DIGITS = 16
 
 
 def significant(value: float, digits: int) -> Decimal:
@@ -27,6 +29,11 @@ def significant(value: float, digits: int) -> Decimal:
 def _clean(value: float, noise: float = _NOISE) -> Decimal:
     """Without floating point's last digits, which would otherwise decide how a half is rounded."""
     return Decimal(0) if abs(value) < noise else significant(value, 12)
+
+
+def _round(value: Decimal, places: int) -> Decimal:
+    """A huge number has no digits there to round, and Decimal would refuse to add them."""
+    return round(value, places) if value.adjusted() < _MOST_DIGITS else value
 
 
 def _places(value: Decimal, digits: int) -> int:
@@ -70,14 +77,14 @@ class Numbers:
                 each.is_met_by(rounded) != each.is_met_by(value) for each in self._limits
             )
 
-        while (rounded := round(value, places)) != value and misleads(rounded):
+        while (rounded := _round(value, places)) != value and misleads(rounded):
             places += 1
         return rounded
 
     def exact(self, value: float | Decimal) -> str:
         """Every digit, as a threshold needs: the printed number is the one that was counted."""
         number = (Decimal(str(value)) + 0).normalize()
-        if number and not -7 < number.adjusted() < 16:
+        if number and not -7 < number.adjusted() < _MOST_DIGITS:
             return _minus(f"{number:e}".replace(".", get_decimal_symbol(self.locale)))
         return _minus(format_decimal(number, locale=self.locale, decimal_quantization=False))
 
@@ -90,6 +97,8 @@ class Numbers:
         return self._to_last_place(self._rounded(_clean(value), places) + 0)
 
     def _to_last_place(self, number: Decimal) -> str:
+        if number.adjusted() >= _MOST_DIGITS:
+            return self.number(float(number))
         pattern = ("#,##0." + "0" * -int(number.as_tuple().exponent)).removesuffix(".")
         return _minus(format_decimal(number, pattern, locale=self.locale))
 
@@ -97,7 +106,7 @@ class Numbers:
         """Whole cases; a small expected count keeps a decimal, so that 0.4 does not read as none."""
         number = _clean(value, _MONEY_NOISE)
         places = 0 if abs(number) >= 10 else _places(number, 2 if abs(number) >= 1 else 1)
-        return self.exact(round(number, places))
+        return self.exact(_round(number, places))
 
     def percent(self, share: float | None) -> str:
         """As "48%" or "4.8%", but never 0% for some, or 100% for nearly all."""

@@ -59,7 +59,9 @@ def read_numbers(column: Column, stated: str | None = None, shared: str | None =
         numbers = to_numpy(values.cast(pa.string()).cast(pa.float64()), np.float64, np.nan)
     else:
         numbers = _parse(column, trimmed(values, numeric=True), stated, shared)
-    refuse_any(column, np.isinf(numbers), "which is not a finite number. Correct the cell or empty it.")
+    # Such a number stands in for infinity, as numpy's nan_to_num writes it, and any sum of it would overflow.
+    problem = "which is not a finite number, or is beyond 1e300. Correct the cell or empty it."
+    refuse_any(column, np.abs(numbers) > np.float64(1e300), problem)
     return numbers
 
 

@@ -78,7 +78,7 @@ def test_other_columns_settle_an_unclear_mark(load, refusal):
     assert "'decimal'" in refusal("label;score;amount\n1;90;1.234\n0;10;5\n", payoff="fn=-amount")
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
+@given(st.lists(st.floats(-1e300, 1e300), min_size=1))
 def test_text_is_correctly_rounded(numbers):
     assert parse([f"{number:.17e}" for number in numbers]) == numbers
 
