@@ -1,33 +1,26 @@
 """A chart as a matplotlib Figure, and from that as a PNG or an SVG file that needs no fonts."""
 
 import io
-import warnings
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontPath, FontProperties
 from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from reportgen.document.charts import Chart
 from reportgen.render.chart.layout import lay_out
 from reportgen.render.chart.shapes import LEADING, Disc, Outline, Shape, Words, text_lines
+from reportgen.render.templating import printable
 from reportgen.render.theme import WHITE, Theme
 
 _PADDING = 8
-# The user's own matplotlib settings must not change the files.
-_SAVING: Any = {
-    "svg.fonttype": "path",
-    "svg.hashsalt": "reportgen",
-    "savefig.bbox": None,
-    "savefig.transparent": False,
-    "savefig.facecolor": WHITE,
-    "text.hinting": "no_hinting",
-}
 
 
 def draw(
@@ -57,7 +50,8 @@ def draw(
             for artist in _artists(shape, theme):
                 artist.set(transform=to_inches + figure.dpi_scale_trans, zorder=1)
                 figure.add_artist(artist)
-    theme.typeface.warn_of_missing("".join(text.get_text() for text in figure.findobj(Text)))
+    words = (shape.text for shape in (*above, *drawing.shapes) if isinstance(shape, Words))
+    theme.typeface.warn_of_missing(printable("".join(words)))
     return figure
 
 
@@ -91,7 +85,7 @@ def _artists(shape: Shape, theme: Theme) -> list[Artist]:
 def _texts(words: Words, theme: Theme) -> list[Artist]:
     texts: list[Artist] = []
     x = words.x
-    for font, run in theme.typeface.runs(words.text, words.bold):
+    for font, run in theme.typeface.runs(theme.typeface.with_boxes(printable(words.text)), words.bold):
         properties = FontProperties(fname=FontPath(str(font.path), font.index), size=words.size)
         texts.append(
             Text(
@@ -103,19 +97,22 @@ def _texts(words: Words, theme: Theme) -> list[Artist]:
 
 
 def to_png(figure: Figure, dpi: int = 220) -> bytes:
-    return _saved(figure, format="png", dpi=dpi, metadata={"Software": None})
+    figure.set_dpi(dpi)
+    canvas: Any = FigureCanvasAgg(_outlined(figure))
+    canvas.print_png(saved := io.BytesIO(), metadata={"Software": None})
+    return saved.getvalue()
 
 
 def to_svg(figure: Figure, alt: str = "") -> bytes:
     """Letters are outlines, so the file looks the same wherever it is opened."""
-    return _saved(
-        figure, format="svg", metadata={"Date": None, "Creator": None} | ({"Title": alt} if alt else {})
-    )
-
-
-def _saved(figure: Figure, **options: Any) -> bytes:
-    with rc_context(_SAVING), warnings.catch_warnings():
-        # ``draw`` has said so already, and named the font to install.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(saved := io.BytesIO(), **options)
+    metadata = {"Date": None, "Creator": None} | ({"Title": printable(alt)} if alt else {})
+    canvas: Any = FigureCanvasSVG(_outlined(figure))
+    canvas.print_svg(saved := io.BytesIO(), metadata=metadata)
     return saved.getvalue()
+
+
+def _outlined(figure: Figure) -> Figure:
+    """Outlines and a bare canvas need none of matplotlib's rcParams, which belong to the caller."""
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()])
+    return figure

@@ -125,6 +125,10 @@ class Typeface:
             lines.append(typed[start:])
         return lines
 
+    def with_boxes(self, text: str) -> str:
+        """With a box for each character that no font has, where matplotlib would warn of it again."""
+        return "".join(each if self.family_of(each) else "□" for each in text)
+
     def missing(self, text: Iterable[str]) -> str | None:
         """A message that names the font to install, if some characters have none."""
         lacking = [character for character in sorted(set(text)) if self.family_of(character) is None]

@@ -10,7 +10,7 @@ def finish_fields(_: Any, pdf: Any) -> None:
     form = pdf.catalog.get("AcroForm")
     if form is None:
         return
-    del form["NeedAppearances"]
+    form.pop("NeedAppearances", None)
     for field in list(pdf.objects):
         if isinstance(field, dict) and field.get("Subtype") == "/Widget" and "AP" not in field:
             left, top, right, bottom = field["Rect"]

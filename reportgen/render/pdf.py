@@ -1,7 +1,7 @@
 """A document as a PDF, set by WeasyPrint from the same templates as the HTML."""
 
 import datetime
-import warnings
+import struct
 from collections.abc import Mapping
 from itertools import chain
 from types import MappingProxyType
@@ -9,7 +9,7 @@ from typing import Any
 
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
-from reportgen.render.embed import characters_of
+from reportgen.render.embed import characters_of, data_uri
 from reportgen.render.forms import finish_fields
 from reportgen.render.html import fill_page
 from reportgen.render.pango import load_weasyprint
@@ -20,6 +20,7 @@ from reportgen.settings import Settings
 
 # Points kept free on page one at each new try.
 _RESERVES = (25, 60, 110, 170, 240)
+_SRGB = "--srgb"
 
 
 def to_pdf(
@@ -42,6 +43,7 @@ def to_pdf(
         "pdf_tags": True,
         "pdf_forms": True,
         "pdf_variant": "pdf/a-3a" if archival else None,
+        "output_intent": _SRGB if archival else None,
         "attachments": [
             weasyprint.Attachment(string=content, name=name, description=name, relationship="Data", **dated)
             for name, content in attachments.items()
@@ -49,14 +51,23 @@ def to_pdf(
     }
     try:
         pages = _set_pages(page, document, settings, options)
-        # WeasyPrint leaves its colour profile for the garbage collector to close.
-        with warnings.catch_warnings(action="ignore", category=ResourceWarning):
-            return bytes(pages.write_pdf(finisher=finish_fields, **options))
+        return bytes(pages.write_pdf(finisher=finish_fields, **options))
     except weasyprint.urls.FatalURLFetchingError as error:
         raise InputError(
             f"{error}: a document loads no file and no web address. Remove the reference from your "
             "template or logo, or write it as a data: URI."
         ) from None
+
+
+def _colour_profile() -> str:
+    """A style element with PDF/A's output intent. WeasyPrint's own sRGB profile leaves a file open."""
+    from PIL import ImageCms
+
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    # These bytes of an ICC header say when it was made, which would change the PDF on every run.
+    profile[24:36] = struct.pack(">6H", 2000, 1, 1, 0, 0, 0)
+    source = data_uri("application/vnd.iccprofile", bytes(profile))
+    return f"<style>@color-profile {_SRGB} {{ src: url({source}); components: r, g, b }}</style>"
 
 
 def _set_pages(page: str, document: Document, settings: Settings, options: dict[str, Any]) -> Any:
@@ -66,10 +77,11 @@ def _set_pages(page: str, document: Document, settings: Settings, options: dict[
     warn_of_ignored_rules(page, settings.templates, fetcher)
     opening = f"section-{slug(document.sections[0].key)}"
     tighter = (fill_page(document, settings, "pdf", reserve) for reserve in _RESERVES)
+    profile = _colour_profile() if options["output_intent"] else ""
     tried: dict[str, Any] = {}
     for markup in chain([page], tighter):
         if markup not in tried:
-            tried[markup] = weasyprint.HTML(string=markup, url_fetcher=fetcher).render(**options)
+            tried[markup] = weasyprint.HTML(string=markup + profile, url_fetcher=fetcher).render(**options)
             if sum(opening in sheet.anchors for sheet in tried[markup].pages) <= 1:
                 return tried[markup]
     if settings.one_page:

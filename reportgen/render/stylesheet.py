@@ -2,16 +2,18 @@
 
 import logging
 import re
+import threading
 import warnings
-from logging.handlers import BufferingHandler
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+import tinycss2  # type: ignore[import-untyped]
 
 from reportgen.errors import ReportWarning
 from reportgen.render.pango import load_weasyprint
 from reportgen.render.templating import originals, replacements
 
-_PLACE = re.compile(r" at (\d+):\d+")
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 
 
@@ -25,25 +27,52 @@ def warn_of_ignored_rules(page: str, folder: str | None, fetcher: Any) -> None:
     if not sheets:
         return
     styles = page.partition("<style>")[2].partition("</style>")[0]
-    logger, log = logging.getLogger("weasyprint"), BufferingHandler(10_000)
-    logger.addHandler(log)
+    rules = tinycss2.parse_stylesheet(styles, skip_comments=True, skip_whitespace=True)
+    for line, text in _ignored(rules, lambda css: _is_understood(css, fetcher)):
+        if source := _source(styles.split("\n")[line - 1], sheets):
+            message = (
+                f"{source}: Ignored `{' '.join(text.split())[:200]}`, which the PDF does not understand."
+            )
+            warnings.warn_explicit(message, ReportWarning, "reportgen", 0)
+
+
+def _ignored(nodes: list[Any], is_understood: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
+    """The line and the text of each smallest part that is not understood."""
+    for node in nodes:
+        if node.type == "error":
+            yield node.source_line, node.message
+        elif not is_understood(whole := node.serialize()):
+            head, inside = whole.partition("{")[0], []
+            filler = "color: red" if node.type == "qualified-rule" else ""
+            if getattr(node, "content", None) and is_understood(f"{head}{{{filler}}}"):
+                parts = tinycss2.parse_blocks_contents(node.content, skip_comments=True, skip_whitespace=True)
+                inside = list(_ignored(parts, lambda css: is_understood(f"{head}{{{css}}}")))  # noqa: B023
+            yield from inside or [(node.source_line, head)]
+
+
+class _Complaints(logging.Handler):
+    """Counts this thread's warnings. WeasyPrint documents that it logs what it ignores, but not the words."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._thread, self.count = threading.get_ident(), 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += threading.get_ident() == self._thread
+
+
+def _is_understood(css: str, fetcher: Any) -> bool:
+    logger, complaints = logging.getLogger("weasyprint"), _Complaints()
+    logger.addHandler(complaints)
     try:
-        load_weasyprint().CSS(string=styles, url_fetcher=fetcher)
+        load_weasyprint().CSS(string=css, url_fetcher=fetcher)
     finally:
-        logger.removeHandler(log)
-    for message in (record.getMessage() for record in log.buffer):
-        place = _PLACE.search(message)
-        # The log gives no line for a bad selector.
-        source = (
-            _source(styles.split("\n")[int(place[1]) - 1], sheets) if place else f"A stylesheet in {folder}"
-        )
-        if source:
-            reason = " ".join(_PLACE.sub("", message).split())
-            warnings.warn_explicit(f"{source}: {reason}", ReportWarning, "reportgen", 0)
+        logger.removeHandler(complaints)
+    return not complaints.count
 
 
 def _source(rendered: str, sheets: list[Path]) -> str | None:
-    """The log counts the lines of all stylesheets after Jinja, so the line is found again by its text."""
+    """The page holds all stylesheets after Jinja, so the line is found again by its text."""
     ours = originals()["style.css"].read_text("utf-8").split("\n")
     for path in sheets:
         for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):

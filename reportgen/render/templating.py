@@ -16,7 +16,10 @@ from reportgen.errors import InputError, suggestion
 from reportgen.render.files import make_folder, write_all
 from reportgen.render.markdown import markdown_to_html
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+# Controls, halves of characters, and the code points that are none. XML forbids most of them.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+)
 _SUFFIXES = (".html", ".css", ".js", ".txt")
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import os
 import signal
 import tempfile
@@ -50,6 +51,8 @@ def tune_process(temporary_folder: str | None) -> None:
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     if _sorts_slowly() and "NPY_ENABLE_CPU_FEATURES" not in os.environ:
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4")
+    # pypdf logs each flaw that it repairs, which would reach the terminal.
+    logging.getLogger("pypdf").addHandler(logging.NullHandler())
     # Freezing spares the slow collections at exit. WeasyPrint relies on them to delete its temporary
     # fonts, so all temporary files go in a folder that is deleted regardless.
     if temporary_folder is not None:

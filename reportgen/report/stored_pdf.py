@@ -1,16 +1,12 @@
 """Opening a PDF that came from elsewhere."""
 
 import io
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pypdf import PdfReader
 
 from reportgen.errors import InputError
-
-# pypdf logs each flaw that it repairs, which would reach the terminal.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 @contextmanager

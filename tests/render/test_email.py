@@ -73,7 +73,9 @@ def test_users_text_comes_out_as_typed_and_adds_nothing(branded):
 def test_the_brand_and_the_locale_reach_the_body_and_its_pictures(branded):
     message = received(branded)
     html = message.get_body(("html",)).get_content()
-    assert "#7a1fa2" in html and "Internal" in html and re.search(r"\dk&nbsp;€", html) and "0,05" in html
+    assert (
+        "#7a1fa2" in html and "Internal" in html and re.search(r"\d\.\d{3}&nbsp;€", html) and "0,05" in html
+    )
     for part in message.walk():
         if part.get_content_type() == "image/png":
             assert (0x7A, 0x1F, 0xA2) in colours(part.get_content())

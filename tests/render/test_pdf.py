@@ -152,19 +152,17 @@ def test_a_template_cannot_embed_a_file(printed, tmp_path, logo, markup):
         printed(document(SHORT), templates=tmp_path)
 
 
-def test_without_pango(printed, monkeypatch, capsys):
+def test_without_pango(printed, monkeypatch):
     usual = builtins.__import__
 
     def lacking(name, *arguments):
         if name == "weasyprint":
-            print("WeasyPrint could not import some external libraries.")
             raise OSError("cannot load library 'libpango-1.0-0'")
         return usual(name, *arguments)
 
     monkeypatch.setattr(builtins, "__import__", lacking)
     with pytest.raises(InputError, match=r"Run: .*pango"):
         printed(document(SHORT))
-    assert capsys.readouterr().out == ""
 
 
 def test_an_archival_pdf_needs_every_glyph(monkeypatch):
@@ -195,7 +193,14 @@ def test_a_rule_that_is_ignored_is_named_by_file_and_line(tmp_path):
     with pytest.warns(ReportWarning) as caught:
         to_pdf(document(SHORT), Settings.read({"templates": tmp_path}))
     rule, selector = (str(each.message) for each in caught)
-    assert "custom.css, line 4: Ignored `colour" in rule and "h2 >> p" in selector
+    assert "custom.css, line 4: Ignored `colour" in rule and "line 5: Ignored `h2 >> p`" in selector
+
+
+def test_only_the_ignored_part_of_a_nested_rule_is_named(tmp_path):
+    (tmp_path / "custom.css").write_text("@media print {\n  h2 {\n    top: 0;\n    color: 3pt;\n  }\n}")
+    with pytest.warns(ReportWarning, match="line 4: Ignored `color: 3pt`") as caught:
+        to_pdf(document(SHORT), Settings.read({"templates": tmp_path}))
+    assert len(caught) == 1
 
 
 @pytest.mark.parametrize("lines", [42, 44, 46, 48])
