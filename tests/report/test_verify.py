@@ -12,9 +12,11 @@ from pypdf.generic import ContentStream, RectangleObject
 import reportgen
 from reportgen import InputError
 from reportgen.cli.app import run
+from reportgen.errors import ReportWarning
 from tests.scenarios import simulate
 
 SETTINGS = {"label": "label", "score": "score", "threshold": 0.2, "gates": "min_auc=0.7,min_recall=99%"}
+STAMP = FreeText(text="Approved", rect=(100, 70, 200, 90))
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 30"><text x="5" y="20">Acme</text></svg>'
 
 
@@ -111,7 +113,7 @@ def before_fail(operators):
 
 
 def annotated(note):
-    return lambda pdf: pdf.add_annotation(0, note)
+    return lambda pdf: pdf.add_annotation(0, dict(note))
 
 
 def field_moves_over_the_gates(pdf):
@@ -134,7 +136,7 @@ def page_is_cropped(pdf):
         (before_fail("3 Tr"), "hidden or covered"),
         (before_fail("1 g"), "hidden or covered"),
         (annotated(Rectangle((50, 500, 560, 700), interior_color="ffffff")), r"annotation \(Square\) covers"),
-        (annotated(FreeText(text="Approved", rect=(100, 70, 200, 90))), "outside the sign-off"),
+        (annotated(STAMP), "outside the sign-off"),
         (field_moves_over_the_gates, r"annotation \(Widget\) covers"),
         (page_is_cropped, "hidden or covered"),
         (lambda pdf: pdf.add_blank_page(), "is blank"),
@@ -147,11 +149,12 @@ def test_a_changed_report_does_not_verify(filed, tmp_path, edit, message):
     assert not result and re.search(message, str(result)), str(result)
 
 
-def test_signing_is_no_change(filed, tmp_path):
-    def sign(pdf):
-        pdf.update_page_form_field_values(pdf.pages[0], {"name-1": "Name", "date-1": "2027-02-01"})
-        pdf.add_annotation(0, FreeText(text="Signed", rect=pdf.pages[0]["/Annots"][2].get_object()["/Rect"]))
+def sign(pdf):
+    pdf.update_page_form_field_values(pdf.pages[0], {"name-1": "Name", "date-1": "2027-02-01"})
+    pdf.add_annotation(0, FreeText(text="Signed", rect=pdf.pages[0]["/Annots"][2].get_object()["/Rect"]))
 
+
+def test_signing_is_no_change(filed, tmp_path):
     assert after(sign, filed, tmp_path)
     assert PdfReader(tmp_path / "edited.pdf").get_fields()["name-1"]["/V"] == "Name"
 
@@ -236,6 +239,72 @@ def test_templates_that_hide_a_result_are_refused(filed, tmp_path):
     report = reportgen.approval(filed / "scores.csv", **SETTINGS, probability=False, templates=tmp_path)
     with pytest.raises(InputError, match="hidden or covered at “Fail"):
         report.to_pdf()
+
+
+def markdown_table(columns, cell):
+    return "\n".join("|" + f"{each}|" * columns for each in ("Heading", "-", cell))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        {"title": "W" * 192, "approval": {"model": "m" * 200, "owner": "z" * 200}},
+        {"commentary": markdown_table(16, "1,234,567.89") + "\n\n" + markdown_table(2, "y" * 300)},
+        {"commentary": "~~Struck~~ out\n\n" + ">" * 60 + " deep\n\n123456789. Nine"},
+        {"title": "a\x01b\ufffe", "commentary": "x\x1b\x0by"},
+    ],
+)
+def test_odd_text_stays_on_the_page_and_verifies(filed, tmp_path, words):
+    # A logo rules out a reprint, so this passes only if every letter is found on the page.
+    (tmp_path / "logo.svg").write_text(LOGO)
+    brand = {"logo": tmp_path / "logo.svg"}
+    report = reportgen.approval(filed / "scores.csv", **SETTINGS, **words, probability=False, brand=brand)
+    report.save(tmp_path / "a.pdf")
+    assert (found := reportgen.verify(tmp_path / "a.pdf", filed / "scores.csv")), str(found)
+
+
+def test_a_resumed_list_prints_its_own_numbers(filed, tmp_path):
+    commentary = "1. One\n\nBetween.\n\n2. Two\n3. Three"
+    reportgen.approval(filed / "scores.csv", **SETTINGS, commentary=commentary).save(tmp_path / "a.pdf")
+    printed = PdfReader(tmp_path / "a.pdf").pages[1].extract_text()
+    assert sorted(re.findall(r"(?m)(?<![\d.])(\d)\.(?= |$)", printed)) == ["1", "2", "3"]
+    assert reportgen.verify(tmp_path / "a.pdf", filed / "scores.csv")
+
+
+def test_a_row_taller_than_a_page_verifies_and_an_edit_to_it_does_not(filed, tmp_path):
+    commentary = markdown_table(2, "long words here " * 500)
+    shutil.copy(filed / "scores.csv", tmp_path)
+    report = reportgen.approval(tmp_path / "scores.csv", **SETTINGS, probability=False, commentary=commentary)
+    report.save(tmp_path / "approval.pdf")
+    assert after(sign, tmp_path, tmp_path)
+    for edit in (fail_becomes_pass, field_moves_over_the_gates, page_is_cropped, annotated(STAMP)):
+        assert not after(edit, tmp_path, tmp_path)
+
+
+@pytest.fixture
+def another_weasyprint(monkeypatch):
+    """Draws the same pages in a way that proofreading does not know: with colours from a colour space."""
+    import pydyf
+
+    def set_color_rgb(stream, *colour, stroke=False):
+        *rgb, stroke = colour if len(colour) == 4 else (*colour, stroke)
+        operators = "/DeviceRGB CS {} {} {} SC" if stroke else "/DeviceRGB cs {} {} {} sc"
+        stream.stream.append(operators.format(*(f"{each:f}" for each in rgb)).encode())
+
+    monkeypatch.setattr(pydyf.Stream, "set_color_rgb", set_color_rgb)
+
+
+@pytest.mark.usefixtures("another_weasyprint")
+def test_another_way_of_drawing_stops_no_report(filed, tmp_path):
+    def write(**look):
+        report = reportgen.approval(filed / "scores.csv", **SETTINGS, probability=False, **look)
+        report.save(tmp_path / "a.pdf")
+        return reportgen.verify(tmp_path / "a.pdf", filed / "scores.csv")
+
+    assert write() and write(brand={"font": "DejaVu Sans"})
+    (tmp_path / "custom.css").write_text("h2 { color: teal }")
+    with pytest.warns(ReportWarning, match="is written, but verify cannot read"):
+        assert not write(templates=tmp_path)
 
 
 def test_what_is_no_approval_report_is_refused(filed, tmp_path):

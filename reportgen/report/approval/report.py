@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ from reportgen.analysis.gates import GateResult
 from reportgen.analysis.policy import Policy
 from reportgen.cases import Origin
 from reportgen.document.blocks import Document
-from reportgen.errors import InputError
+from reportgen.errors import InputError, ReportWarning
 from reportgen.render.arrange import arrange
 from reportgen.report.approval.data import Loaded, file_fingerprints, files_of, fingerprints, load
 from reportgen.report.approval.record import SETTINGS_FILE, recorded_settings, settings_bytes, versions
@@ -120,12 +121,26 @@ class ApprovalReport(BaseReport):
         from reportgen.report.verify.pages import read_back
 
         reading = read_back(content, "the report", script)
-        if reading.faults:
-            raise InputError(
-                f"With these templates and fonts the report could not be verified. {reading.faults[0]} "
-                "Templates may restyle it and add text between its blocks, but not change or hide any."
+        if not reading.faults:
+            return written(
+                **{PRINT_FILE: json.dumps(reading.own_text(), ensure_ascii=False, indent=1).encode()}
             )
-        return written(**{PRINT_FILE: json.dumps(reading.own_text(), ensure_ascii=False, indent=1).encode()})
+        if script.templated:
+            # The templates are to blame only if the pages can be read without them.
+            bare = self.settings.model_copy(update={"templates": None})
+            pages = to_pdf(self.document, bare, archival=True)
+            if not read_back(pages, "the report", Script.of(self.document, bare)).faults:
+                raise InputError(
+                    f"With these templates the report could not be verified. {reading.faults[0]} "
+                    "Templates may restyle it and add text between its blocks, but not change or hide any."
+                )
+        if script.templated or script.has_logo:
+            message = (
+                f"The report is written, but verify cannot read its pages. {reading.faults[0]} "
+                "Without a logo and templates it will verify."
+            )
+            warnings.warn_explicit(message, ReportWarning, "reportgen", 0)
+        return content
 
     def __repr__(self) -> str:
         return f"<ApprovalReport: {self.headline}>"

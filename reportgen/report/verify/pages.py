@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.errors import InputError
 from reportgen.render.theme import BOTTOM_MARGIN, TEXT_WIDTH, TOP_MARGIN
 from reportgen.report.stored_pdf import reading
+from reportgen.report.verify.annotations import stray_annotations
 from reportgen.report.verify.fonts import PdfFont
-from reportgen.report.verify.marks import Box, Glyph, Marks, Paint, box_of, holds, overlap
+from reportgen.report.verify.marks import Box, Glyph, Marks, Paint, holds, overlap
 from reportgen.report.verify.script import BULLET, Script, is_shaped, letters
 from reportgen.report.verify.text import Proofreading, spelt
 
@@ -36,6 +38,13 @@ class Reading:
 
 
 def read_back(content: bytes, name: str, script: Script) -> Reading:
+    try:
+        return _read(content, name, script)
+    except InputError as error:
+        return Reading((str(error),), 0)
+
+
+def _read(content: bytes, name: str, script: Script) -> Reading:
     with reading(content, name) as pdf:
         if len(pdf.pages) > MOST_PAGES:
             return Reading((f"The file has {len(pdf.pages):,} pages, and the limit is {MOST_PAGES}.",), 0)
@@ -58,7 +67,9 @@ def read_back(content: bytes, name: str, script: Script) -> Reading:
             faults += _forged(page)
             faults += _hidden(page, proof, script)
             faults += _drawings(page, proof, script)
-            faults += _annotations(page, annotations, proof, script)
+            faults += stray_annotations(
+                page.number, annotations, _stretches(page, proof, "sign_off"), page.glyphs, script.templated
+            )
     charts = "".join(each.text for piece, glyphs in proof.found if piece.kind == "chart" for each in glyphs)
     return Reading(
         tuple(dict.fromkeys(faults)),
@@ -122,6 +133,7 @@ def _hidden(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]:
         else [each for each in page.glyphs if letters(each.text)]
     )
     in_chart = {each.order for piece, each in found if piece.kind == "chart"}
+    in_commentary = {each.order for piece, each in found if piece.kind == "markdown"}
     paints = [each for each in page.paints if not (script.templated and each.may_be_hollow)]
     paints += (Paint(sys.maxsize, each.core, None, 1) for each in page.glyphs if each.text == BULLET)
     boxes = np.array([each.box for each in paints]).reshape(-1, 4)
@@ -132,6 +144,8 @@ def _hidden(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]:
         if glyph.order in in_chart:
             touching = [each for each in touching if each.opacity > 0.75 and each.order > glyph.order]
             touching = [each for each in touching if holds(each.box, glyph.core)]
+        if script.strikes_out and glyph.order in in_commentary:
+            touching = [each for each in touching if each.box[3] - each.box[1] > 0.1 * glyph.size]
         if not _shows(glyph, touching, script):
             yield f"On page {page.number}, text is hidden or covered at “{spelt(glyphs[at : at + 40])}”."
             return
@@ -183,22 +197,3 @@ def _drawings(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]
         if not (plain or emoji or any(holds(each, paint.box) for each in free)):
             yield f"Page {page.number} has a picture or a drawing that is no part of the report."
             return
-
-
-def _annotations(page: Marks, annotations: list[Any], proof: Proofreading, script: Script) -> Iterator[str]:
-    """Anything may stand in the sign-off block, and a digital signature wherever it covers nothing."""
-    signing = _stretches(page, proof, "sign_off")
-    for note in annotations:
-        kind, box = str(note.get("/Subtype", "/unknown"))[1:40], box_of(note["/Rect"])
-        border = note["/BS"].get("/W", 1) if "/BS" in note else note.get("/Border", (0, 0, 1))[2]
-        if "/AP" not in note and (kind == "Popup" or (kind == "Link" and not border)):
-            continue
-        covered = [each for each in page.glyphs if each.text.strip() and overlap(box, each.core)]
-        field = note.get("/FT") or (note["/Parent"].get("/FT") if "/Parent" in note else None)
-        if covered:
-            yield f"On page {page.number}, an annotation ({kind}) covers “{spelt(covered[:60])}”."
-        elif not (
-            any(holds(each, box) for each in signing)
-            or (kind == "Widget" and (field == "/Sig" or script.templated))
-        ):
-            yield f"Page {page.number} has an annotation ({kind}) outside the sign-off block."

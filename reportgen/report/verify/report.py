@@ -28,6 +28,7 @@ from reportgen.report.stored_pdf import attachments
 from reportgen.report.verify.figures import Difference, differences
 from reportgen.report.verify.pages import read_back
 from reportgen.report.verify.releases import Comparison, rebuilt_as_stored
+from reportgen.report.verify.reprint import faults_beside_reprint
 from reportgen.report.verify.script import Script
 from reportgen.sections.approval.provenance import PROVES
 from reportgen.settings import Settings
@@ -238,11 +239,23 @@ def _check_pdf(
     content: bytes, name: str, rebuilt: ApprovalReport, record: Record
 ) -> tuple[list[str], list[str]]:
     """What differs, and notes on what could not be recomputed."""
-    script, files = Script.of(rebuilt.document, rebuilt.settings), attachments(content, name)
-    reading = read_back(content, name, script)
-    faults, notes = list(reading.faults), list[str]()
+    files, faults = attachments(content, name), list[str]()
     if files.get(SETTINGS_FILE) != [settings_bytes(record.settings)]:
         faults.append(f"The embedded {SETTINGS_FILE} is not the one that the results were made with.")
+    misprints, notes = _proofread(content, name, Script.of(rebuilt.document, rebuilt.settings), files)
+    if (
+        misprints
+        and (added := faults_beside_reprint(content, name, rebuilt.document, rebuilt.settings)) is not None
+    ):
+        misprints, notes = added, []
+    return misprints + faults, notes
+
+
+def _proofread(
+    content: bytes, name: str, script: Script, files: Mapping[str, list[bytes]]
+) -> tuple[list[str], list[str]]:
+    reading = read_back(content, name, script)
+    faults, notes = list(reading.faults), list[str]()
     if script.is_complete or reading.faults:
         return faults, notes
     try:

@@ -28,6 +28,7 @@ from reportgen.render.fonts import typeface_for
 from reportgen.render.html import shortened_footer
 from reportgen.render.markdown import markdown_to_html
 from reportgen.render.paging import plan_pages
+from reportgen.render.templating import printable
 from reportgen.render.theme import theme_for
 from reportgen.settings import Settings
 
@@ -86,6 +87,8 @@ class Script:
     has_logo: bool
     # Whether all is set in the font that comes with reportgen, so that glyphs and charts are known too.
     bundled_font: bool
+    # Whether commentary strikes words out, so that a thin line may cross its text.
+    strikes_out: bool
 
     @classmethod
     def of(cls, document: Document, settings: Settings) -> Self:
@@ -103,15 +106,16 @@ class Script:
         bundled = brand.font is None and all(
             each.isspace()
             or (font.has(each) and each.isprintable() and not (is_shaped(each) or is_mark(each)))
-            for each in set("".join(typed))
+            for each in set(printable("".join(typed)))
         )
         # A template may have a header of its own, as long as that states the finding.
         pieces = pieces[1:2] if templated else pieces
         charts = _chart_words(document, settings, blocks) if bundled else {}
         pieces += (piece for block in blocks for piece in _pieces(block, charts))
-        numbering = (number for each in blocks if isinstance(each, Commentary) for number in _numbering(each))
+        markup = "".join(markdown_to_html(each.markdown) for each in blocks if isinstance(each, Commentary))
+        numbering, has_logo = tuple(_numbering(markup)), bool(brand.logo)
         return cls(
-            tuple(pieces), footer, confidentiality, (*numbering,), templated, bool(brand.logo), bundled
+            tuple(pieces), footer, confidentiality, numbering, templated, has_logo, bundled, "<s>" in markup
         )
 
     @property
@@ -183,19 +187,17 @@ def _commentary(block: Commentary) -> Iterator[Piece]:
     def words(markup: str) -> str:
         return unescape(re.sub("<[^>]*>", "", markup))
 
-    for part in re.split("(?s)(<table>.*?</table>)", markdown_to_html(block.markdown)):
-        if part.startswith("<table>"):
+    for part in re.split(r"(?s)(<table\b.*?</table>)", printable(markdown_to_html(block.markdown))):
+        if part.startswith("<table"):
             header, *rows = ((words(row),) for row in part.split("</tr>")[:-1])
             yield from _rows(header, rows, "markdown")
         else:
             yield from (Piece((line,), "markdown") for line in words(part).split("\n"))
 
 
-def _numbering(block: Commentary) -> Iterator[str]:
+def _numbering(markup: str) -> Iterator[str]:
     counters: list[int | None] = []
-    for closes, tag, start in re.findall(
-        r'<(/?)(ol|ul|li)(?: start="(\d+)")?>', markdown_to_html(block.markdown)
-    ):
+    for closes, tag, start in re.findall(r'<(/?)(ol|ul|li)\b(?: start="(\d+)")?', markup):
         if tag != "li":
             counters = counters[:-1] if closes else [*counters, int(start or 1) if tag == "ol" else None]
         elif not closes and (number := counters[-1]) is not None:

@@ -1,0 +1,66 @@
+"""A report's pages against the same report set again.
+
+Proofreading must know how WeasyPrint draws, and odd text or a new WeasyPrint can defeat it. Pages that draw
+exactly what a reprint draws need no such knowledge.
+"""
+
+from typing import Any
+
+from pypdf.generic import StreamObject
+
+from reportgen.document.blocks import Document
+from reportgen.errors import InputError
+from reportgen.render.pdf import to_pdf
+from reportgen.report.stored_pdf import reading
+from reportgen.report.verify.annotations import stray_annotations
+from reportgen.report.verify.marks import Marks, bounds, box_of, holds
+from reportgen.settings import Settings
+
+# All that decides what a page shows, beside its annotations.
+_DRAWING = ("/Contents", "/Resources", "/MediaBox", "/CropBox", "/Rotate", "/UserUnit", "/Group")
+# How a stream is stored, which a program may change when it saves the file.
+_STORAGE = {"/Length", "/Filter", "/DecodeParms"}
+
+
+def faults_beside_reprint(
+    content: bytes, name: str, document: Document, settings: Settings
+) -> list[str] | None:
+    """What was added over the pages. None where they are not the reprint's, or none can be made here."""
+    # Those are files that the report names, and verify opens only what its user names.
+    if settings.templates is not None or settings.branding.logo is not None:
+        return None
+    try:
+        again = to_pdf(document, settings, archival=True)
+    except InputError:
+        return None
+    with reading(content, name) as pdf, reading(again, name) as reprint:
+        if len(pdf.pages) != len(reprint.pages) or "/OCProperties" in pdf.root_object:
+            return None
+        faults: list[str] = []
+        compared: set[tuple[int, int]] = set()
+        for number, (page, twin) in enumerate(zip(pdf.pages, reprint.pages, strict=True), 1):
+            if not all(_same(page.get(key), twin.get(key), compared) for key in _DRAWING):
+                return None
+            notes, own = ([each.get_object() for each in side.annotations or ()] for side in (page, twin))
+            fields = [box_of(each["/Rect"]) for each in own if each["/Subtype"] == "/Widget"]
+            signing = [bounds((end for box in fields for end in (box[:2], box[2:])), 3)] if fields else []
+            # The text is needed only to see what an annotation outside the sign-off block covers.
+            is_outside = any(not any(holds(box, box_of(each["/Rect"])) for box in signing) for each in notes)
+            glyphs = Marks(page, number, {}, bundled=False).glyphs if is_outside else []
+            faults += stray_annotations(number, notes, signing, glyphs)
+    return faults
+
+
+def _same(one: Any, other: Any, compared: set[tuple[int, int]]) -> bool:
+    """Resources refer to themselves, so ``compared`` holds the pairs that have been met."""
+    one, other = (each if each is None else each.get_object() for each in (one, other))
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(_same(a, b, compared) for a, b in zip(one, other, strict=True))
+    if not (isinstance(one, dict) and isinstance(other, dict)):
+        return bool(one == other)
+    if (id(one), id(other)) in compared:
+        return True
+    compared.add((id(one), id(other)))
+    first, second = (each.get_data() if isinstance(each, StreamObject) else None for each in (one, other))
+    keys = {*one, *other} - _STORAGE
+    return first == second and all(_same(one.get(key), other.get(key), compared) for key in keys)
