@@ -72,11 +72,12 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
         )
         money = KeyFigure(w.total(counts.payoff_per_case), lines)
     else:
+        earned = f"perhaps {w.saved}" if r.verdict == "inconclusive" else w.saved
         ends = (w.short(end) for end in (gain.low, gain.high))
         money = KeyFigure(
             w.short(gain.value),
             _lines(
-                f"{unit}{f'{w.saved} ' * (gain.value >= 0)}{w.per}",
+                f"{unit}{f'{earned} ' * (gain.value >= 0)}{w.per}",
                 f"against {against}",
                 "95% interval {} to {}".format(*ends),
             ),
