@@ -1,8 +1,10 @@
 import builtins
 import io
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import count
 
 import pytest
 from pypdf import PdfReader
@@ -15,6 +17,8 @@ from reportgen.render.pango import load_weasyprint
 from reportgen.render.pdf import to_pdf
 from reportgen.render.ruler import Ruler
 from reportgen.render.templating import copy_originals
+from reportgen.render.theme import TEXT_WIDTH
+from reportgen.report.verify.marks import Marks
 from reportgen.settings import Settings
 from tests.render.samples import AWKWARD, LEAD, curve_grid, document, everywhere, memo, opening, options
 
@@ -22,10 +26,12 @@ SHORT = Section("decision", None, (LEAD,))
 
 
 def boxes(content):
-    """For each page: WeasyPrint's boxes, in pixels."""
-    page = fill_page(content, Settings.read({"paper": "A4"}), "pdf")
+    """For each page: the top and the bottom of each section and block in points, by an id such as "h2-7"."""
+    page, numbers = fill_page(content, Settings.read({"paper": "A4"}), "pdf"), count()
+    page = re.sub(r"<(h2|h3|p|table|figure)\b", lambda tag: f'{tag[0]} id="{tag[1]}-{next(numbers)}"', page)
     return [
-        list(sheet._page_box.descendants()) for sheet in load_weasyprint().HTML(string=page).render().pages
+        {name: (0.75 * box[1], 0.75 * box[3]) for name, box in sheet.anchors.items()}
+        for sheet in load_weasyprint().HTML(string=page).render().pages
     ]
 
 
@@ -81,10 +87,9 @@ def test_the_ruler_agrees_with_the_stylesheet(theme):
     blocks = (*opening(crowded=True).blocks[:3], Heading("Heading"), options(), wordy, opening().blocks[-1])
     sections = [Section(str(at), None, (block,)) for at, block in enumerate(blocks)]
     found = {
-        box.element.get("id"): box.border_height() * 0.75
+        name: bottom - top
         for page in boxes(document(SHORT, *sections))
-        for box in page
-        if box.element_tag == "section"
+        for name, (top, bottom) in page.items()
     }
     for section in sections:
         pieces = [piece for piece in Ruler(theme.typeface).pieces(section.blocks[0]) if piece.height]
@@ -104,23 +109,20 @@ def test_pages_are_full_with_no_stranded_heading_or_split_table(theme, paragraph
         "b", "Second", (LEAD, replace(grid), Heading("Table"), options("b"), LEAD, replace(grid))
     )
     pages = boxes(document(SHORT, first, second))[1:]
-    tags = ("h2", "h3", "p", "table", "figure")
     blocks = [
-        [box for box in page if box.element_tag in tags and type(box).__name__ == "BlockBox"]
-        for page in pages
+        sorted((box, name) for name, box in page.items() if re.fullmatch(r"\w+-\d+", name)) for page in pages
     ]
-    assert sum(box.element_tag == "table" for page in blocks for box in page) == 2
-    for page in blocks[:-1]:
-        assert page[-1].element_tag not in ("h2", "h3")
-        assert (page[-1].position_y + page[-1].height - page[0].position_y) * 0.75 > 0.75 * theme.text_height
+    assert sum(name.startswith("table") for page in blocks for _, name in page) == 2
+    for ((top, _), _), *_, ((_, bottom), last) in blocks[:-1]:
+        assert not last.startswith("h") and bottom - top > 0.75 * theme.text_height
 
 
-def test_a_wide_table_stays_within_the_margins_and_breaks_no_number():
+def test_a_wide_table_stays_within_the_margins_and_breaks_no_number(printed):
     wide = Table("wide", ("Name", *["Heading"] * 10), (("x" * 200, *["$1,234,567"] * 10),))
-    (page,) = boxes(document(replace(SHORT, blocks=(wide,))))
-    texts = [box for box in page if hasattr(box, "text")]
-    assert [box.text for box in texts].count("$1,234,567") == 10
-    assert max(box.position_x + box.width for box in texts) <= page[0].margin_left + page[0].width + 1
+    (page,) = printed(document(replace(SHORT, blocks=(wide,)))).pages
+    assert page.extract_text().count("$1,234,567") == 10
+    right = max(each.core[2] for each in Marks(page, 1, {}, bundled=False).glyphs)
+    assert right <= (page.mediabox.width + TEXT_WIDTH) / 2 + 1
 
 
 def test_text_comes_out_as_typed(printed):
@@ -209,13 +211,7 @@ def test_a_heading_and_its_words_stay_with_their_table(lines):
     led = Section("led", "Heading", (Paragraph("One."), Paragraph("Two."), options()))
     long = Section("long", "More", (Paragraph("A line.\n" * 25),))
     pages = boxes(document(SHORT, filler, led, long))
-    assert (
-        sum(
-            any(box.element_tag == "section" and box.element.get("id") == "section-led" for box in page)
-            for page in pages
-        )
-        == 1
-    )
+    assert sum("section-led" in page for page in pages) == 1
 
 
 def test_a_few_lines_do_not_get_a_last_page_to_themselves():
