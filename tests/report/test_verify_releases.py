@@ -37,7 +37,7 @@ def test_an_honest_report_is_reproduced(name):
     """If this fails, a method has changed: list it in ``CHANGES``."""
     found = reportgen.verify(STORED / name, **REPORTS[name])
     assert found.reproduced, str(found)
-    assert found.ok or "none of them differs" in str(found)
+    assert found.ok or str(found).startswith("Reproduced, but")
 
 
 @pytest.mark.parametrize("name", REPORTS)

@@ -41,6 +41,10 @@ def _is_cross_fitted(settings: Settings) -> bool:
     return _is_tuned(settings) and not (settings.approving.reference or settings.approving.split_date)
 
 
+def _has_amounts(settings: Settings) -> bool:
+    return bool(settings.payoff and settings.payoff.columns)
+
+
 CHANGES = (
     Change("0.2.0", "How the policy is chosen", r"choice|earlier\.effect", _is_tuned),
     Change(
@@ -60,7 +64,7 @@ CHANGES = (
         "0.2.0",
         "The chance at which acting pays, where amounts cancel out",
         r"choice\.formula_threshold",
-        lambda settings: bool(settings.payoff and settings.payoff.columns),
+        _has_amounts,
     ),
     Change(
         "0.2.0",
@@ -76,6 +80,12 @@ CHANGES = (
         r".*[._](low|high|variance|p_value)",
         lambda settings: settings.weight is not None or settings.base_rate is not None,
     ),
+    Change(
+        "0.2.0",
+        "Intervals of value, where amounts decide it",
+        r"((earlier\.)?effect\.payoff_per_case|gain|lead)\.(low|high)",
+        _has_amounts,
+    ),
     Change("0.2.0", "Which segments differ", "segment_differences"),
     Change("0.2.0", "The bins of the PSI", "drift"),
     Change("0.2.0", "Which policies are within the limits", r"policies\.\w+\.within_limits"),
@@ -84,7 +94,8 @@ CHANGES = (
 _WORDING = Change("", "The wording", "headline|findings")
 # A later release adds keys, but none here: these are named after the data, or are the verdict.
 _NEVER_ADDED = re.compile(
-    r"(segments|challengers|adverse_impact)(\.[^.]+){0,2}|gates|passed|policy|data|metrics"
+    r"(segments|challengers|adverse_impact)(\.[^.]+){0,2}|gates|passed|policy|data|metrics|effect|gain|lead"
+    r"|policies(\.(proposed|current|default|flag_all|flag_none))?"
 )
 
 
@@ -107,7 +118,9 @@ def rebuilt_as_stored(
         today = None
     instead = []
     if policy is not None and (today is None or today.policy != policy):
-        instead.append("The policy: this release would choose another, so the stored one was judged.")
+        instead.append(
+            "The policy: this release would choose another, so the stored one was judged, by plain counts."
+        )
         record = replace(record, policy=policy)
         today = ApprovalReport(loaded, record)
     assert today is not None

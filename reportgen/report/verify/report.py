@@ -51,6 +51,8 @@ class Verification:
     reproduced: bool = False
     # For a report of an earlier release: each method that has changed since, with the figures that it moves.
     made_differently: tuple[str, ...] = ()
+    # Whether the only obstacle is that another release made the report.
+    unchecked: bool = False
 
     @property
     def ok(self) -> bool:
@@ -64,7 +66,8 @@ class Verification:
             lines = ["Verified: the report follows from this data.", f"Its finding: {self.headline}."]
             lines += [f"SHA-256 of its settings: {self.settings_sha256}", *self.notes, PROVES]
         else:
-            lines = ["Not verified:", *(f"- {each}" for each in self.differences)]
+            verdict = "Reproduced, but not wholly checked:" if self.unchecked else "Not verified:"
+            lines = [verdict, *(f"- {each}" for each in self.differences)]
             if self.made_differently:
                 lines += ["Now made differently:", *(f"- {each}" for each in self.made_differently)]
             lines += self.notes
@@ -125,9 +128,9 @@ def verify(
         notes += remarks
     digest = found["provenance"]["settings_sha256"]
     if is_other_release and reproduced and (faults or changed):
-        notes += (f"The first difference on the pages: {each}" for each in faults[:1])
+        notes += (f"The first place where this release prints otherwise: {each}" for each in faults[:1])
         unchecked = _unchecked(record.versions["reportgen"], now["reportgen"], bool(changed), is_pdf(content))
-        return Verification((unchecked,), tuple(notes), rebuilt.headline, digest, True, tuple(changed))
+        return Verification((unchecked,), tuple(notes), rebuilt.headline, digest, True, tuple(changed), True)
     other = [f"{package} {was}" for package, was in record.versions.items() if now.get(package) != was]
     if faults and other:
         notes.append(f"The report was made with other versions, which may explain this: {', '.join(other)}.")
@@ -148,6 +151,8 @@ def _unchecked(made_with: str, now: str, has_changes: bool, has_pages: bool) -> 
         f"The data and the figures were reproduced, as far as reportgen {now} makes them in the same way, "
         f"and none of them differs. The report says that reportgen {made_with} made it, and "
         f"{' and '.join(parts)} can be checked only with that version."
+        + " Until then, rely on the embedded results.json, and not on what is printed."
+        * has_pages
     )
 
 
