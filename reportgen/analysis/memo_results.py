@@ -64,6 +64,14 @@ class MemoResults:
         return next(each for each in self.audits if each.share == self.main_share)
 
     @property
+    def work_saved_on_baseline(self) -> tuple[float | None, ...]:
+        """For each recall target, the share of all cases that today's process needs beyond the model."""
+        return tuple(
+            None if each.baseline_share is None else each.baseline_share - each.share
+            for each in self.recall_targets
+        )
+
+    @property
     def idle_capacity_worth(self) -> float | None:
         """Per case, what filling the capacity by lot from the next tied score would add to the advice."""
         filled = next((each for each in self.audits if each.share == self.limits.capacity), None)

@@ -94,7 +94,10 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "overflow": r.overflow,
         "audits": r.audits,
         "period_audits": r.period_audits,
-        "recall_targets": r.recall_targets,
+        "recall_targets": [
+            plain(each) | {"work_saved_on_baseline": saved}
+            for each, saved in zip(r.recall_targets, r.work_saved_on_baseline, strict=True)
+        ],
         "metrics": metrics_json(r.metrics),
         "calibration": r.calibration,
         "trades": r.trades,

@@ -100,10 +100,10 @@ def _targets(r: MemoResults, w: Wording) -> list[Block]:
             percent(each.share),
             w.workload(each.share),
             percent(each.baseline_share or each.recall),
-            percent(each.work_saved if each.baseline_share is None else each.baseline_share - each.share),
+            percent(each.work_saved if on_baseline is None else on_baseline),
             sure(each),
         )
-        for each in r.recall_targets
+        for each, on_baseline in zip(r.recall_targets, r.work_saved_on_baseline, strict=True)
     )
     rival = "Needed today" if r.baseline else "Needed at random"
     header = ("To catch", "Share needed", f"To {w.action}", rival, "Work saved", "Share to be 95% sure")

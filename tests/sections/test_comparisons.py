@@ -11,6 +11,7 @@ from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.gates import judge
 from reportgen.document.blocks import Table
 from reportgen.sections.approval.gates import gates_table
+from reportgen.sections.sensitivity import firmness
 from reportgen.sections.wording import Wording
 from tests.scenarios import simulate
 
@@ -82,3 +83,14 @@ def test_a_break_even_multiple_reads_alike_on_page_one_and_in_its_table():
     report = reportgen.analyze(frame, payoff="tn=0.08*amount,fn=-0.6*amount", **COLUMNS)
     (times,) = re.findall(r"than ([\d.]+) times what you assumed", str(report.document.sections[0]))
     assert f"{times}×" in [row[-2] for row in table(report, "sensitivity").rows]
+
+
+def test_rounding_noise_does_not_choose_between_two_equally_near_break_even_values():
+    report = reportgen.analyze(simulate(4000, -1.5), payoff="fp=-1,fn=-9", **COLUMNS)
+    first, *rest = report.results.sensitivity
+
+    def said(noise):
+        drivers = (replace(first, break_even=first.break_even * (1 + noise)), *rest)
+        return firmness(replace(report.results, sensitivity=drivers), Wording(report.settings))
+
+    assert said(1e-14) == said(-1e-14)

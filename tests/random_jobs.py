@@ -1,0 +1,115 @@
+"""Simulated jobs that combine the features at random. A seed always gives the same job."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+import reportgen
+from tests.scenarios import sigmoid
+
+DOCUMENTS = ("memo", "approval", "summary")
+_AS_OF, _DAYS = pd.Timestamp("2027-01-04"), 42
+_PAYOFFS = (
+    {"fp": -10, "fn": -90},
+    {"tp": -120, "fp": -120, "fn": -2400},
+    {"tp": 45.5, "fp": -8},
+    {"tp": 10, "fp": -60},
+    {"fp": -10, "fn": -11},
+    {"tp": "0.8*amount-120", "fp": -120},
+    {"fn": "-amount", "fp": -90},
+    {"tn": "0.08*amount", "fn": "-0.6*amount"},
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    frame: pd.DataFrame
+    settings: dict
+    # By document, the settings that differ. None leaves one out.
+    own: dict
+
+    def write(self, document, frame=None):
+        write = {"memo": reportgen.analyze, "approval": reportgen.approval, "summary": reportgen.summary}
+        settings = {key: each for key, each in (self.settings | self.own[document]).items() if each}
+        return write[document](self.frame if frame is None else frame, **settings)
+
+    def shuffled(self):
+        return self.frame.sample(frac=1, random_state=0, ignore_index=True)
+
+
+def _cases(random):
+    rows = random.choice([24, 80, 400, 1500, 4000], p=[0.1, 0.15, 0.25, 0.3, 0.2])
+    log_odds = random.normal(random.choice([-3, -1.5, 0]), random.choice([0.3, 1.4, 1.4, 2.2]), rows)
+    label = (random.random(rows) < sigmoid(log_odds)).astype(int)
+    label[:4] = [0, 1, 0, 1]
+
+    def seen_with(noise):
+        return sigmoid(log_odds + random.normal(0, noise, rows))
+
+    # A good model, a weak one or a useless one.
+    score = (seen_with(0.01), seen_with(3), random.permutation(seen_with(0.5)))[
+        random.choice(3, p=[0.6, 0.25, 0.15])
+    ]
+    return pd.DataFrame(
+        {
+            "label": label,
+            "score": score.round(random.choice([1, 2, 6, 6])),
+            "other": seen_with(1.2),
+            "ranking": seen_with(1.5),
+            "rule": (seen_with(1.0) > np.quantile(sigmoid(log_odds), 0.8)).astype(int),
+            "amount": random.lognormal(6.5, 1.0, rows).round(2),
+            # Not round in binary, so that the order of a sum shows in its last digits.
+            "weight": random.choice([1, 2.7, 6.1], rows),
+            "customer": random.integers(rows // 2, size=rows),
+            "region": random.choice(["North", "South", "East"], rows, p=[0.7, 0.2, 0.1]),
+            "day": _AS_OF - pd.to_timedelta(1 + np.arange(rows) % _DAYS, "D"),
+        }
+    )
+
+
+def random_job(seed):
+    random = np.random.default_rng(seed)
+
+    def sometimes(chance, *choices):
+        return choices[random.integers(len(choices))] if random.random() < chance else {}
+
+    frame = _cases(random)
+    settings = {
+        "label": "label",
+        "score": "score",
+        "currency": "USD",
+        "report_date": "2027-01-04",
+        **sometimes(0.85, *({"payoff": each} for each in _PAYOFFS)),
+        **sometimes(0.3, {"capacity": "4%"}, {"capacity": "12.5%"}, {"capacity": "40%"}),
+        **sometimes(0.25, {"min_recall": "80%"}, {"min_precision": "40%"}, {"max_false_alarm_rate": "10%"}),
+        **sometimes(0.5, *({"current_threshold": each} for each in (0.05, 0.2, 0.5, 0.7))),
+        **sometimes(0.5, {"volume": 1261, "period": "week"}, {"volume": 250_000, "period": "week"}),
+        **sometimes(0.25, {"weight": "weight"}),
+        **sometimes(0.2, {"group": "customer"}),
+        **sometimes(0.15, {"base_rate": "0.7%"}, {"base_rate": "30%"}),
+        **sometimes(0.25, {"baseline": "rule"}, {"baseline": "ranking"}),
+        **sometimes(0.25, {"segment": "region"}),
+    }
+    models = sometimes(0.2, {"score": ["score", "other"]})
+    priced = {"gates": "min_gain=1,max_psi=0.1"} if "payoff" in settings else {}
+    gates = sometimes(0.6, {"gates": "min_auc=0.7,min_recall=60%"}, priced)
+    split = sometimes(0.3, {"date": "day", "split_date": "2026-12-21"})
+    own = {
+        "memo": models,
+        "approval": models | gates | split | sometimes(0.2, {"threshold": 0.3}),
+        "summary": {
+            "date": "day",
+            "as_of": "2027-01-04",
+            "base_rate": None,
+            "current_threshold": settings.get("current_threshold", 0.2),
+            **gates,
+        },
+    }
+    # Something for a summary to raise: in the last week the scores rise, or most cases are missing.
+    last_week, upset = frame.day >= _AS_OF - pd.Timedelta(days=7), random.random()
+    if upset < 0.12:
+        frame = frame.assign(score=frame.score.mask(last_week, np.sqrt(frame.score)))
+    elif upset < 0.24:
+        frame = frame[~last_week | (random.random(len(frame)) < 0.4)].reset_index(drop=True)
+    return Job(frame, settings, own)
