@@ -10,6 +10,8 @@ UNPACKED_BYTES = 4 * 2**30
 PACKING_RATIO, ANY_RATIO_BYTES = 400, 2**28
 WORKBOOK_BYTES = 2**30
 SHEET_CELLS = 50_000_000
+# Cells of a workbook that take memory but no room in the file, as those before a stray value do.
+EMPTY_CELLS = 8_000_000
 JSON_ARRAY_BYTES = 2**30
 SETTINGS_BYTES = 2**20
 

@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv, cross_validate
-from sklearn.utils import _safe_indexing
 
 from reportgen.analysis.guards import check_sample
 from reportgen.analysis.memo import MemoAnalysis
@@ -210,18 +209,21 @@ def _splits(cv: Any, features: Any, labels: Any, groups: Ints | None, seed: int)
 
 def _out_of_fold(response: Response, features: Any, labels: Any, splits: Splits, **options: Any) -> Floats:
     """Not ``cross_val_predict``, which renumbers the classes, so that a ``class_weight`` goes astray."""
+
+    def keep_scores(copy: Any, held_out: Any, _: Any) -> float:
+        # On the copy, which is all that comes back from another process.
+        copy.held_out_scores_ = replace(response, estimator=copy).predict(held_out)
+        return 0.0
+
     trained = cross_validate(
         response.estimator,
         features,
         labels,
         cv=splits,
-        scoring=lambda *_: 0.0,
+        scoring=keep_scores,
         return_estimator=True,
         error_score="raise",
         **options,
     )["estimator"]
-    parts = [
-        replace(response, estimator=copy).predict(_safe_indexing(features, test))
-        for copy, (_, test) in zip(trained, splits, strict=True)
-    ]
+    parts = [copy.held_out_scores_ for copy in trained]
     return np.concatenate(parts)[np.argsort(np.concatenate([test for _, test in splits]))]

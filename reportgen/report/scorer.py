@@ -1,9 +1,10 @@
 """``payoff_scorer``: choosing among scikit-learn models by what they earn."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+from sklearn.metrics import make_scorer
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
 from reportgen.analysis.counts import Prices
@@ -23,12 +24,20 @@ from reportgen.settings.values import parse_number
 _WAYS = ("tuned", "formula", "predict")
 
 
+def payoff_per_case(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """Only a signature, from which scikit-learn learns what metadata the scorer takes."""
+    raise TypeError("A payoff scorer is called as scorer(estimator, X, y).")
+
+
 @dataclass(frozen=True)
 class PayoffScorer:
     """Called as ``scorer(estimator, X, y)``, it gives the payoff per case."""
 
     settings: Settings
     threshold: str | float
+    # make_scorer cannot score here, since its metric sees neither X nor the estimator. It does answer
+    # whatever a search asks about weights, with metadata routing or without.
+    _stand_in: Any = field(default_factory=lambda: make_scorer(payoff_per_case), repr=False, compare=False)
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         payoff = self.settings.payoff
@@ -59,9 +68,19 @@ class PayoffScorer:
         prices = Prices.of(settings.payoff, sample.amounts)
         return prices.payoff(flagged, sample.total) / float(sample.total[:, 0].sum())
 
-    def _accept_sample_weight(self) -> bool:
-        """A search with several scorers asks this of each."""
-        return True
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Under metadata routing: whether to score with ``sample_weight``, or the name that it goes by."""
+        self._stand_in.set_score_request(sample_weight=sample_weight)
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        return self._stand_in.get_metadata_routing()
+
+    def __getattr__(self, name: str) -> Any:
+        # A copy that is being unpickled has no fields yet.
+        if name.startswith("__") or name == "_stand_in":
+            raise AttributeError(name)
+        return getattr(self._stand_in, name)
 
     def _scores(self, estimator: Any, features: Any, way: str | float) -> Floats:
         positive = positive_class(estimator.classes_, self.settings.positive or "1")

@@ -26,7 +26,9 @@ def short_name(location: str) -> str:
     ('scores.csv', 'postgresql://claims')
     """
     if not is_url(location):
-        return re.split(r"[/\\]", location.rstrip("/\\"))[-1]
+        name = re.split(r"[/\\]", location.rstrip("/\\"))[-1]
+        # A file's name may hold bytes that are not text, which no document can.
+        return name.encode(errors="surrogateescape").decode(errors="replace")
     scheme, _, rest = location.partition("://")
     # A password may hold "/", "?" or "@" unescaped, so only a tail that cannot be part of one is kept.
     address, _, query = rest.partition("?")

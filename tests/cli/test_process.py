@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.cli import main
+from reportgen.cli.app import run
 from tests.weeks import weeks
 
 COLUMNS = ["--label", "fraud", "--score", "p"]
@@ -136,3 +137,35 @@ def test_a_full_disk_gets_a_message_and_leaves_nothing(arguments, room):
     )
     assert done.returncode == 2 and b"Free some space" in done.stderr and b"Traceback" not in done.stderr
     assert not [name for name in left() if Path(name).is_file()]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["memo", "{}.csv", "-o", "{}.json", "-o", "{}.html", "-o", "{}.pdf"],
+        ["memo", "{}.parquet", "-o", "{}.json"],
+        ["memo", "{}.parquet", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
+        ["memo", "{}*.csv", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
+        ["memo", "{}.csv", "{}.parquet", "--workers", "1", "-o", "{}{name}.json"],
+        ["approval", "{}.csv", "--current-threshold", "0.05", "-o", "{}.json", "-o", "{}.pdf"],
+        [
+            "summary",
+            "{}.csv",
+            "--current-threshold",
+            "0.05",
+            "--date",
+            "day",
+            "-o",
+            "{}.json",
+            "-o",
+            "{}.eml",
+        ],
+    ],
+)
+def test_a_file_name_in_latin_1_is_read_and_written(arguments, capsys):
+    name, frame = os.fsdecode(b"donn\xe9es"), weeks(3, 400)
+    Path(f"{name}.csv").write_text(frame.to_csv(index=False))
+    Path(f"{name}.parquet").write_bytes(frame.to_parquet())
+    assert run([*(each.replace("{}", name) for each in arguments), *COLUMNS]) == 0, capsys.readouterr().err
+    written = [json.loads(path.read_bytes()) for path in Path().glob("donn*.json")]
+    assert written and all("donn\ufffdes" in json.dumps(each, ensure_ascii=False) for each in written)

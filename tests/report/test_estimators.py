@@ -3,8 +3,10 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.metrics import confusion_matrix, roc_auc_score
@@ -211,6 +213,28 @@ def test_weights_reach_the_scorer_beside_other_scorers():
     search = GridSearchCV(DummyClassifier(), {}, scoring=scoring, refit=False, cv=[(everyone, everyone)])
     results = search.fit(X, Y, sample_weight=weights).cv_results_
     assert results["mean_test_payoff"] == pytest.approx([earned(False, weights)])
+
+
+@pytest.mark.parametrize("beside_others", [False, True])
+@pytest.mark.parametrize("wanted", [True, False, "stakes", None])
+def test_metadata_routing_treats_the_scorer_as_one_of_its_own(wanted, beside_others):
+    weights, everyone = 1 + 4 * Y, [(np.arange(len(Y)),) * 2]
+    with config_context(enable_metadata_routing=True):
+        scorer = payoff_scorer(PAYOFF, threshold=2)
+        if wanted is not None:
+            scorer = pickle.loads(pickle.dumps(scorer.set_score_request(sample_weight=wanted)))
+        model = LogisticRegression().set_fit_request(sample_weight=True)
+        scoring = {"score": scorer} if beside_others else scorer
+        search = GridSearchCV(model, {"C": [1]}, scoring=scoring, refit=False, cv=everyone)
+        metadata = {"sample_weight": weights} | ({"stakes": weights**2} if wanted == "stakes" else {})
+        if wanted is None:
+            with pytest.raises(UnsetMetadataPassedError, match="set_score_request"):
+                search.fit(X, Y, **metadata)
+            return
+        used = {True: weights, False: None, "stakes": weights**2}[wanted]
+        assert search.fit(X, Y, **metadata).cv_results_["mean_test_score"] == pytest.approx(
+            [earned(False, used)]
+        )
 
 
 def test_the_scorer_finds_amounts_in_x():

@@ -69,8 +69,13 @@ class Engine(Source):
             column = sa.cast(column, sa.Integer)
         elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)):
             raise self.not_numbers(name, "text" if is_text(kind) else str(kind))
-        nan = sa.cast(sa.literal_column("'NaN'"), sa.Double)
-        return sa.func.nullif(sa.cast(column, sa.Double), nan, type_=sa.Double)
+        return self.without_nan(sa.cast(column, sa.Double))
+
+    def without_nan(self, number: Sql) -> Sql:
+        return sa.func.nullif(number, sa.cast(word("NaN"), sa.Double), type_=sa.Double)
+
+    def rounded_to_float32(self, number: Sql) -> Sql:
+        return sa.cast(sa.cast(number, sa.REAL), sa.Double)
 
     def stray(self, name: str) -> Sql | None:
         """The cells of a number column that are neither numbers nor missing, where there can be any."""

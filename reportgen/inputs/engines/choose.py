@@ -34,21 +34,32 @@ def is_remote(data: object, settings: Settings) -> bool:
     for name in ("table", "query"):
         if getattr(settings, name) is not None and not in_database:
             raise InputError(f"{name!r} is set, but the data is not a database URL. Remove that setting.")
-    spark = sys.modules.get("pyspark.sql")
-    return in_database or (spark is not None and isinstance(data, spark.DataFrame))
+    # Before Spark 4, a frame of Spark Connect is of a class apart.
+    modules = filter(None, map(sys.modules.get, ("pyspark.sql", "pyspark.sql.connect.dataframe")))
+    return in_database or any(isinstance(data, module.DataFrame) for module in modules)
 
 
 def open_remote(data: object, settings: Settings, scratch: Scratch) -> "Engine":
     location = location_of(data, settings)
     if location is None:
+        _check_spark_release()
         _need("A Spark DataFrame", "spark", "sqlalchemy")
         from reportgen.inputs.engines.spark import Spark
 
         return Spark(data)
     _need("A database URL", "postgres" if location.startswith("postgres") else "sql", "sqlalchemy")
-    from reportgen.inputs.engines.database import Database, Sqlite
+    from reportgen.inputs.engines.dialects import open_database
 
-    return (Sqlite if location.startswith("sqlite") else Database)(location, settings, scratch)
+    return open_database(location, settings, scratch)
+
+
+def _check_spark_release() -> None:
+    release = sys.modules["pyspark"].__version__
+    if int(release.partition(".")[0]) < 4:
+        raise InputError(
+            f"A Spark DataFrame needs Spark 4, and this is Spark {release}. Pass frame.toPandas(), or write "
+            "the frame to Parquet and give those files."
+        )
 
 
 def check_rows_may_load(data: object, settings: Settings) -> None:

@@ -4,14 +4,13 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.inputs.arrow import as_text, from_cells
-from reportgen.inputs.cells import MISSING
 from reportgen.inputs.engines.base import Engine, Sql, word
 from reportgen.inputs.engines.secrets import one_statement, without_secrets
 from reportgen.inputs.names import spellings
@@ -21,22 +20,20 @@ from reportgen.settings import Settings
 from reportgen.settings.locations import short_name
 
 _ROWS_AT_ONCE = 50_000
-# By PostgreSQL's type OID. Any other type is taken from the first rows.
-_POSTGRES_TYPES = {
-    16: pa.bool_(),
-    700: pa.float32(),
-    1082: pa.date32(),
-    1114: pa.timestamp("us"),
-    1184: pa.timestamp("us", "UTC"),
-    **dict.fromkeys((20, 21, 23, 701, 1700), pa.float64()),
-}
 
 
 class Database(Engine):
+    """Any database that SQLAlchemy knows. ``dialects`` has what sets the tested ones apart."""
+
+    TITLE = "the database"
+    # By the driver's code for a type. Any other type is taken from the first rows.
+    TYPES: ClassVar[dict[int, Any]] = {}
+
     def __init__(self, url: str, settings: Settings, scratch: Scratch) -> None:
         self._url, self._query = url, None if settings.query is None else settings.query.get_secret_value()
         with self._explained():
             self._connection = _connect(url, scratch)
+            self._begin()
             if self._query is None:
                 schema, table = _find_table(self._connection, settings.table, short_name(url))
                 name = f"table {table}"
@@ -50,15 +47,16 @@ class Database(Engine):
             first = self._connection.execute(everything.limit(SAMPLE_ROWS))
             header, codes = list(first.keys()), [each[1] for each in first.cursor.description]
             types = [each.type for each in _as_arrow(first.all(), len(header))]
-        dialect = self._connection.dialect.name
-        if dialect == "postgresql":
-            types = [_POSTGRES_TYPES.get(code, seen) for code, seen in zip(codes, types, strict=True)]
+        if self.TYPES:
+            types = [self.TYPES.get(code, seen) for code, seen in zip(codes, types, strict=True)]
         if repeated := [each for each in header if header.count(each) > 1]:
             raise InputError(f"The query gives several columns called {repeated[0]!r}. Rename all but one.")
         columns: list[Sql] = [sa.column(_quoted(each)).label(f"c{at}") for at, each in enumerate(header)]
         relation = sa.select(*columns).select_from(rows).subquery("numbered")
-        title = {"postgresql": "PostgreSQL", "sqlite": "SQLite"}.get(dialect, "the database")
-        super().__init__(name, title, header, types, relation)
+        super().__init__(name, self.TITLE, header, types, relation)
+
+    def _begin(self) -> None:
+        """Start a transaction in which every question is put to the same snapshot."""
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -78,19 +76,9 @@ class Database(Engine):
     def wall_clock(self, instants: Sql, timezone: str) -> Sql:
         return sa.func.timezone(word(timezone), instants)
 
-
-class Sqlite(Database):
-    """Any cell may hold any type, and a cast would turn text such as NA into 0."""
-
-    def number(self, name: str) -> Sql:
-        return sa.case((self._is_number(name), sa.cast(self.key(name), sa.Double)))
-
-    def stray(self, name: str) -> Sql:
-        text = sa.func.lower(sa.func.trim(self.key(name)))
-        return sa.case((self._is_number(name), sa.null()), (text.not_in(MISSING), self.key(name)))
-
-    def _is_number(self, name: str) -> Sql:
-        return sa.func.typeof(self.key(name)).in_([word("integer"), word("real")])
+    def without_nan(self, number: Sql) -> Sql:
+        # A database that has no NaN may read the word as 0.
+        return sa.case((number == 0.0, number), else_=super().without_nan(number))
 
 
 def _quoted(name: str) -> str:
@@ -112,19 +100,17 @@ def _connect(location: str, scratch: Scratch) -> sa.Connection:
     except sa.exc.NoSuchModuleError:
         raise InputError(f"SQLAlchemy knows no {url.drivername!r} database. Install its dialect.") from None
     except ImportError as error:
-        fix = 'pip install ".[postgres]"' if error.name == "psycopg" else "pip"
+        if backend in ("mysql", "mariadb") and "+" not in url.drivername:
+            raise InputError(
+                f"{backend}:// needs the library mysqlclient. Or install PyMySQL with "
+                f'pip install ".[mysql]", and write {backend}+pymysql://.'
+            ) from None
+        extra = {"psycopg": "postgres", "pymysql": "mysql"}.get(str(error.name))
+        fix = f'pip install ".[{extra}]"' if extra else "pip"
         raise InputError(
             f"{url.drivername}:// needs the library {error.name}. Install it with {fix}."
         ) from None
-    connection = scratch.enter_context(engine.connect())
-    # Every question is then put to the same snapshot.
-    if backend == "postgresql":
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-    elif backend == "sqlite":
-        connection.exec_driver_sql("BEGIN")
-    elif backend in ("mysql", "mariadb"):
-        connection.exec_driver_sql("START TRANSACTION READ ONLY")
-    return connection
+    return scratch.enter_context(engine.connect())
 
 
 def _parsed(location: str) -> sa.URL:
@@ -177,7 +163,7 @@ def _as_arrow(rows: Sequence[Sequence[Any]], width: int) -> list[Any]:
     def column(cells: Sequence[Any]) -> Any:
         try:
             return pa.array(cells)
-        except (pa.ArrowException, TypeError, OverflowError):
+        except (pa.ArrowException, TypeError, ValueError, OverflowError):
             return from_cells(cells, numeric=False)
 
     return [column(cells) for cells in (zip(*rows, strict=True) if rows else [()] * width)]

@@ -16,7 +16,7 @@ from reportgen.inputs.engines.base import Engine, Sql
 from reportgen.inputs.engines.cells import number_columns, read_checked_numbers
 from reportgen.inputs.engines.duck import Duck
 from reportgen.inputs.engines.pieces import LargeFile, LargeParquet, open_large
-from reportgen.inputs.files import expand
+from reportgen.inputs.formats.lake import current_files
 from reportgen.inputs.formats.stacked import Stacked
 from reportgen.inputs.names import match_column
 from reportgen.inputs.scratch import Scratch
@@ -28,7 +28,8 @@ from reportgen.settings.locations import short_name
 def open_files(location: str, settings: Settings, scratch: Scratch) -> tuple[Engine, Settings]:
     """The engine, and the settings with their columns chosen."""
     wanted = [name for _, name in named_columns(settings)]
-    files = [open_large(path, settings, scratch, wanted) for path in expand(location)]
+    paths, left_out = current_files(location)
+    files = [open_large(path, settings, scratch, wanted) for path in paths]
     head = files[0].head if len(files) == 1 else Stacked(short_name(location), [each.head for each in files])
     if not head.names:
         raise InputError(f"{head.name} is empty. Check the export that made it.")
@@ -38,7 +39,7 @@ def open_files(location: str, settings: Settings, scratch: Scratch) -> tuple[Eng
         engine = Duck(head.name, [each.path for each in parquet], parquet[0].schema, scratch)
     else:
         engine = _Copy(head.name, [each for each in files if each.head.names], settings, scratch)
-    engine.notes[:0] = [*dict.fromkeys(head.notes), *choices]
+    engine.notes[:0] = [*left_out, *dict.fromkeys(head.notes), *choices]
     return engine, settings
 
 

@@ -20,6 +20,7 @@ from reportgen.inputs.formats.unpack import BLOCK_BYTES, blocks, unpacked
 from reportgen.inputs.scratch import Scratch
 from reportgen.inputs.source import SAMPLE_ROWS, Column, Kind, Source, numbered_from_one
 from reportgen.settings import Settings
+from reportgen.settings.locations import short_name
 
 PIECE_BYTES, PIECE_ROWS = 2**26, 2**20
 _NOT_DELIMITED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{", b"[")
@@ -51,19 +52,20 @@ class LargeFile:
 
 
 def open_large(path: Path, settings: Settings, scratch: Scratch, wanted: Sequence[str]) -> LargeFile:
-    plain = unpacked(path, path.name, scratch)
+    name = short_name(path.name)
+    plain = unpacked(path, name, scratch)
     start = _start(plain).removeprefix(codecs.BOM_UTF8).lstrip()
     if settings.sheet is not None or start.startswith(_NOT_DELIMITED):
         return LargeFile(open_table(str(path), settings, scratch, wanted, settings.sheet))
     if start.startswith(b"PAR1\x15"):
-        return LargeParquet(plain, path.name)
+        return LargeParquet(plain, name)
     size = plain.stat().st_size
     if settings.encoding is None and _is_utf8(plain):
-        text = TextFile(plain, path.name, size, 0, size, b"")
+        text = TextFile(plain, name, size, 0, size, b"")
     else:
-        text = as_utf8(plain, path.name, settings.encoding, scratch)
+        text = as_utf8(plain, name, settings.encoding, scratch)
     extent = find_extent(text, wanted)
-    return LargeFile(Frame(path.name)) if extent is None else LargeText(text, extent, settings, scratch)
+    return LargeFile(Frame(name)) if extent is None else LargeText(text, extent, settings, scratch)
 
 
 def _is_utf8(path: Path) -> bool:
@@ -120,7 +122,8 @@ class LargeParquet(LargeFile):
     def __init__(self, path: Path, name: str) -> None:
         self.path, self._name = path, name
         try:
-            metadata = pyarrow.parquet.read_metadata(path)
+            with path.open("rb") as file:
+                metadata = pyarrow.parquet.read_metadata(file)
         except (pa.ArrowException, OSError, UnicodeError):
             raise self._damaged() from None
         self.rows: int = metadata.num_rows

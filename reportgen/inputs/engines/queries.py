@@ -178,7 +178,7 @@ class Queries:
         nearest = _floor(score * scale + 0.5)
         edge: Sql = nearest.op("/", precedence=8, return_type=sa.Double)(scale)
         if self._engine.is_float32(self._settings.score[0]):
-            edge = sa.cast(sa.cast(edge, sa.REAL), sa.Double)
+            edge = self._engine.rounded_to_float32(edge)
         return sa.case(
             (sa.or_(score.is_(None), scale == EXACT), score),
             (scale > 0.0, nearest - sa.case((score < edge, 1.0), else_=0.0)),

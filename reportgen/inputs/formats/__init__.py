@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.inputs.files import expand
 from reportgen.inputs.formats.delimited import open_delimited
+from reportgen.inputs.formats.lake import current_files
 from reportgen.inputs.formats.stacked import Stacked
 from reportgen.inputs.formats.text import as_utf8
 from reportgen.inputs.formats.unpack import standard_input, unpacked
@@ -28,11 +28,14 @@ def open_table(
             f"{short_name(location)} is a URL, which cannot be read here. Download it to a file."
         )
     if location == STANDARD_INPUT:
-        files = [(standard_input(scratch), "standard input")]
+        files, notes = [(standard_input(scratch), "standard input")], list[str]()
     else:
-        files = [(path, path.name) for path in expand(location)]
+        paths, notes = current_files(location)
+        files = [(path, short_name(path.name)) for path in paths]
     parts = [_open_file(path, name, settings, scratch, wanted, sheet) for path, name in files]
-    return parts[0] if len(parts) == 1 else Stacked(short_name(location), parts)
+    table = parts[0] if len(parts) == 1 else Stacked(short_name(location), parts)
+    table.notes[:0] = notes
+    return table
 
 
 def _first_bytes(path: Path) -> bytes:

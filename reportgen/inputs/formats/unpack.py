@@ -1,5 +1,6 @@
 """Standard input, pipes and gzip become plain files, which can be read more than once."""
 
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -32,6 +33,11 @@ def unpacked(path: Path, name: str, scratch: Scratch) -> Path:
     if not path.is_file():
         with path.open("rb") as pipe:
             path = _copy(blocks(pipe), name, scratch)
+    elif re.search("[\ud800-\udfff]", str(path.absolute())):
+        # Arrow and DuckDB open only paths that are valid UTF-8.
+        link = scratch.new_path()
+        link.symlink_to(path.absolute())
+        path = link
     with path.open("rb") as file:
         if file.read(2) != _GZIP:
             return path

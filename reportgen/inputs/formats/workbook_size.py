@@ -1,17 +1,18 @@
 """Refusing a workbook that is too large before it is unpacked, since its reader cannot be stopped."""
 
-import re
+import struct
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
+from xml.parsers.expat import ExpatError
 
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.formats.unpack import blocks
+from reportgen.inputs.formats.sheet_areas import Area, xls_areas, zipped_areas
 
-_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+_FIX = "Delete any stray cell far from the table, or save the sheet as CSV."
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ExpatError, struct.error, EOFError, OSError, RuntimeError)
 
 
 def check_workbook_size(path: Path, name: str) -> None:
@@ -19,38 +20,29 @@ def check_workbook_size(path: Path, name: str) -> None:
         limits.check(size, limits.WORKBOOK_BYTES, "unpacked bytes", name, "Save the sheet as CSV.")
 
     check_bytes(path.stat().st_size)
-    if not zipfile.is_zipfile(path):
-        return
+    with path.open("rb") as file:
+        is_zip = file.read(2) == b"PK"
     try:
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(sum(member.file_size for member in archive.infolist()))
-            for member in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                    with archive.open(member) as sheet:
-                        fix = "Delete any stray cell far from the table, or save the sheet as CSV."
-                        limits.check(_area(sheet), limits.SHEET_CELLS, "cells a sheet", name, fix)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError):
+        if is_zip:
+            with zipfile.ZipFile(path) as archive:
+                check_bytes(sum(member.file_size for member in archive.infolist()))
+                _check_areas(list(zipped_areas(archive, _fits)), name)
+        else:
+            _check_areas(xls_areas(path), name)
+    except InputError:
+        raise
+    except (*_DAMAGE, ValueError, LookupError, OverflowError):
         raise InputError(f"{name} is a damaged or incomplete workbook. Save it again.") from None
 
 
-def _cells(letters: bytes, row: bytes) -> tuple[int, int]:
-    column = 0
-    for letter in letters:
-        column = column * 26 + letter - ord("A") + 1
-    return column, int(row)
+def _fits(area: Area) -> bool:
+    return area.cells <= min(area.stored_bytes, limits.SHEET_CELLS)
 
 
-def _area(sheet: IO[bytes]) -> int:
-    """The cells in the rectangle that holds every value, which is what the reader allocates."""
-    width = height = 0
-    for position, block in enumerate(blocks(sheet)):
-        # The stated size also covers cells that are only formatted, so a large one proves nothing.
-        if position == 0 and (stated := _DIMENSION.search(block)):
-            columns, rows = _cells(*stated.groups())
-            if columns * rows <= limits.SHEET_CELLS:
-                return columns * rows
-        if found := _FILLED_CELL.findall(block):
-            widest = max({letters for letters, _ in found}, key=lambda letters: (len(letters), letters))
-            columns, rows = _cells(widest, found[-1][1])
-            width, height = max(width, columns), max(height, rows)
-    return width * height
+def _check_areas(areas: Iterable[Area], name: str) -> None:
+    unstored = 0
+    for area in areas:
+        limits.check(area.cells, limits.SHEET_CELLS, "cells a sheet", name, _FIX)
+        # A value takes ten bytes or more to store, so a real table has far more bytes than cells.
+        unstored += max(area.cells - area.stored_bytes, 0)
+        limits.check(unstored, limits.EMPTY_CELLS, "empty or repeated cells", name, _FIX)

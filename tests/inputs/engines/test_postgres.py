@@ -7,13 +7,17 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
 import reportgen
 from reportgen import InputError
 from reportgen.inputs.engines.aggregate import Aggregate
+from reportgen.inputs.engines.choose import open_aggregate
+from reportgen.settings import Settings
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, PAYOFF, SCENARIOS, assert_as_in_memory
 
 pytestmark = pytest.mark.external
@@ -82,6 +86,33 @@ def test_rows_in_memory_keep_their_types(url, table):
     settings = BASE | SCENARIOS["no payoff, low, float32"] | {"payoff": BY_AMOUNT, "current_threshold": 0.7}
     report = reportgen.analyze(url, table="cases", engine="memory", **settings)
     assert report.to_dict()["policies"] == reportgen.analyze(table, **settings).to_dict()["policies"]
+
+
+@pytest.mark.parametrize("timezone", ["CET", "EET", "WET", "MET", "EST", "EST5EDT", "UTC", "Etc/GMT+5"])
+def test_a_zone_is_never_taken_for_an_abbreviation(timezone, url):
+    first = datetime(2026, 7, 1, tzinfo=UTC)
+    for hour in (3, 4, 21, 22, 23):
+        at = first.replace(hour=hour, minute=30)
+        query = f"SELECT label, score, timestamptz '{at}' AS at FROM cases LIMIT 900"
+        settings = Settings.read(BASE | {"query": query, "date": "at", "timezone": timezone})
+        with open_aggregate(url, settings) as counted:
+            days = set(counted.cases.date.astype("datetime64[D]").tolist())
+        assert days == {at.astimezone(ZoneInfo(timezone)).date()}
+
+
+@pytest.mark.parametrize("engine", ["auto", "memory"])
+def test_values_that_python_cannot_hold_matter_only_in_a_column_in_use(engine, url):
+    odd = [
+        *(f"'{sign}infinity'::{kind}" for sign in ("", "-") for kind in ("date", "timestamp", "timestamptz")),
+        *("'infinity'::numeric", "'NaN'::numeric", "'0044-03-15 BC'::date", "'24:00'::time"),
+        *("tstzrange(now(), 'infinity')", "ARRAY['infinity'::date]", "'170000000 years'::interval"),
+    ]
+    columns = ", ".join(f"{value} AS odd{at}" for at, value in enumerate(odd))
+    query = f"SELECT label, score, {columns} FROM cases LIMIT 2000"
+    plain = reportgen.analyze(url, query="SELECT label, score FROM cases LIMIT 2000", **BASE)
+    assert reportgen.analyze(url, query=query, engine=engine).results.data.rows == plain.results.data.rows
+    with pytest.raises(InputError, match=r"'odd2'.*infinity"):
+        reportgen.analyze(url, query=query, engine=engine, date="odd2", **BASE)
 
 
 def test_the_transaction_is_read_only(url):

@@ -50,6 +50,12 @@ def test_names_are_not_sql_and_the_label_is_found(frame, table):
     assert report.threshold == reportgen.analyze(table, **BASE, payoff=PAYOFF).threshold
 
 
+def test_an_older_spark_is_refused_by_name(frame, monkeypatch):
+    monkeypatch.setattr("pyspark.__version__", "3.5.6")
+    with pytest.raises(InputError, match=r"needs Spark 4, and this is Spark 3\.5\.6"):
+        reportgen.analyze(frame, **BASE)
+
+
 def test_several_models_need_the_rows(frame, table):
     settings = {"label": "label", "score": ["score", "amount"]}
     with pytest.raises(InputError, match="several 'score' columns"):
