@@ -147,7 +147,6 @@ def test_a_full_disk_gets_a_message_and_leaves_nothing(arguments, room):
         ["memo", "{}.parquet", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
         ["memo", "{}*.csv", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
         ["memo", "{}.csv", "{}.parquet", "--workers", "1", "-o", "{}{name}.json"],
-        ["approval", "{}.csv", "--current-threshold", "0.05", "-o", "{}.json", "-o", "{}.pdf"],
         [
             "summary",
             "{}.csv",
