@@ -27,7 +27,7 @@ class Database(Engine):
 
     TITLE = "the database"
     # By the driver's code for a type. Any other type is taken from the first rows.
-    TYPES: ClassVar[dict[int, Any]] = {}
+    TYPES: ClassVar[dict[Any, Any]] = {}
 
     def __init__(self, url: str, settings: Settings, scratch: Scratch) -> None:
         self._url, self._query = url, None if settings.query is None else settings.query.get_secret_value()

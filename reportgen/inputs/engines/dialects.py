@@ -36,7 +36,7 @@ class Sqlite(Database):
 
 class Postgres(Database):
     TITLE = "PostgreSQL"
-    TYPES: ClassVar[dict[int, Any]] = {
+    TYPES: ClassVar[dict[Any, Any]] = {
         16: pa.bool_(),
         700: pa.float32(),
         1082: pa.date32(),
@@ -86,7 +86,7 @@ def _keep_odd_times_as_text(connection: Any) -> None:
 
 class MySql(Database):
     TITLE = "MySQL"
-    TYPES: ClassVar[dict[int, Any]] = {
+    TYPES: ClassVar[dict[Any, Any]] = {
         4: pa.float32(),
         10: pa.date32(),
         **dict.fromkeys((7, 12), pa.timestamp("us")),
