@@ -11,7 +11,9 @@ import numpy as np
 
 from benchmarks import sampling
 from benchmarks.simulated import COMMON, VERY_RARE, met, noise, population, print_table, twins, with_amounts
+from reportgen.analysis import intervals
 from reportgen.analysis.capacity import recall_target
+from reportgen.analysis.cells import gather
 from reportgen.analysis.counts import Prices
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.memo import MemoAnalysis
@@ -70,6 +72,12 @@ COVERAGE = {
         2000,
         FRAUD,
     ),
+    "score-stratified weights, low threshold in use": (
+        plain,
+        sampling.score_stratified,
+        1000,
+        FRAUD | {"current_threshold": 0.01},
+    ),
     "base rate": (plain, sampling.balanced, 1000, FRAUD),
     "12 groups": (common, partial(sampling.grouped, 12), 600, MILD),
     "30 groups": (common, partial(sampling.grouped, 30), 600, MILD),
@@ -108,6 +116,8 @@ SAMPLES = {
     "10,000 rows": (plain, sampling.simple, 10_000, FRAUD),
     "random weights": (plain, sampling.random_weights, 2000, FRAUD),
     "score-stratified weights": (plain, sampling.score_stratified, 2000, FRAUD),
+    "score-stratified weights, 500 rows": (plain, sampling.score_stratified, 500, FRAUD),
+    "case-control weights": (plain, sampling.case_control, 1000, FRAUD),
     "400 groups": (plain, partial(sampling.grouped, 400), 2000, FRAUD),
 }
 
@@ -202,6 +212,25 @@ def false_segments(experiment):
     return [rate(hits) for hits in pointed_out.values()]
 
 
+def share_coverage(experiment):
+    """At fixed thresholds that flag 5%, 20% and 60% of the cases. Each figure is the worst of the three."""
+    world, held = experiment.world, []
+    scores = world.cases.scores["score"]
+    truths = {}
+    for threshold in np.quantile(scores, [0.95, 0.8, 0.4]).tolist():
+        caught = world.chances[flagged := scores >= threshold]
+        truths[threshold] = (caught.sum() / world.chances.sum(), caught.mean(), flagged.mean())
+    measures = (intervals.recall, intervals.precision, intervals.flagged_share)
+    for cases in experiment.samples():
+        sample = sample_of(cases, experiment.settings)
+        for threshold, truth in truths.items():
+            cells = gather(sample, [(cases.scores["score"] >= threshold).view(np.int8)])
+            found = (measure(cells, cells.codes[0]) for measure in measures)
+            held.append([not each.excludes(true) for each, true in zip(found, truth, strict=True)])
+    worst = np.reshape(held, (-1, len(truths), len(measures))).mean(axis=0).min(axis=0)
+    return [*(f"{each:.1%}" for each in worst), met(worst.min() >= 0.93)]
+
+
 def sure_recall(experiment):
     """What checking the promised share of the population truly catches."""
     world = experiment.world
@@ -213,7 +242,7 @@ def sure_recall(experiment):
             if (share := recall_target(study, "score", target, None).confident_share) is not None:
                 found.append(recalls[round(share * len(recalls)) - 1])
     return [
-        f"{rate(np.array(found) >= target)} ({np.mean(found):.0%})" if found else "none promised"
+        f"{rate(np.array(found) >= target)} of {len(found)} ({np.mean(found):.0%})" if found else "none promised"
         for target, found in caught.items()
     ]
 
@@ -224,6 +253,12 @@ TABLES = (
         COVERAGE,
         coverage,
         ("Runs", "Covers", "Truth below", "Width", "÷ needed", "At least 93%"),
+    ),
+    (
+        "The 95% intervals of shares",
+        SAMPLES,
+        share_coverage,
+        ("Recall", "Precision", "Share flagged", "At least 93%"),
     ),
     ("Pure noise", NOISE, claims_on_noise, ("Claims that the model helps", "Under 5%")),
     ("Two equally good models", EQUALS, called_different, ("Called different", "At most 5%")),

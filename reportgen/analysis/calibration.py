@@ -42,14 +42,14 @@ def near_cut(study: Study, column: str, chance: float) -> Calibration | None:
         if reach == 2.8 and near.any():
             break
     first, last = np.flatnonzero(near)[[0, -1]]
-    weights = cells.weight * ((model.code >= first) & (model.code <= last))
-    observed = intervals.proportion(cells, weights * cells.positive, weights)
+    inside = (model.code >= first) & (model.code <= last)
+    observed = intervals.precision(cells, inside)
     assert observed is not None
     claimed = 0.0
     for each in bins.table.classes:
         start, end = each.position(bins.edges[[first, last + 1]])
         claimed += each.weighted_sum(sample.stated_chance(each.scores[start:end].astype(float)), start)
-    predicted = claimed / float(weights.sum())
+    predicted = claimed / float(cells.weight @ inside)
     ends = bins.edges[[first, last + 1]].clip(*sorted(oriented(np.array([0.0, 1.0]), sample.direction)))
     low, high = sorted(oriented(ends, sample.direction).tolist())
     cases = float(counts[first : last + 1].sum())

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis import intervals
 from reportgen.analysis.counts import Counts, Prices
-from reportgen.analysis.estimate import Estimate, binomial_cdf
+from reportgen.analysis.estimate import Estimate, binomial_cdf, critical_value
 from reportgen.analysis.policy import oriented
 from reportgen.analysis.study import Study
 from reportgen.analysis.table import ScoreTable
@@ -50,7 +50,7 @@ def audit(
 ) -> tuple[Audit, ...]:
     model = study.models[column]
     table, cells = model.bins.table, study.cells
-    wanted, positives = np.array(shares), cells.weight * cells.positive
+    wanted = np.array(shares)
     audits = []
     for share, sums, cut, rival in zip(
         shares,
@@ -63,14 +63,13 @@ def audit(
         recall, chance = counts.recall or 0.0, model.chance_at(cut)
         cutoff = table.round_cutoff(cut)
         flags = cells.look_up(model.bins.portions(cutoff), model.code)
-        size = intervals.effective_size(cells, flags * positives, positives)
         audits.append(
             Audit(
                 share=share,
                 recall=recall,
                 precision=counts.precision or 0.0,
                 lift=recall / share,
-                recall_interval=intervals.share_interval(cells, recall, size),
+                recall_interval=intervals.between_sizes(cells, recall, intervals.recall_sizes(cells, flags)),
                 value_recall=counts.value_recall,
                 payoff_per_case=counts.payoff_per_case,
                 threshold=_as_printed(study, cutoff),
@@ -86,25 +85,41 @@ def _as_printed(study: Study, cutoff: float) -> float | None:
 
 
 def recall_target(study: Study, column: str, recall: float, baseline: ScoreTable | None) -> RecallTarget:
-    model, cells = study.models[column], study.cells
-    table = model.bins.table
+    table = study.models[column].bins.table
     score = table.score_for_recall(recall)
     share, cutoff = float(table.share(score)), table.round_cutoff(score)
-    positives = table.effective_size(1)
-    if cells.group is not None or study.sample.cases.weight is not None:
-        weights = cells.weight * cells.positive
-        caught = weights * model.bins.portions(cutoff)[model.code, cells.positive]
-        positives = min(positives, intervals.effective_size(cells, caught, weights))
-    needed = _recall_to_promise(recall, math.floor(positives + 1e-6))
     return RecallTarget(
         recall=recall,
         share=share,
         work_saved=recall - share,
         threshold=_as_printed(study, cutoff),
-        confident_share=None if needed is None else float(table.share(table.score_for_recall(needed))),
+        confident_share=_confident_share(study, column, recall),
         positives_needed=math.ceil(math.log(0.05) / math.log(recall)) if recall < 1 else None,
         baseline_share=None if baseline is None else share_for_recall(baseline, recall),
     )
+
+
+def _confident_share(study: Study, column: str, recall: float) -> float | None:
+    model, cells = study.models[column], study.cells
+    table = model.bins.table
+    score = reaching = table.score_for_recall(recall)
+    positives = table.effective_size(1)
+    # A positive that the sample lacks may weigh more below the promised cut than below the target's.
+    for _ in range(2):
+        if cells.group is not None or study.sample.cases.weight is not None:
+            flags = cells.look_up(model.bins.portions(table.round_cutoff(score)), model.code)
+            # The promise is one-sided, so it is the lower end of a 90% interval.
+            positives = min(positives, intervals.recall_sizes(cells, flags, 0.9)[0])
+        needed = _recall_to_promise(recall, math.floor(positives + 1e-6))
+        if needed is None:
+            return None
+        score = table.score_for_recall(needed)
+    # How many negatives lie above a cut is in doubt too, most of all where they were thinned.
+    share, negatives = float(table.share(reaching)), table.classes[0]
+    above, everywhere = negatives.squares_from(negatives.position(reaching)), negatives.squares_from(0)
+    error = math.sqrt(above * (1 - share) ** 2 + (everywhere - above) * share**2) / table.weight
+    margin = math.hypot(table.share(score) - share, critical_value(0.9) * error)
+    return float(table.share(table.score_at(min(share + margin, 1.0))))
 
 
 def _recall_to_promise(recall: float, positives: int) -> float | None:

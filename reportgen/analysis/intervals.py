@@ -17,6 +17,8 @@ _UNSEEN_CASES = 0.5
 _UNSEEN_GROUP = 1.3
 # A measured variance counts for half once it rests on this many cases or groups.
 _FEW = 5
+# Portions that differ by less than this differ only by rounding in their sums.
+_SPECK = 1e-9
 
 
 def moments(cells: Cells, residuals: Floats) -> tuple[float, float]:
@@ -53,7 +55,8 @@ def effective_size(cells: Cells, part: Floats, whole: Floats) -> float:
     variance, _ = moments(cells, part - share * whole)
     squares = whole**2 / cells.count if cells.group is None else np.bincount(cells.group, whole) ** 2
     kish = total**2 / float(squares.sum())
-    if not (1e-9 < share < 1 - 1e-9 and variance > 0):
+    # A pick by lot takes the same part of every cell, which leaves no variance but that of rounding.
+    if not (_SPECK < share < 1 - _SPECK and variance > _SPECK**2 * float(squares.sum())):
         return kish
     measured = share * (1 - share) * total**2 / variance
     # A variance that rests on few cases or groups is often too small, so it leans on Kish's size.
@@ -76,12 +79,76 @@ def share_interval(cells: Cells, share: float, size: float, level: float = 0.95)
 
 def recall(cells: Cells, flags: Any, level: float = 0.95) -> Estimate | None:
     positives = cells.weight * cells.positive
-    return proportion(cells, flags * positives, positives, level)
+    if not positives.sum() > 0:
+        return None
+    share = float((flags * positives).sum() / positives.sum())
+    return between_sizes(cells, share, recall_sizes(cells, flags, level), level)
+
+
+def recall_sizes(cells: Cells, flags: Any, level: float = 0.95) -> tuple[float, float]:
+    """The effective sizes for a recall's lower end and for its upper end."""
+    positives = cells.weight * cells.positive
+    caught, missed = flags * positives, (1 - flags) * positives
+    size = effective_size(cells, caught, positives)
+    return (
+        size / _hidden_variance(cells, missed, caught, 1 - flags, level),
+        size / _hidden_variance(cells, caught, missed, flags, level),
+    )
 
 
 def precision(cells: Cells, flags: Any, level: float = 0.95) -> Estimate | None:
+    """The share of positives among the flagged cases, or in any other part of the cells."""
     flagged = cells.weight * flags
-    return proportion(cells, flagged * cells.positive, flagged, level)
+    if not flagged.sum() > 0:
+        return None
+    hits = flagged * cells.positive
+    size = effective_size(cells, hits, flagged)
+    sizes = size, size / _hidden_variance(cells, hits, flagged - hits, flags, level)
+    return between_sizes(cells, float(hits.sum() / flagged.sum()), sizes, level)
+
+
+def between_sizes(cells: Cells, share: float, sizes: tuple[float, float], level: float = 0.95) -> Estimate:
+    """A share's interval, with an effective size for each end."""
+    lower, upper = (share_interval(cells, share, size, level) for size in sizes)
+    return Estimate(lower.value, lower.low, upper.high)
+
+
+def _hidden_variance(cells: Cells, positives: Floats, rest: Floats, region: Any, level: float) -> float:
+    """By what factor a share's variance grows if the region has as many more positives as luck can hide.
+
+    Where low scores were sampled thinly, the positives that a sample lacks weigh more than those it holds.
+    So at the interval's end the added ones take the region's weight, as in Fay and Feuer (1997).
+    """
+    seen, others = float(positives.sum()), float(rest.sum())
+    if others <= _SPECK * seen:
+        return 1.0
+    other_weight = _typical_weight(cells, rest)
+    own_weight = _typical_weight(cells, positives) if seen > _SPECK * others else other_weight
+    heavy = _unseen_weight(cells, region)
+    if heavy <= own_weight:
+        return 1.0
+    pull = critical_value(level) ** 2
+    hidden = pull * heavy / 2 + math.sqrt(pull * seen * own_weight + (pull * heavy / 2) ** 2)
+    blended = (seen * own_weight + hidden * heavy) / (seen + hidden)
+    theirs = (seen + hidden) * other_weight
+    return (others * blended + theirs) / (others * own_weight + theirs)
+
+
+def _unseen_weight(cells: Cells, region: Any) -> float:
+    """What a positive in the region would weigh, going by the many negatives there."""
+    each = cells.weight / cells.count
+    negatives, positives = (each[own] for own in cells.classes)
+    if not len(negatives):
+        return 0.0
+    # Where negatives alone were thinned, even the lightest of them outweighs a positive.
+    thinning = min(float(positives.min(initial=np.inf) / negatives.min()), 1.0)
+    return thinning * _typical_weight(cells, cells.weight * (1 - cells.positive) * region * (region > _SPECK))
+
+
+def _typical_weight(cells: Cells, weights: Floats) -> float:
+    """The weight of one of the cases that these are parts of, with heavy cases counting for more."""
+    total = float(weights.sum())
+    return float((weights * cells.weight / cells.count).sum()) / total if total else 0.0
 
 
 def flagged_share(cells: Cells, flags: Any, level: float = 0.95) -> Estimate | None:
@@ -126,7 +193,7 @@ def payoff(cells: Cells, flags: Any, prices: Prices) -> Estimate:
     possible = [
         _unseen_stake(cells, values - centre * cells.weight, True, positive)
         for values, portion in ((passed, 1 - flags), (flagged, flags))
-        if np.any(portion)
+        if np.any(portion > _SPECK)
         for positive in (0, 1)
     ]
     return mean(cells, totals, unseen=(min(0.0, *possible), max(0.0, *possible)))
@@ -160,7 +227,7 @@ def paired_gain(
         return float(np.divide(*bulk.total(sums, len(cells))))
 
     possible = [0.0]
-    for region in (change > 1e-9, change < -1e-9):
+    for region in (change > _SPECK, change < -_SPECK):
         if region.any():
             shift = mean_change(region)
             possible += [shift * _unseen_stake(cells, stakes, region, positive) for positive in (0, 1)]
@@ -183,6 +250,8 @@ def _unseen_stake(cells: Cells, stakes: Floats, region: Any, positive: int) -> f
     chosen = _of_class(cells, region, positive)
     stakes = stakes[chosen]
     stake = _size_biased(stakes, cells.count[chosen])
+    if positive and stake:
+        stake *= max(_unseen_weight(cells, region) / _size_biased(cells.weight[chosen], cells.count[chosen]), 1.0)
     if cells.group is not None:
         stake *= _UNSEEN_GROUP * clustering(cells)
     growth = 1.0

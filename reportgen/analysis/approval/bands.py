@@ -59,7 +59,7 @@ def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ..
     for index in np.unique(cells.codes[0])[:: -1 if sample.direction == "high" else 1]:
         inside = cells.codes[0] == index
         weights = cells.weight * inside
-        observed = intervals.proportion(cells, weights * cells.positive, weights)
+        observed = intervals.precision(cells, inside)
         assert observed is not None
         caught += float(weights @ cells.positive)
         bands.append(
