@@ -8,7 +8,7 @@ curve. Where single scores depart from it by more than luck, as a tree's leaves 
 import numpy as np
 
 from reportgen.analysis.bins import Bins
-from reportgen.analysis.estimate import NORMAL
+from reportgen.analysis.estimate import NORMAL, steady
 from reportgen.analysis.logistic import fit_logistic, logit, sigmoid
 from reportgen.cases import Floats
 
@@ -62,7 +62,7 @@ def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple
         scale = logit(bins.stated.clip(_EXTREME, 1 - _EXTREME))
         curves += [(scale + shift, []), (scale + shift, [ones])]
     for feature, sizes in ((scale, (2, 3, 4)), (rank, (2, 3, 5, 8))):
-        curves += [(nothing, _spline(feature, spread, size)) for size in sizes if size <= max(2, rarer**0.4)]
+        curves += [(nothing, _spline(feature, spread, size)) for size in sizes if size <= max(2, steady(rarer**0.4))]
     design = np.zeros((len(curves), len(bins), max(len(columns) for _, columns in curves)))
     for model, (_, columns) in enumerate(curves):
         for term, column in enumerate(columns):
@@ -73,7 +73,7 @@ def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple
 
 def _spline(feature: Floats, spread: Floats, size: int) -> list[Floats]:
     """A natural cubic spline with up to ``size`` terms, its knots where both classes have cases."""
-    places = np.searchsorted(np.cumsum(spread) / spread.sum(), np.linspace(0.02, 0.98, size))
+    places = np.searchsorted(steady(np.cumsum(spread) / spread.sum()), steady(np.linspace(0.02, 0.98, size)))
     knots = np.unique(feature[places])
     width = float(knots[-1] - knots[0]) or 1.0
     cubes = np.maximum((feature - knots[:, None]) / width, 0) ** 3
@@ -92,6 +92,6 @@ def _steps(curve: Floats, positives: Floats, cases: Floats, price: float) -> Flo
     evidence = (variances * surprise**2 / shrink - np.log(shrink)).sum(axis=-1) / 2
     # A few scores that many cases share are leaves or grades, where steps are as likely as none.
     tied = cases[0] @ cases[0] / cases[0].sum()
-    if tied < max(cases[0].sum() / _FEW_SCORES, _MANY_TIED):
+    if steady(tied) < steady(max(cases[0].sum() / _FEW_SCORES, _MANY_TIED)):
         evidence[1:] -= price + np.log(len(_STEP_VARIANCES) - 1)
     return np.asarray((_normalised(evidence)[..., None] * variances * surprise / shrink).sum(axis=0))

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.analysis import bulk
 from reportgen.analysis.counts import Prices
+from reportgen.analysis.estimate import SPECK
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.policy import Policy
 from reportgen.analysis.rounding import digits
@@ -95,7 +96,7 @@ class Cuts:
         cut = float(table.score_at(limits.capacity))
         reached = float(table.share(cut))
         idle = 1 - table.share(cut, "right") / limits.capacity
-        if reached <= limits.capacity * (1 + 1e-9) or idle <= _IDLE_CAPACITY:
+        if reached <= limits.capacity * (1 + SPECK) or idle <= _IDLE_CAPACITY + SPECK:
             return []
         return [(table.round_cutoff(cut), limits.capacity / reached)]
 
@@ -132,5 +133,8 @@ class Cuts:
 
     def _best(self, expected: Floats, prices: Prices, allowed: Bools) -> Any:
         """Of equals it takes the shortest, then the least work."""
-        worth = prices.gain(expected) - _PRICE_OF_A_DIGIT * prices.room(self._total) * self._digits
-        return len(self.cutoffs) - 1 - np.where(allowed, worth, -np.inf)[..., ::-1].argmax(axis=-1)
+        room = prices.room(self._total)
+        worth = prices.gain(expected) - _PRICE_OF_A_DIGIT * room * self._digits
+        worth = np.where(allowed, worth, -np.inf)
+        equals = worth >= worth.max(axis=-1, keepdims=True) - SPECK * room
+        return len(self.cutoffs) - 1 - equals[..., ::-1].argmax(axis=-1)

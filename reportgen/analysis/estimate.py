@@ -3,12 +3,21 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from reportgen.cases import Floats
 
 NORMAL = NormalDist()
+# Sums depend on row order in their last bits. Figures that differ by less than this share are equal.
+SPECK = 1e-9
+
+
+def steady(values: Any) -> Any:
+    """To about nine digits, so that figures which differ only by rounding in their sums compare as equal."""
+    fraction, power = np.frexp(values)
+    return np.ldexp(np.rint(fraction * 2**30), power - 30)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis import bulk
 from reportgen.analysis.cells import Cells
 from reportgen.analysis.counts import Prices
-from reportgen.analysis.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.estimate import SPECK, Estimate, critical_value, wilson
 from reportgen.cases import Bools, Floats, Ints
 
 # Seeing no costly case is no proof that there is none, so each end allows for this much of one.
@@ -17,8 +17,6 @@ _UNSEEN_CASES = 0.5
 _UNSEEN_GROUP = 1.3
 # A measured variance counts for half once it rests on this many cases or groups.
 _FEW = 5
-# Portions that differ by less than this differ only by rounding in their sums.
-_SPECK = 1e-9
 
 
 def moments(cells: Cells, residuals: Floats) -> tuple[float, float]:
@@ -56,7 +54,7 @@ def effective_size(cells: Cells, part: Floats, whole: Floats) -> float:
     squares = whole**2 / cells.count if cells.group is None else np.bincount(cells.group, whole) ** 2
     kish = total**2 / float(squares.sum())
     # A pick by lot takes the same part of every cell, which leaves no variance but that of rounding.
-    if not (_SPECK < share < 1 - _SPECK and variance > _SPECK**2 * float(squares.sum())):
+    if not (SPECK < share < 1 - SPECK and variance > SPECK**2 * float(squares.sum())):
         return kish
     measured = share * (1 - share) * total**2 / variance
     # A variance that rests on few cases or groups is often too small, so it leans on Kish's size.
@@ -120,10 +118,10 @@ def _hidden_variance(cells: Cells, positives: Floats, rest: Floats, region: Any,
     So at the interval's end the added ones take the region's weight, as in Fay and Feuer (1997).
     """
     seen, others = float(positives.sum()), float(rest.sum())
-    if others <= _SPECK * seen:
+    if others <= SPECK * seen:
         return 1.0
     other_weight = _typical_weight(cells, rest)
-    own_weight = _typical_weight(cells, positives) if seen > _SPECK * others else other_weight
+    own_weight = _typical_weight(cells, positives) if seen > SPECK * others else other_weight
     heavy = _unseen_weight(cells, region)
     if heavy <= own_weight:
         return 1.0
@@ -142,7 +140,7 @@ def _unseen_weight(cells: Cells, region: Any) -> float:
         return 0.0
     # Where negatives alone were thinned, even the lightest of them outweighs a positive.
     thinning = min(float(positives.min(initial=np.inf) / negatives.min()), 1.0)
-    return thinning * _typical_weight(cells, cells.weight * (1 - cells.positive) * region * (region > _SPECK))
+    return thinning * _typical_weight(cells, cells.weight * (1 - cells.positive) * region * (region > SPECK))
 
 
 def _typical_weight(cells: Cells, weights: Floats) -> float:
@@ -193,7 +191,7 @@ def payoff(cells: Cells, flags: Any, prices: Prices) -> Estimate:
     possible = [
         _unseen_stake(cells, values - centre * cells.weight, True, positive)
         for values, portion in ((passed, 1 - flags), (flagged, flags))
-        if np.any(portion > _SPECK)
+        if np.any(portion > SPECK)
         for positive in (0, 1)
     ]
     return mean(cells, totals, unseen=(min(0.0, *possible), max(0.0, *possible)))
@@ -227,7 +225,7 @@ def paired_gain(
         return float(np.divide(*bulk.total(sums, len(cells))))
 
     possible = [0.0]
-    for region in (change > _SPECK, change < -_SPECK):
+    for region in (change > SPECK, change < -SPECK):
         if region.any():
             shift = mean_change(region)
             possible += [shift * _unseen_stake(cells, stakes, region, positive) for positive in (0, 1)]
@@ -256,7 +254,7 @@ def _unseen_stake(cells: Cells, stakes: Floats, region: Any, positive: int) -> f
         stake *= _UNSEEN_GROUP * clustering(cells)
     growth = 1.0
     each = stakes / cells.weight[chosen] if cells.sums.shape[1] > 1 else stakes[:0]
-    if each.size and np.ptp(each) > 1e-9 * abs(each[0]):
+    if each.size and np.ptp(each) > SPECK * abs(each[0]):
         # A few positives seldom show how large amounts get. The many negatives beside them do.
         beside = np.full(len(cells), region)
         beside[chosen] = True

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.counts import Prices
+from reportgen.analysis.estimate import SPECK, steady
 from reportgen.analysis.study import Study
 from reportgen.cases import Floats
 
@@ -42,11 +43,13 @@ def resample(study: Study, column: str, prices: Prices | None) -> Resamples:
             for values in (cells.weight, stakes, cells.weight**2 / cells.count, stakes**2 / cells.count)
         )
         effective = np.divide(weight**2, weight_squares, out=np.ones(size), where=weight > 0)
-        drawn = generator.poisson(effective, (RESAMPLES, size)) / effective
+        # The generator changes its method at a mean of 10, so a last bit there would change every draw.
+        drawn = generator.poisson(steady(effective), (RESAMPLES, size)) / effective
         weights, gains = drawn * weight, drawn * gain
         if prices is not None and prices.stakes[:, 1:].any():
-            unexplained = np.sqrt((gain_squares - gain**2 / effective).clip(min=0))
-            gains += unexplained * generator.standard_normal((RESAMPLES, size))
+            unexplained = gain_squares - gain**2 / effective
+            unexplained *= unexplained > SPECK * gain_squares
+            gains += np.sqrt(unexplained) * generator.standard_normal((RESAMPLES, size))
     weights, gains = (each.reshape(RESAMPLES, -1, 2) for each in (weights, gains))
     # A resample that lost a whole class has no curve.
     whole = (weights.sum(axis=1) > 0).all(axis=-1)

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analysis import intervals
 from reportgen.analysis.cells import Cells, gather
 from reportgen.analysis.counts import Counts, Prices
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.estimate import Estimate, steady
 from reportgen.analysis.policy import Policy
 from reportgen.analysis.sample import Sample
 from reportgen.cases import Bools, Categories, Floats
@@ -104,7 +104,7 @@ def break_down(
             # With two segments, one differs exactly when the other does.
             if (size > 2 or index) and (apart := _apart(cells, flags, inside, interval, level)):
                 differences.append(Difference(name, measure, *apart))
-    differences.sort(key=lambda each: -abs(each.value - each.elsewhere))
+    differences.sort(key=lambda each: -steady(abs(each.value - each.elsewhere)))
     return Breakdown(segments, pooled, tuple(differences))
 
 

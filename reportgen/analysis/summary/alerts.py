@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.drift import Drift
+from reportgen.analysis.estimate import steady
 from reportgen.analysis.logistic import logit
 from reportgen.analysis.summary.figures import Findings, Period, Share
 from reportgen.analysis.summary.unusual import FALSE_ALARMS, Reading, is_clearly_above, is_unusual, widened
@@ -56,7 +57,7 @@ def volume(now: Period, earlier: Sequence[Period]) -> Check:
     this, *others = (
         Reading.of_count(each.workload.cases, each.workload.clump, each.span.days) for each in (now, *earlier)
     )
-    large = not 1 / _LEAST_RATIO < now.workload.cases / usual < _LEAST_RATIO
+    large = steady(max(now.workload.cases / usual, usual / now.workload.cases)) >= steady(_LEAST_RATIO)
     return verdict("volume", large and is_unusual(this, others), now.workload.cases, usual)
 
 
@@ -76,7 +77,7 @@ def usual_share(shares: Sequence[Share]) -> float:
     """The median; with few events a period it would be jumpy or zero, so then the pooled share."""
     values, sizes = [each.value for each in shares], [each.size for each in shares]
     pooled = float(np.average(values, weights=sizes))
-    return median(values) if median(sizes) * min(pooled, 1 - pooled) >= 10 else pooled
+    return median(values) if steady(median(sizes) * min(pooled, 1 - pooled)) >= 10 else pooled
 
 
 def of_findings(
@@ -129,8 +130,9 @@ def capacity(now: Period, earlier: Sequence[Period]) -> Check:
     # Averaged, sampling shrinks, while the movement between periods is allowed for in full.
     lasting = Reading(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
     clear = is_clearly_above(this, limit, others) or is_clearly_above(lasting, limit, others)
+    large = bool(steady(load.flagged) > steady(_LEAST_OVERFLOW * load.capacity))
     return verdict(
-        "capacity", load.flagged > _LEAST_OVERFLOW * load.capacity and clear, load.flagged, load.capacity
+        "capacity", large and clear, load.flagged, load.capacity
     )
 
 
@@ -146,7 +148,7 @@ def loss(now: Findings | None, earlier: Sequence[Findings]) -> Check:
         return Check("loss", "not_run")
     # A policy that lives on a few large catches loses a little in most periods. Then history must agree.
     gains = [each.gain.value for each in (*earlier, now) if each.gain]
-    telling = now.tp >= _AMPLE_CATCHES or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
+    telling = steady(now.tp) >= _AMPLE_CATCHES or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
     return verdict("loss", telling and widened(now.gain).high < 0, now.gain.value, 0.0)
 
 
