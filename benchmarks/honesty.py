@@ -242,7 +242,9 @@ def sure_recall(experiment):
             if (share := recall_target(study, "score", target, None).confident_share) is not None:
                 found.append(recalls[round(share * len(recalls)) - 1])
     return [
-        f"{rate(np.array(found) >= target)} of {len(found)} ({np.mean(found):.0%})" if found else "none promised"
+        f"{rate(np.array(found) >= target)} of {len(found)} ({np.mean(found):.0%})"
+        if found
+        else "none promised"
         for target, found in caught.items()
     ]
 

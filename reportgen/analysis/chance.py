@@ -2,7 +2,10 @@
 
 Several curves are fitted, from "the scores are right as they are" to splines, and averaged by how well each
 explains the outcomes for its number of terms. So a small sample gets a stiff curve and a large one a supple
-curve. Where single scores depart from it by more than luck, as a tree's leaves do, they keep their own step.
+curve. Where single scores depart from it by more than luck, they keep their own step.
+
+A few scores that many cases share are leaves or grades. No curve fits those exactly, so each always gets a step,
+and its own count and its own score have a say beside the curve.
 """
 
 import numpy as np
@@ -10,12 +13,16 @@ import numpy as np
 from reportgen.analysis.bins import Bins
 from reportgen.analysis.estimate import NORMAL, steady
 from reportgen.analysis.logistic import fit_logistic, logit, sigmoid
-from reportgen.cases import Floats
+from reportgen.cases import Bools, Floats
 
 # How far a bin's log odds may stray from the curve, as variances to weigh against each other.
 _STEP_VARIANCES = np.array([0.0, 0.02, 0.1, 0.4, 1.5])
 _FEW_SCORES, _MANY_TIED = 40, 5
 _EXTREME = 1e-6
+# The part of a leaf's chance that is its plain count.
+_OWN_COUNT = 0.05
+# Leaves got their scores from other cases. Together those count as this many, and for at most this part.
+_CASES_BEHIND_SCORES, _MOST_FROM_SCORES = 110, 0.2
 
 
 def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
@@ -30,6 +37,8 @@ def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
     rarer = max(min(positives[0].sum(), negatives[0].sum()), 2.0)
     spread = positives[0] / max(positives[0].sum(), 1e-300) + negatives[0] / max(negatives[0].sum(), 1e-300)
     design, offset, terms = _candidates(bins, spread, rarer, shift)
+    certain = _is_certain(bins)
+    design, offset, terms = _with_own_terms(design, offset, terms, certain & (steady(cases[0]) >= _MANY_TIED))
 
     # Half a case of each class, spread over all bins, keeps a perfectly separated sample finite.
     prior = cases[0] / cases[0].sum()
@@ -41,7 +50,45 @@ def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
     likelihood = (positives * log_odds - cases * np.log1p(np.exp(log_odds.clip(max=500)))).sum(axis=-1)
     price = max(np.log(rarer) / 2, 1.0)
     curve = (_normalised(likelihood - price * terms[:, None])[..., None] * log_odds).sum(axis=0)
-    return sigmoid(curve + _steps(curve, positives, cases, price) - shift)
+    tied = cases[0] @ (cases[0] * ~certain) / cases[0].sum()
+    if steady(tied) < steady(max(cases[0].sum() / _FEW_SCORES, _MANY_TIED)):
+        against_steps = np.where(_STEP_VARIANCES > 0, price + np.log(len(_STEP_VARIANCES) - 1), 0.0)
+        return sigmoid(curve + _steps(curve, positives, cases, against_steps) - shift)
+    chances = sigmoid(curve + _steps(curve, positives, cases, np.where(_STEP_VARIANCES > 0, 0.0, np.inf)))
+    chances += _OWN_COUNT * (np.divide(positives, cases, out=chances.copy(), where=cases > 0) - chances)
+    return sigmoid(logit(_towards_scores(chances, bins, *data, shift)) - shift)
+
+
+def _is_certain(bins: Bins) -> Bools:
+    """A score of exactly 0 or 1 comes from a leaf too small to hold both classes, and says little."""
+    return np.zeros(len(bins), dtype=bool) if bins.stated is None else np.isin(bins.stated, (0, 1))
+
+
+def _with_own_terms(
+    design: Floats, offset: Floats, terms: Floats, apart: Bools
+) -> tuple[Floats, Floats, Floats]:
+    """Each curve as it is, and again with these bins taken off it and given a term each."""
+    if not apart.any():
+        return design, offset, terms
+    own = np.tile(np.eye(len(apart))[:, apart], (len(design), 1, 1))
+    return (
+        np.block([[[design, 0 * own]], [[design * ~apart[:, None], own]]]),
+        np.concatenate([offset, offset * ~apart]),
+        np.concatenate([terms, terms + np.count_nonzero(apart)]),
+    )
+
+
+def _towards_scores(chances: Floats, bins: Bins, positives: Floats, cases: Floats, shift: float) -> Floats:
+    """Moved a little towards the scores, once a shift of the logit has put those at the level of the outcomes."""
+    if bins.stated is None:
+        return chances
+    telling = ~_is_certain(bins)
+    offset = (logit(bins.stated.clip(_EXTREME, 1 - _EXTREME)) + shift)[None, None]
+    level = fit_logistic(
+        np.ones((1, len(bins), 1)), offset, positives * telling, cases * telling, np.zeros(1)
+    )
+    part = min(_CASES_BEHIND_SCORES / (_CASES_BEHIND_SCORES + cases[0].sum()), _MOST_FROM_SCORES)
+    return np.asarray(chances + part * telling * (sigmoid(offset + level)[0] - chances))
 
 
 def _normalised(log_weights: Floats) -> Floats:
@@ -62,7 +109,9 @@ def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple
         scale = logit(bins.stated.clip(_EXTREME, 1 - _EXTREME))
         curves += [(scale + shift, []), (scale + shift, [ones])]
     for feature, sizes in ((scale, (2, 3, 4)), (rank, (2, 3, 5, 8))):
-        curves += [(nothing, _spline(feature, spread, size)) for size in sizes if size <= max(2, steady(rarer**0.4))]
+        curves += [
+            (nothing, _spline(feature, spread, size)) for size in sizes if size <= max(2, steady(rarer**0.4))
+        ]
     design = np.zeros((len(curves), len(bins), max(len(columns) for _, columns in curves)))
     for model, (_, columns) in enumerate(curves):
         for term, column in enumerate(columns):
@@ -81,17 +130,13 @@ def _spline(feature: Floats, spread: Floats, size: int) -> list[Floats]:
     return [np.ones(len(feature)), (feature - knots.mean()) / width, *(bends[:-1] - bends[-1:])]
 
 
-def _steps(curve: Floats, positives: Floats, cases: Floats, price: float) -> Floats:
-    """Each bin's own departure from the curve, shrunk by empirical Bayes."""
+def _steps(curve: Floats, positives: Floats, cases: Floats, prices: Floats) -> Floats:
+    """Each bin's own departure from the curve, shrunk by empirical Bayes. Each variance has its price."""
     chances = sigmoid(curve)
     surprise = positives - cases * chances
     # Taken halfway to what was seen, so that one surprise at a tiny chance is not overwhelming.
     halfway = (positives + cases * chances) / np.maximum(2 * cases, 1e-300)
     variances = _STEP_VARIANCES[:, None, None]
     shrink = 1 + variances * cases * halfway * (1 - halfway)
-    evidence = (variances * surprise**2 / shrink - np.log(shrink)).sum(axis=-1) / 2
-    # A few scores that many cases share are leaves or grades, where steps are as likely as none.
-    tied = cases[0] @ cases[0] / cases[0].sum()
-    if steady(tied) < steady(max(cases[0].sum() / _FEW_SCORES, _MANY_TIED)):
-        evidence[1:] -= price + np.log(len(_STEP_VARIANCES) - 1)
+    evidence = (variances * surprise**2 / shrink - np.log(shrink)).sum(axis=-1) / 2 - prices[:, None]
     return np.asarray((_normalised(evidence)[..., None] * variances * surprise / shrink).sum(axis=0))

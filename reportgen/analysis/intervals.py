@@ -249,7 +249,9 @@ def _unseen_stake(cells: Cells, stakes: Floats, region: Any, positive: int) -> f
     stakes = stakes[chosen]
     stake = _size_biased(stakes, cells.count[chosen])
     if positive and stake:
-        stake *= max(_unseen_weight(cells, region) / _size_biased(cells.weight[chosen], cells.count[chosen]), 1.0)
+        stake *= max(
+            _unseen_weight(cells, region) / _size_biased(cells.weight[chosen], cells.count[chosen]), 1.0
+        )
     if cells.group is not None:
         stake *= _UNSEEN_GROUP * clustering(cells)
     growth = 1.0

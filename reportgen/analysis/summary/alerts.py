@@ -131,9 +131,7 @@ def capacity(now: Period, earlier: Sequence[Period]) -> Check:
     lasting = Reading(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
     clear = is_clearly_above(this, limit, others) or is_clearly_above(lasting, limit, others)
     large = bool(steady(load.flagged) > steady(_LEAST_OVERFLOW * load.capacity))
-    return verdict(
-        "capacity", large and clear, load.flagged, load.capacity
-    )
+    return verdict("capacity", large and clear, load.flagged, load.capacity)
 
 
 def _flagged_clump(period: Period) -> float:
