@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks import sampling
 from benchmarks.simulated import COMMON, VERY_RARE, met, noise, population, print_table, twins, with_amounts
-from reportgen.analysis import intervals
+from reportgen.analysis import intervals, metrics
+from reportgen.analysis.approval.discrimination import cautious_auc
 from reportgen.analysis.capacity import recall_target
 from reportgen.analysis.cells import gather
 from reportgen.analysis.counts import Prices
@@ -209,11 +210,11 @@ def false_segments(experiment):
             sample = sample_of(replace(cases, segments=segments), experiment.settings)
             found = break_down(sample, "region", {"best": tuning.best.policy}, "best", prices, 0)
             hits.append(bool(found.differences))
-    return [rate(hits) for hits in pointed_out.values()]
+    return [*map(rate, pointed_out.values()), met(max(map(np.mean, pointed_out.values())) <= 0.05)]
 
 
-def share_coverage(experiment):
-    """At fixed thresholds that flag 5%, 20% and 60% of the cases. Each figure is the worst of the three."""
+def shares_held(experiment, runs=RUNS):
+    """For recall, precision and the share flagged: the worst coverage when 5%, 20% or 60% are flagged."""
     world, held = experiment.world, []
     scores = world.cases.scores["score"]
     truths = {}
@@ -221,31 +222,48 @@ def share_coverage(experiment):
         caught = world.chances[flagged := scores >= threshold]
         truths[threshold] = (caught.sum() / world.chances.sum(), caught.mean(), flagged.mean())
     measures = (intervals.recall, intervals.precision, intervals.flagged_share)
-    for cases in experiment.samples():
+    for cases in experiment.samples(runs):
         sample = sample_of(cases, experiment.settings)
         for threshold, truth in truths.items():
             cells = gather(sample, [(cases.scores["score"] >= threshold).view(np.int8)])
             found = (measure(cells, cells.codes[0]) for measure in measures)
             held.append([not each.excludes(true) for each, true in zip(found, truth, strict=True)])
-    worst = np.reshape(held, (-1, len(truths), len(measures))).mean(axis=0).min(axis=0)
+    return np.reshape(held, (-1, len(truths), len(measures))).mean(axis=0).min(axis=0)
+
+
+def share_coverage(experiment):
+    worst = np.append(shares_held(experiment), auc_held(experiment))
     return [*(f"{each:.1%}" for each in worst), met(worst.min() >= 0.93)]
 
 
-def sure_recall(experiment):
-    """What checking the promised share of the population truly catches."""
+def auc_held(experiment, runs=RUNS):
+    # Populations are in the order of their scores.
+    chances = experiment.world.chances
+    truth = chances @ np.cumsum(1 - chances) / chances.sum() / (1 - chances).sum()
+    samples = (sample_of(cases, experiment.settings) for cases in experiment.samples(runs))
+    aucs = (cautious_auc(each, "score", metrics.measure(each, "score")) for each in samples)
+    return np.mean([not each.excludes(truth) for each in aucs])
+
+
+def sure_recalls(experiment, runs=RUNS):
+    """By target: what checking each promised share of the population truly catches."""
     world = experiment.world
     recalls = np.cumsum(world.chances[np.argsort(-world.cases.scores["score"])]) / world.chances.sum()
     caught = {0.8: [], 0.9: []}
-    for cases in experiment.samples():
+    for cases in experiment.samples(runs):
         study = Recommender(cases, experiment.settings).study
         for target, found in caught.items():
             if (share := recall_target(study, "score", target, None).confident_share) is not None:
                 found.append(recalls[round(share * len(recalls)) - 1])
+    return caught
+
+
+def sure_recall(experiment):
     return [
         f"{rate(np.array(found) >= target)} of {len(found)} ({np.mean(found):.0%})"
         if found
         else "none promised"
-        for target, found in caught.items()
+        for target, found in sure_recalls(experiment).items()
     ]
 
 
@@ -257,10 +275,10 @@ TABLES = (
         ("Runs", "Covers", "Truth below", "Width", "÷ needed", "At least 93%"),
     ),
     (
-        "The 95% intervals of shares",
+        "The 95% intervals of shares and of the AUC",
         SAMPLES,
         share_coverage,
-        ("Recall", "Precision", "Share flagged", "At least 93%"),
+        ("Recall", "Precision", "Share flagged", "AUC", "At least 93%"),
     ),
     ("Pure noise", NOISE, claims_on_noise, ("Claims that the model helps", "Under 5%")),
     ("Two equally good models", EQUALS, called_different, ("Called different", "At most 5%")),
@@ -270,7 +288,12 @@ TABLES = (
         per_case_gain,
         ("One threshold", "Per-case rule", "Recommended", "Rule adds", "Rule chosen"),
     ),
-    ("A segment pointed out where none differs", SAMPLES, false_segments, ("2 segments", "12 segments")),
+    (
+        "A segment pointed out where none differs",
+        SAMPLES,
+        false_segments,
+        ("2 segments", "12 segments", "At most 5%"),
+    ),
     (
         "The 95% sure share reaches its recall (mean recall)",
         SAMPLES,

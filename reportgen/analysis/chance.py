@@ -4,8 +4,8 @@ Several curves are fitted, from "the scores are right as they are" to splines, a
 explains the outcomes for its number of terms. So a small sample gets a stiff curve and a large one a supple
 curve. Where single scores depart from it by more than luck, they keep their own step.
 
-A few scores that many cases share are leaves or grades. No curve fits those exactly, so each always gets a step,
-and its own count and its own score have a say beside the curve.
+A few scores that many cases share are leaves or grades. No curve fits those exactly, so each always gets a
+step, and its own count and its own score have a say beside the curve.
 """
 
 import numpy as np
@@ -79,7 +79,7 @@ def _with_own_terms(
 
 
 def _towards_scores(chances: Floats, bins: Bins, positives: Floats, cases: Floats, shift: float) -> Floats:
-    """Moved a little towards the scores, once a shift of the logit has put those at the level of the outcomes."""
+    """Moved a little towards the scores, after a shift of the logit that gives those the right mean."""
     if bins.stated is None:
         return chances
     telling = ~_is_certain(bins)

@@ -122,17 +122,22 @@ def _hidden_variance(cells: Cells, positives: Floats, rest: Floats, region: Any,
         return 1.0
     other_weight = _typical_weight(cells, rest)
     own_weight = _typical_weight(cells, positives) if seen > SPECK * others else other_weight
-    heavy = _unseen_weight(cells, region)
+    heavy = unseen_weight(cells, region)
     if heavy <= own_weight:
         return 1.0
     pull = critical_value(level) ** 2
-    hidden = pull * heavy / 2 + math.sqrt(pull * seen * own_weight + (pull * heavy / 2) ** 2)
-    blended = (seen * own_weight + hidden * heavy) / (seen + hidden)
-    theirs = (seen + hidden) * other_weight
-    return (others * blended + theirs) / (others * own_weight + theirs)
+
+    def variance(weight: float) -> float:
+        """Of one case, as the interval's end implies it if the hidden positives have this weight."""
+        hidden = pull * weight / 2 + math.sqrt(pull * seen * own_weight + (pull * weight / 2) ** 2)
+        most = seen + math.sqrt(hidden**2 + pull * seen**2 * other_weight / others)
+        end = most / (most + others)
+        return (end - seen / (seen + others)) ** 2 / (end * (1 - end))
+
+    return variance(heavy) / variance(own_weight)
 
 
-def _unseen_weight(cells: Cells, region: Any) -> float:
+def unseen_weight(cells: Cells, region: Any) -> float:
     """What a positive in the region would weigh, going by the many negatives there."""
     each = cells.weight / cells.count
     negatives, positives = (each[own] for own in cells.classes)
@@ -250,7 +255,7 @@ def _unseen_stake(cells: Cells, stakes: Floats, region: Any, positive: int) -> f
     stake = _size_biased(stakes, cells.count[chosen])
     if positive and stake:
         stake *= max(
-            _unseen_weight(cells, region) / _size_biased(cells.weight[chosen], cells.count[chosen]), 1.0
+            unseen_weight(cells, region) / _size_biased(cells.weight[chosen], cells.count[chosen]), 1.0
         )
     if cells.group is not None:
         stake *= _UNSEEN_GROUP * clustering(cells)

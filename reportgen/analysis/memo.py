@@ -20,6 +20,7 @@ from reportgen.analysis.curves import (
 )
 from reportgen.analysis.decision import Decision, decide
 from reportgen.analysis.evaluation import effect_of
+from reportgen.analysis.estimate import steady
 from reportgen.analysis.facts import describe
 from reportgen.analysis.head_to_head import Ranking
 from reportgen.analysis.limits import Limits
@@ -80,9 +81,10 @@ class MemoAnalysis:
     def _best_ranking(self) -> str:
         if self.asked_shares:
             return max(
-                self.study.models, key=lambda each: self.sample.table(each).top(self.asked_shares[0])[1, 0]
+                self.study.models,
+                key=lambda each: steady(self.sample.table(each).top(self.asked_shares[0])[1, 0]),
             )
-        return max(self.study.models, key=lambda each: self.recommender.metrics[each].auc.value)
+        return max(self.study.models, key=lambda each: steady(self.recommender.metrics[each].auc.value))
 
     @cached_property
     def results(self) -> MemoResults:

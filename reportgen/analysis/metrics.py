@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis import bulk
+from reportgen.analysis.cells import gather
 from reportgen.analysis.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.intervals import unseen_weight
 from reportgen.analysis.sample import Sample
 from reportgen.analysis.table import SLACK, ScoreTable
 from reportgen.cases import Floats
@@ -39,8 +41,9 @@ def measure(sample: Sample, column: str) -> Metrics:
         # Taken around a point halfway to chance, since a few lucky groups agree too well among themselves.
         influence += (auc - 0.5) / 2 * sample.row_weights() / table.total[sample.cases.outcome, 0]
         noise = max(noise, sampling_variance(sample, influence))
-    reach = critical_value(groups=groups) * math.sqrt(variance)
-    interval = Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
+    z = critical_value(groups=groups)
+    reach, skew = z * math.sqrt(variance), z * z / 2 * _drop_from_unseen(sample, table, auc)
+    interval = Estimate(auc, max(auc - skew - math.hypot(reach, skew), 0.0), min(auc + reach, 1.0))
     return Metrics(
         # Where the classes separate, DeLong's interval is a point.
         auc=interval if 1e-9 < auc < 1 - 1e-9 else wilson(auc, rarer_size(sample, column)),
@@ -49,6 +52,22 @@ def measure(sample: Sample, column: str) -> Metrics:
         average_precision=average_precision,
         brier=_brier(sample, table) if sample.is_probability(column) else None,
     )
+
+
+def _drop_from_unseen(sample: Sample, table: ScoreTable, auc: float) -> float:
+    """How much further than DeLong's variance allows one missing positive could lower the AUC.
+
+    It could where low scores were sampled thinly, since it would outweigh the positives that were seen.
+    """
+    if sample.cases.weight is None:
+        return 0.0
+    negatives, positives = table.total[:, 0]
+    excess = unseen_weight(gather(sample, []), 1.0) - positives / table.effective_size(1)
+    # It would rank as the heavy negatives do.
+    cuts = table.classes[0].position(np.append(table.score_at(np.linspace(1, 0.01, 100)), np.inf))
+    beaten = 1 - table.classes[0].weight_from(cuts) / negatives
+    place = np.average((beaten[:-1] + beaten[1:]) / 2, weights=-np.diff(table.classes[0].squares_from(cuts)))
+    return float(max(excess, 0.0) * max(auc - place, 0.0) / positives)
 
 
 def rarer_size(sample: Sample, column: str) -> float:

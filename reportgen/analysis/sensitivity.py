@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.counts import CELL_PLACES, Prices
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.estimate import SPECK, Estimate
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.per_case import Kinds, flag_expected
 from reportgen.analysis.policy import Policy
@@ -125,7 +125,7 @@ class _World:
 
     def _is_possible(self, name: str, value: float) -> bool:
         if name == "base_rate":
-            return 0 < value < 1
+            return SPECK < value < 1 - SPECK
         false_alarm, catch = (self._at(name, value)[0].stakes * self.total).sum(axis=-1)
         margin = 1e-9 * self.prices.room(self.total)
         return bool(false_alarm < -margin and catch > margin)

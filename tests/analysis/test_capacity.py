@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binom
 
 import reportgen
+from benchmarks import honesty
 from reportgen.analysis.estimate import binomial_cdf
 from tests.scenarios import simulate
 
@@ -53,7 +54,8 @@ def test_promising_ninety_percent_needs_29_positives(positives, promised):
     targets = reportgen.analyze(label=labels, score=np.arange(len(labels))).results.recall_targets
     by_recall = {each.recall: each for each in targets}
     assert by_recall[0.9].positives_needed == 29
-    assert by_recall[0.9].confident_share == (pytest.approx(29 / 129) if promised else None)
+    # All the positives, and two cases more, since new data may hold a larger share of them.
+    assert by_recall[0.9].confident_share == (pytest.approx(31 / 129) if promised else None)
     assert by_recall[1].confident_share is None
     assert by_recall[1].work_saved == pytest.approx(100 / len(labels))
 
@@ -92,3 +94,16 @@ def test_resamples_that_lose_a_class_leave_the_bands_finite():
         base_rate=0.9,
     )
     assert np.isfinite(report.results.payoff_curve.curve.high).all()
+
+
+@pytest.mark.parametrize("design", ["score-stratified weights", "case-control weights"])
+def test_the_sure_share_reaches_its_recall_in_a_weighted_audit(design):
+    reached = honesty.sure_recalls(honesty.Experiment(0, *honesty.SAMPLES[design]), 300)[0.8]
+    assert len(reached) > 250 and np.mean(np.array(reached) >= 0.8) >= 0.95
+
+
+def test_nothing_is_promised_where_a_few_unseen_positives_would_break_it():
+    # All 40 positives are among the top scores, and each of the 300 cases below them stands for 20.
+    weight = np.repeat([20.0, 1.0], [300, 100])
+    results = reportgen.analyze(label=np.arange(400) >= 360, score=np.arange(400), weight=weight).results
+    assert {each.confident_share for each in results.recall_targets} == {None}

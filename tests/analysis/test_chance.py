@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.sampling import simple
+from benchmarks.simulated import COMMON, RARE, population
+from reportgen.analysis.counts import Prices
 from reportgen.analysis.limits import Limits
 from reportgen.analysis.logistic import fit_logistic, sigmoid
+from reportgen.analysis.options import best_in_sample
 from reportgen.analysis.recommender import Recommender
 from reportgen.analysis.sample import Sample
 from reportgen.analysis.study import Study
@@ -87,3 +91,31 @@ def test_a_lead_that_only_the_curve_shows_is_unclear_and_not_absent():
     assert ruling.alternatives.no_model == "flag_none"
     assert ruling.prices.gain(tuning.best.sums) <= 0
     assert ruling.reason == "unclear"
+
+
+def leaves(scores, cases, positives):
+    outcome = np.concatenate([np.arange(size) < hits for size, hits in zip(cases, positives, strict=True)])
+    return Cases(outcome.astype(np.int8), {"score": np.repeat(scores, cases)})
+
+
+def test_leaves_that_claim_certainty_do_not_bend_the_curve():
+    scores = np.linspace(0.05, 0.95, 19)
+    model = fitted(leaves([0, *scores, 1], [60, *[20] * 19, 60], [24, *np.rint(20 * scores), 33]))
+    chances = model.chances[0, model.bins.index(np.array([0, *scores, 1]))]
+    assert chances[1:-1] == pytest.approx(scores, abs=0.02)
+    assert chances[[0, -1]] == pytest.approx([0.4, 0.55], abs=0.02)
+
+
+def test_on_trees_the_tuned_threshold_loses_less_than_the_best_cut():
+    lost = np.zeros(2)
+    for run in range(60):
+        random = np.random.default_rng([0, run])
+        world = population("tree", (RARE, COMMON)[run % 2], random)
+        recommenders = [Recommender(simple(world, 500, random), Settings()) for _ in range(3)]
+        for payoff in (Payoff(fp=-1, fn=-ratio) for ratio in (1, 4, 20, 100)):
+            worth = world.worth(payoff)
+            for each in recommenders:
+                tuned = each.tuner.tune(payoff, Limits()).best.policy
+                cut = best_in_sample(each.sample, "score", Prices.of(payoff, ()))
+                lost += (worth.best - np.array([worth.of(tuned), worth.of(cut)])) / world.prize(payoff)
+    assert lost[0] < lost[1]

@@ -1,12 +1,16 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import honesty
+from benchmarks import honesty, sampling
 from reportgen.analysis import intervals
-from reportgen.analysis.cells import Cells
+from reportgen.analysis.cells import Cells, gather
+from reportgen.analysis.counts import Prices
+from reportgen.analysis.policy import Policy
+from reportgen.analysis.sample import Sample
 
 
 def cells_of(positive, count=1.0, weight=1.0, amount=None, group=None):
@@ -93,7 +97,10 @@ def test_a_given_base_rate_takes_its_doubt_out_of_the_gain():
     assert width(given) < width(free) / 5
 
 
-@pytest.mark.parametrize("setting", ["500 rows", "30 groups", "Pareto amounts (α 1.5)"])
+@pytest.mark.parametrize(
+    "setting",
+    ["500 rows", "30 groups", "Pareto amounts (α 1.5)", "score-stratified weights, low threshold in use"],
+)
 def test_the_gain_interval_holds_the_truth_in_simulation(setting):
     experiment = honesty.Experiment(0, *honesty.COVERAGE[setting])
     worth, held = experiment.truth(), []
@@ -101,3 +108,59 @@ def test_the_gain_interval_holds_the_truth_in_simulation(setting):
         *_, ruling = experiment.recommend(cases)
         held.append(not ruling.gain.excludes(worth(ruling.subject.policy) - worth(ruling.reference.policy)))
     assert np.mean(held) >= 0.92
+
+
+@pytest.mark.parametrize(("rows", "least"), [(500, 0.9), (2000, 0.93)])
+def test_shares_and_the_auc_hold_the_truth_under_score_stratified_weights(rows, least):
+    experiment = honesty.Experiment(0, honesty.plain, sampling.score_stratified, rows, {})
+    assert honesty.shares_held(experiment).min() >= least
+    assert honesty.auc_held(experiment) >= least
+
+
+def audit_cells():
+    """50 positives and 50 negatives above the cut, and below it 100 negatives that each stand for 20."""
+    return cells_of([0, 0, 1], count=np.array([100, 50, 50]), weight=np.array([20, 1, 1]))
+
+
+def test_a_miss_that_an_audit_lacks_weighs_as_the_cases_around_it():
+    cells, flags = audit_cells(), np.array([0, 1, 1])
+    # One such miss would make the recall 71%, and 100 cases with none do not rule out three.
+    assert intervals.recall(cells, flags).low < 50 / (50 + 3 * 20) + 0.02
+    stakes = cells.weight * np.array([-1, -1, 100])
+    gain = intervals.paired_gain(cells, stakes, flags, 1.0).times(cells.weight.sum())
+    assert gain.value == pytest.approx(2000) and gain.low < 0
+
+
+def test_thinning_the_negatives_alone_leaves_recall_as_sure_as_it_was():
+    positive, count, flags = [0, 0, 1, 1], np.array([100, 50, 5, 45]), np.array([0, 1, 0, 1])
+    plain, thinned = (
+        intervals.recall(cells_of(positive, count, np.array([weight, weight, 1, 1])), flags)
+        for weight in (1, 20)
+    )
+    assert ends(thinned) == pytest.approx(ends(plain))
+
+
+def test_folds_that_disagree_widen_the_gain_as_if_each_case_had_its_own_flag():
+    whole, halves = cells_of([0, 1], count=400), cells_of([0, 0, 1, 1], count=200)
+    wavering = intervals.paired_gain(whole, np.array([-400.0, 400]), 0.5, 0.0, wavering=0.25)
+    split = intervals.paired_gain(halves, np.array([-200.0, -200, 200, 200]), np.array([0, 1, 0, 1]), 0.0)
+    assert ends(wavering) == pytest.approx(ends(split), rel=0.01)
+
+
+def test_the_gain_allows_for_a_final_policy_that_earns_more_than_those_of_the_folds():
+    cells = cells_of([0, 1], count=400)
+    gain = intervals.paired_gain(cells, np.array([-400.0, 400]), 1.0, 0.0, drift=200).times(800)
+    assert gain.value == 0 and gain.high > 200
+
+
+def test_a_gain_over_a_few_uneven_groups_holds_the_truth():
+    experiment = honesty.Experiment(0, honesty.common, partial(sampling.grouped, 12), 600, honesty.MILD)
+    worth, prices = experiment.truth(), Prices.of(experiment.settings.payoff, ())
+    low, high = (Policy("threshold", "score", "high", each) for each in (0.25, 0.5))
+    held = []
+    for cases in experiment.samples(1000):
+        cells = gather(Sample(cases), [each.reaches(cases).view(np.int8) for each in (low, high)])
+        gain = intervals.paired_gain(cells, cells.stakes(prices), *(1.0 * each for each in cells.codes))
+        if gain.high > gain.low:
+            held.append(not gain.excludes(worth(low) - worth(high)))
+    assert np.mean(held) >= 0.95
