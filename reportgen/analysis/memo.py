@@ -19,8 +19,8 @@ from reportgen.analysis.curves import (
     share_grid,
 )
 from reportgen.analysis.decision import Decision, decide
-from reportgen.analysis.evaluation import effect_of
 from reportgen.analysis.estimate import steady
+from reportgen.analysis.evaluation import effect_of
 from reportgen.analysis.facts import describe
 from reportgen.analysis.head_to_head import Ranking
 from reportgen.analysis.limits import Limits
