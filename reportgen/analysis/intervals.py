@@ -89,8 +89,8 @@ def recall_sizes(cells: Cells, flags: Any, level: float = 0.95) -> tuple[float, 
     caught, missed = flags * positives, (1 - flags) * positives
     size = effective_size(cells, caught, positives)
     return (
-        size / _hidden_variance(cells, missed, caught, 1 - flags, level),
-        size / _hidden_variance(cells, caught, missed, flags, level),
+        size / _hidden_variance(cells, missed, caught, unseen_weight(cells, 1 - flags), level),
+        size / _hidden_variance(cells, caught, missed, unseen_weight(cells, flags), level),
     )
 
 
@@ -101,7 +101,13 @@ def precision(cells: Cells, flags: Any, level: float = 0.95) -> Estimate | None:
         return None
     hits = flagged * cells.positive
     size = effective_size(cells, hits, flagged)
-    sizes = size, size / _hidden_variance(cells, hits, flagged - hits, flags, level)
+    # Under a base rate, even the lightest false alarm that the sample lacks can outweigh all of the hits.
+    negatives = (cells.weight / cells.count)[cells.classes[0]]
+    lightest = float(negatives.min()) if len(negatives) else 0.0
+    sizes = (
+        size / _hidden_variance(cells, flagged - hits, hits, lightest, level),
+        size / _hidden_variance(cells, hits, flagged - hits, unseen_weight(cells, flags), level),
+    )
     return between_sizes(cells, float(hits.sum() / flagged.sum()), sizes, level)
 
 
@@ -111,24 +117,23 @@ def between_sizes(cells: Cells, share: float, sizes: tuple[float, float], level:
     return Estimate(lower.value, lower.low, upper.high)
 
 
-def _hidden_variance(cells: Cells, positives: Floats, rest: Floats, region: Any, level: float) -> float:
-    """By what factor a share's variance grows if the region has as many more positives as luck can hide.
+def _hidden_variance(cells: Cells, part: Floats, rest: Floats, heavy: float, level: float) -> float:
+    """By what factor a share's variance grows if ``part`` has as many more cases as luck can hide.
 
     Where low scores were sampled thinly, the positives that a sample lacks weigh more than those it holds.
-    So at the interval's end the added ones take the region's weight, as in Fay and Feuer (1997).
+    So at the interval's end the added ones take the ``heavy`` weight, as in Fay and Feuer (1997).
     """
-    seen, others = float(positives.sum()), float(rest.sum())
+    seen, others = float(part.sum()), float(rest.sum())
     if others <= SPECK * seen:
         return 1.0
     other_weight = _typical_weight(cells, rest)
-    own_weight = _typical_weight(cells, positives) if seen > SPECK * others else other_weight
-    heavy = unseen_weight(cells, region)
+    own_weight = _typical_weight(cells, part) if seen > SPECK * others else other_weight
     if heavy <= own_weight:
         return 1.0
     pull = critical_value(level) ** 2
 
     def variance(weight: float) -> float:
-        """Of one case, as the interval's end implies it if the hidden positives have this weight."""
+        """Of one case, as the interval's end implies it if the hidden cases have this weight."""
         hidden = pull * weight / 2 + math.sqrt(pull * seen * own_weight + (pull * weight / 2) ** 2)
         most = seen + math.sqrt(hidden**2 + pull * seen**2 * other_weight / others)
         end = most / (most + others)

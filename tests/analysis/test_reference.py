@@ -203,3 +203,15 @@ def test_stakes_that_grow_in_step_have_one_threshold():
     assert "amounts" not in [section.key for section in report.document.sections]
     assert "per_case" in memo(payoff="tn=0.08*amount,fn=-0.6*amount", capacity="5%").results.options
     assert reportgen.Payoff(fp="-amount-5", fn="-3*amount").formula_threshold is None
+
+
+def test_under_a_base_rate_no_false_alarm_among_a_few_rows_is_no_proof_of_a_high_hit_rate():
+    frame = simulate(10_000, -4, 2.5)
+    effect = reportgen.approval(
+        frame, label="label", score="score", base_rate="0.17%", approval={"threshold": 0.95}
+    ).to_dict()["effect"]
+    flagged = frame[frame.score >= 0.95]
+    assert flagged.label.all()
+    hits = len(flagged) / frame.label.sum() * 0.0017
+    one_false_alarm = 0.9983 / (1 - frame.label).sum()
+    assert effect["precision"]["low"] < hits / (hits + one_false_alarm) < 0.5
