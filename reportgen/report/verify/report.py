@@ -151,7 +151,7 @@ def _unchecked(made_with: str, now: str, has_changes: bool, has_pages: bool) -> 
         f"The data and the figures were reproduced, as far as reportgen {now} makes them in the same way, "
         f"and none of them differs. The report says that reportgen {made_with} made it, and "
         f"{' and '.join(parts)} can be checked only with that version."
-        + " Until then, rely on the embedded results.json, and not on what is printed."
+        + " Until then, do not rely on what is printed."
         * has_pages
     )
 
