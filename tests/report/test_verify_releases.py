@@ -63,6 +63,8 @@ def test_an_edited_figure_is_named(name, place, tmp_path):
         ("chosen.json", "policy.threshold"),
         ("chosen.json", "gates.1.estimate.low"),
         ("chosen.json", "gates.1.limit"),
+        ("chosen.json", "choice.formula_threshold"),
+        ("weighted.json", "discrimination.auc_variance"),
     ],
 )
 def test_a_changed_method_excuses_only_its_own_figures(name, place, tmp_path):
@@ -73,6 +75,9 @@ def test_a_verdict_must_follow_from_figures_that_cannot_be_made_again(tmp_path):
     assert not edited("chosen.json", tmp_path, passed=lambda was: not was).reproduced
     flip = {"gates.1.status": lambda was: "fail" if was == "pass" else "pass"}
     assert not edited("chosen.json", tmp_path, **flip).reproduced
+    assert not edited(
+        "chosen.json", tmp_path, **{"policies.flag_all.within_limits": lambda was: not was}
+    ).reproduced
     assert not edited("chosen.json", tmp_path, gates=lambda gates: gates[:1]).reproduced
     assert not edited("weighted.json", tmp_path, segments=lambda _: {"region": {}}).reproduced
 

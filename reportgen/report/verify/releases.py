@@ -27,6 +27,8 @@ class Change:
     places: str
     # Asked of the settings, since what a report says of itself may have been edited.
     applies: Callable[[Settings], bool] = lambda settings: True
+    # Set where only a policy of this rule is affected.
+    rule: str | None = None
 
     def covers(self, place: str) -> bool:
         return re.match(rf"(?:{self.places})(?:$|[.\[])", place) is not None
@@ -41,12 +43,18 @@ def _is_cross_fitted(settings: Settings) -> bool:
     return _is_tuned(settings) and not (settings.approving.reference or settings.approving.split_date)
 
 
+def _is_weighted(settings: Settings) -> bool:
+    return settings.weight is not None or settings.base_rate is not None
+
+
 def _has_amounts(settings: Settings) -> bool:
     return bool(settings.payoff and settings.payoff.columns)
 
 
 CHANGES = (
-    Change("0.2.0", "How the policy is chosen", r"choice|earlier\.effect", _is_tuned),
+    Change(
+        "0.2.0", "How the policy is chosen", r"choice\.(basis|reason|near_best)|earlier\.effect", _is_tuned
+    ),
     Change(
         "0.2.0",
         "Cross-fitted figures",
@@ -77,8 +85,8 @@ CHANGES = (
     Change(
         "0.2.0",
         "Intervals under weights",
-        r".*[._](low|high|variance|p_value)",
-        lambda settings: settings.weight is not None or settings.base_rate is not None,
+        r".*[._](low|high)|drift\.p_value",
+        _is_weighted,
     ),
     Change(
         "0.2.0",
@@ -86,9 +94,15 @@ CHANGES = (
         r"((earlier\.)?effect\.payoff_per_case|gain|lead)\.(low|high)",
         _has_amounts,
     ),
-    Change("0.2.0", "Which segments differ", "segment_differences"),
+    Change(
+        "0.2.0",
+        "Intervals of a pick by lot",
+        r"(effect|segments|adverse_impact)\..*\.(low|high)",
+        rule="random",
+    ),
+    Change("0.2.0", "Which segments differ, under weights", "segment_differences", _is_weighted),
+    Change("0.2.0", "The order of segments that differ equally", r"segment_differences\..*\[\d+\]"),
     Change("0.2.0", "The bins of the PSI", "drift"),
-    Change("0.2.0", "Which policies are within the limits", r"policies\.\w+\.within_limits"),
 )
 # Any release may put the same figures in other words.
 _WORDING = Change("", "The wording", "headline|findings")
@@ -148,6 +162,7 @@ class Comparison:
         """For a report that another release made."""
         made_with = _numbers(found["version"])
         changes = [each for each in CHANGES if made_with < _numbers(each.release) and each.applies(settings)]
+        changes = [each for each in changes if each.rule in (None, (found["policy"] or {}).get("rule"))]
         if _is_tuned(settings):
             found["policies"].setdefault("recommended", found["policies"]["proposed"])
         result = cls(list(_inconsistencies(stored)), {}, [])
