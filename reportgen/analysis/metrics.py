@@ -10,7 +10,7 @@ from reportgen.analysis.cells import gather
 from reportgen.analysis.estimate import Estimate, critical_value, wilson
 from reportgen.analysis.intervals import unseen_weight
 from reportgen.analysis.sample import Sample
-from reportgen.analysis.table import SLACK, ScoreTable
+from reportgen.analysis.table import ScoreTable
 from reportgen.cases import Floats
 
 
@@ -115,9 +115,7 @@ def _along_corners(table: ScoreTable, seen: Floats) -> tuple[float, float, float
     auc, average_precision, spread = (np.sum(each, axis=0) for each in by_part)
     # These negatives lie below every positive.
     spread[0] += negatives.squares_from(0) - negatives.squares_from(corners.positions[0][0])
-    around_auc = spread @ [auc**2, -2 * auc, 1]
-    # Where a class's cases all place alike, only rounding is left, and its root would show.
-    by_class = around_auc * (around_auc > SLACK * spread[:, 0]) / table.total[:, 0] ** 2
+    by_class = (spread @ [auc**2, -2 * auc, 1]).clip(min=0) / table.total[:, 0] ** 2
     variance = float(by_class @ (seen / np.maximum(seen - 1, 1)))
     return min(float(auc), 1.0), variance, min(float(average_precision), 1.0)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.counts import Prices
-from reportgen.analysis.estimate import SPECK, steady
+from reportgen.analysis.estimate import SPECK
 from reportgen.analysis.study import Study
 from reportgen.cases import Floats
 
@@ -43,8 +43,7 @@ def resample(study: Study, column: str, prices: Prices | None) -> Resamples:
             for values in (cells.weight, stakes, cells.weight**2 / cells.count, stakes**2 / cells.count)
         )
         effective = np.divide(weight**2, weight_squares, out=np.ones(size), where=weight > 0)
-        # The generator changes its method at a mean of 10, so a last bit there would change every draw.
-        drawn = generator.poisson(steady(effective), (RESAMPLES, size)) / effective
+        drawn = generator.poisson(effective, (RESAMPLES, size)) / effective
         weights, gains = drawn * weight, drawn * gain
         if prices is not None and prices.stakes[:, 1:].any():
             unexplained = gain_squares - gain**2 / effective

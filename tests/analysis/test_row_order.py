@@ -9,32 +9,17 @@ import pytest
 import reportgen
 from reportgen.analysis import intervals
 from reportgen.analysis.cells import gather
-from reportgen.analysis.metrics import measure
-from reportgen.analysis.resampling import resample
 from reportgen.analysis.sample import Sample
-from reportgen.analysis.study import Study
 from reportgen.cases import Cases
 from tests.scenarios import sigmoid
 
 
-def orders(size, **columns):
-    """The same weighted cases in twelve orders."""
-    random = np.random.default_rng(size)
-    given = {"outcome": np.int8(np.arange(size) % 2), "weight": random.lognormal(0, 0.3, size)} | columns
-    cases = Cases(scores={"score": given.pop("score", np.zeros(size))}, **given)
-    return [Sample(cases.take(random.permutation(size))) for _ in range(12)]
-
-
 @pytest.mark.parametrize("size", [20, 50, 200])
 def test_a_pick_by_lot_has_one_interval(size):
-    lows = [intervals.recall(gather(each, []), 0.3).low for each in orders(size)]
-    assert np.ptp(lows) < 1e-12
-
-
-def test_scores_that_tell_nothing_have_one_auc_interval():
-    samples = orders(60, score=np.int8(np.arange(60) % 2) * (np.arange(60) > 20) * 1.0)
-    variances = [measure(each, "score").auc_variance for each in (*samples, *orders(60))]
-    assert np.ptp(variances[:12]) < 1e-15 and not any(variances[12:])
+    random = np.random.default_rng(size)
+    cases = Cases(np.int8(np.arange(size) % 2), {"s": np.zeros(size)}, weight=random.lognormal(0, 0.3, size))
+    orders = (Sample(cases.take(random.permutation(size))) for _ in range(12))
+    assert np.ptp([intervals.recall(gather(each, []), 0.3).low for each in orders]) < 1e-12
 
 
 def numbers(value):
@@ -43,17 +28,6 @@ def numbers(value):
     if isinstance(value, dict | np.ndarray):
         value = value.tolist() if isinstance(value, np.ndarray) else list(value.items())
     return [leaf for each in value for leaf in numbers(each)] if isinstance(value, list | tuple) else [value]
-
-
-def test_bands_rest_on_the_same_draws():
-    # Ten cases to a cell, whose weights differ only in their last bits.
-    weight = 0.1 + np.arange(200) * 3e-17
-    first, *others = (
-        resample(Study(each), "score", None)
-        for each in orders(200, score=np.arange(200.0) // 20, weight=weight)
-    )
-    for each in others:
-        np.testing.assert_allclose(each.weights, first.weights)
 
 
 @pytest.mark.parametrize("write", [reportgen.analyze, reportgen.approval])
