@@ -38,6 +38,9 @@ class Origin:
     # How many cases the rows left out stand for.
     lost_cases: float = 0.0
 
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
 
 @dataclass(frozen=True)
 class Cases:

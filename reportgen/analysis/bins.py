@@ -45,7 +45,7 @@ class Bins:
         marks = np.unique(np.append(table.score_at(MARKED_SHARES), [table.lowest, table.highest]))
         inner = {roundest(low, high, table.precision) for low, high in pairwise(marks.tolist())}
         if probability and len(marks) > 2:
-            offered = (oriented(chance, sample.direction) for chance in _ROUND_CHANCES)
+            offered = (oriented(chance, sample.direction_of(column)) for chance in _ROUND_CHANCES)
             inner.update(edge for edge in offered if table.lowest < table.precision(edge) <= table.highest)
         edges = np.array([-np.inf, *sorted(inner), np.inf])
         reached = table.sums(edges)
@@ -57,7 +57,12 @@ class Bins:
             bounds[:-1] / 2 + bounds[1:] / 2,
         )
         return cls(
-            column, table, edges, reached, centres, sample.stated_chance(centres) if probability else None
+            column,
+            table,
+            edges,
+            reached,
+            centres,
+            sample.stated_chance(column, centres) if probability else None,
         )
 
     def __len__(self) -> int:

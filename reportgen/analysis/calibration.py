@@ -48,10 +48,12 @@ def near_cut(study: Study, column: str, chance: float) -> Calibration | None:
     claimed = 0.0
     for each in bins.table.classes:
         start, end = each.position(bins.edges[[first, last + 1]])
-        claimed += each.weighted_sum(sample.stated_chance(each.scores[start:end].astype(float)), start)
+        chances = sample.stated_chance(column, each.scores[start:end].astype(float))
+        claimed += each.weighted_sum(chances, start)
     predicted = claimed / float(cells.weight @ inside)
-    ends = bins.edges[[first, last + 1]].clip(*sorted(oriented(np.array([0.0, 1.0]), sample.direction)))
-    low, high = sorted(oriented(ends, sample.direction).tolist())
+    direction = sample.direction_of(column)
+    ends = bins.edges[[first, last + 1]].clip(*sorted(oriented(np.array([0.0, 1.0]), direction)))
+    low, high = sorted(oriented(ends, direction).tolist())
     cases = float(counts[first : last + 1].sum())
     return Calibration(low, high, cases, predicted, observed, _finding(predicted, observed))
 

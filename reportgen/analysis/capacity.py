@@ -72,7 +72,7 @@ def audit(
                 recall_interval=intervals.between_sizes(cells, recall, intervals.recall_sizes(cells, flags)),
                 value_recall=counts.value_recall,
                 payoff_per_case=counts.payoff_per_case,
-                threshold=_as_printed(study, cutoff),
+                threshold=_as_printed(study, column, cutoff),
                 implied_trade=(1 - chance) / chance,
                 baseline_recall=None if rival is None else float(rival),
             )
@@ -80,8 +80,8 @@ def audit(
     return tuple(audits)
 
 
-def _as_printed(study: Study, cutoff: float) -> float | None:
-    return float(oriented(cutoff, study.sample.direction)) if math.isfinite(cutoff) else None
+def _as_printed(study: Study, column: str, cutoff: float) -> float | None:
+    return float(oriented(cutoff, study.sample.direction_of(column))) if math.isfinite(cutoff) else None
 
 
 def recall_target(study: Study, column: str, recall: float, baseline: ScoreTable | None) -> RecallTarget:
@@ -92,7 +92,7 @@ def recall_target(study: Study, column: str, recall: float, baseline: ScoreTable
         recall=recall,
         share=share,
         work_saved=recall - share,
-        threshold=_as_printed(study, cutoff),
+        threshold=_as_printed(study, column, cutoff),
         confident_share=_confident_share(study, column, recall),
         positives_needed=math.ceil(math.log(0.05) / math.log(recall)) if recall < 1 else None,
         baseline_share=None if baseline is None else share_for_recall(baseline, recall),

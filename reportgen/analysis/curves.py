@@ -126,5 +126,5 @@ def payoff_curve(
         drawn -= against.portion * (resamples.gains[:, edge, None] - prices.gain(bins.reached[edge]))
     values = (prices.gain(bins.reached) - reference) / study.weight
     # The lowest score stands for flagging everyone.
-    cutoffs = oriented(np.append(bins.table.lowest, bins.edges[1:]), study.sample.direction)
+    cutoffs = oriented(np.append(bins.table.lowest, bins.edges[1:]), study.sample.direction_of(column))
     return PayoffCurve(cutoffs, bins.shares, Curve(values, *band(values, drawn / study.weight)))

@@ -44,7 +44,8 @@ def describe(study: Study, column: str) -> DataFacts:
     )
     # By way of text, a float32 keeps the digits that it was written with.
     ends = (
-        float(str(table.precision(oriented(end, sample.direction)))) for end in (table.lowest, table.highest)
+        float(str(table.precision(oriented(end, sample.direction_of(column)))))
+        for end in (table.lowest, table.highest)
     )
     lowest, highest = sorted(ends)
     return DataFacts(

@@ -1,5 +1,6 @@
 """Refuse data that would give a wrong memo, and notice data that is odd."""
 
+import shlex
 from typing import Literal
 
 from reportgen.analysis.counts import CELL_PLACES, Prices
@@ -60,16 +61,22 @@ def check_threshold(threshold: float | None, column: str, is_probability: bool) 
 def check_direction(sample: Sample, column: str, metrics: Metrics) -> None:
     if metrics.above_chance >= _INVERTED:
         return
-    origin = sample.cases.origin
-    other = "low" if sample.direction == "high" else "high"
+    origin, direction = sample.cases.origin, sample.direction_of(column)
+    other = "low" if direction == "high" else "high"
+    option, line = other, f'"{other}"'
+    if len(sample.cases.scores) > 1:
+        # The other columns keep theirs, so that the advice cannot turn a sound one round.
+        wanted = {name: sample.direction_of(name) for name in sample.cases.scores} | {column: other}
+        option = shlex.quote(",".join(f"{name}={each}" for name, each in wanted.items()))
+        line = "{" + ", ".join(f'"{name}" = "{each}"' for name, each in wanted.items()) + "}"
     raise InputError(
-        f"The scores in {column!r} are inverted: {sample.direction} scores go with {origin.negative!r} "
-        f"outcomes, not {origin.positive!r} (AUC {metrics.auc.value:.2f}). There are two likely causes.\n"
+        f"The scores in {column!r} are inverted: {direction} scores go with {origin.negative!r} "
+        f"outcomes, not {origin.positive!r} (AUC {metrics.auc.value:.2f}). There are three likely causes.\n"
         f"- A {other} score means positive"
-        f"{', as in credit scorecards' if other == 'low' else ''}. Then use --direction {other} "
-        f'(direction = "{other}").\n'
-        "- The column is the confidence in the predicted class, or the probability of the other class. "
-        f"Then set 'score' to the probability of {origin.positive!r}."
+        f"{', as in credit scorecards' if other == 'low' else ''}. Then use --direction {option} "
+        f"(direction = {line}).\n"
+        "- The column is the confidence in the predicted class. Then set 'predicted' to its column.\n"
+        f"- It is the probability of the other class. Then set 'score' to that of {origin.positive!r}."
     )
 
 
@@ -92,7 +99,7 @@ def oddities(sample: Sample, column: str, metrics: Metrics) -> tuple[Oddity, ...
         found.append("two_values")
     if metrics.auc.value >= _NEAR_PERFECT_AUC and metrics.above_chance > critical_value():
         found.append("near_perfect")
-    least = min(oriented(end, sample.direction) for end in (table.lowest, table.highest))
+    least = min(oriented(end, sample.direction_of(column)) for end in (table.lowest, table.highest))
     if sample.is_probability(column) and least >= 0.5 and sample.seen.sum() >= 30:
         found.append("never_below_half")
     return tuple(found)

@@ -50,7 +50,7 @@ def measure(sample: Sample, column: str) -> Metrics:
         auc_variance=variance,
         auc_noise=math.sqrt(noise),
         average_precision=average_precision,
-        brier=_brier(sample, table) if sample.is_probability(column) else None,
+        brier=_brier(sample, column) if sample.is_probability(column) else None,
     )
 
 
@@ -164,10 +164,10 @@ def _variance_if_noise(table: ScoreTable) -> float:
     return max(1 - ties, 0.0) / 12 * (1 / table.effective_size(0) + 1 / table.effective_size(1))
 
 
-def _brier(sample: Sample, table: ScoreTable) -> float:
-    total = 0.0
+def _brier(sample: Sample, column: str) -> float:
+    table, total = sample.table(column), 0.0
     for outcome, each in enumerate(table.classes):
         for part in bulk.parts(len(each.scores)):
-            chances = sample.stated_chance(each.scores[part].astype(float))
+            chances = sample.stated_chance(column, each.scores[part].astype(float))
             total += each.weighted_sum((chances - outcome) ** 2, part.start)
     return total / table.weight

@@ -64,8 +64,8 @@ class Appraiser:
         formula = None if payoff is None else payoff.formula_threshold
         policies = self.alternatives.policies | {"default": sample.default_policy(column)}
         if formula is not None and sample.is_probability(column):
-            threshold = formula if sample.direction == "high" else 1 - formula
-            policies["formula"] = Policy("threshold", column, sample.direction, threshold)
+            threshold = formula if sample.direction_of(column) == "high" else 1 - formula
+            policies["formula"] = Policy("threshold", column, sample.direction_of(column), threshold)
         options = {key: self.appraise(self.tuner.fixed(each)) for key, each in policies.items() if each}
         if self.prices is not None:
             options["best_in_sample"] = self.count(best_in_sample(sample, column, self.prices))

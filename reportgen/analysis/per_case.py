@@ -131,7 +131,8 @@ class PerCaseTuner:
             self._last = payoff, Ranking(kinds.gains(Prices.of(payoff, study.sample.amounts)), kinds.learned)
         flags, possible = self._last[1].flags(limits)
         if draft:
-            policy = Policy("per_case", self._model.bins.column, study.sample.direction) if possible else None
+            column = self._model.bins.column
+            policy = Policy("per_case", column, study.sample.direction_of(column)) if possible else None
         else:
             policy = self._fitted_rule(payoff, limits)
         if policy is None:
@@ -143,8 +144,9 @@ class PerCaseTuner:
         sample, model = self._study.sample, self._model
         chances = tuple(float(f"{chance:.4g}") for chance in model.chances[0])
         steps = ChanceMap(tuple(model.bins.edges[1:-1].tolist()), chances)
+        column = model.bins.column
         policy = Policy(
-            "per_case", model.bins.column, sample.direction, least_gain=0.0, chance_map=steps, payoff=payoff
+            "per_case", column, sample.direction_of(column), least_gain=0.0, chance_map=steps, payoff=payoff
         )
         if limits.allow(*sample.flagged(policy)):
             return policy

@@ -22,7 +22,8 @@ def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:
     """The current threshold belongs to the first score column."""
     if settings.current_threshold is None:
         return None
-    return Policy("threshold", next(iter(cases.scores)), settings.direction, settings.current_threshold)
+    column = next(iter(cases.scores))
+    return Policy("threshold", column, settings.direction_of(column), settings.current_threshold)
 
 
 def tuner_of(study: Study, settings: Settings) -> Tuner:

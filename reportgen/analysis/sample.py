@@ -9,7 +9,7 @@ from reportgen.analysis.bulk import side_by_side
 from reportgen.analysis.policy import Policy, oriented
 from reportgen.analysis.table import ClassScores, ScoreTable
 from reportgen.cases import Bools, Cases, Floats, Ints
-from reportgen.settings.data import Direction
+from reportgen.settings.data import Direction, Directions, direction_in
 
 
 class Sample:
@@ -18,7 +18,7 @@ class Sample:
     def __init__(
         self,
         cases: Cases,
-        direction: Direction = "high",
+        direction: Directions = "high",
         base_rate: float | None = None,
         probability: bool | None = None,
     ) -> None:
@@ -72,8 +72,11 @@ class Sample:
     def groups(self) -> int | None:
         return None if self.cases.group is None else int(np.count_nonzero(np.bincount(self.cases.group)))
 
+    def direction_of(self, column: str) -> Direction:
+        return direction_in(self.direction, column)
+
     def scores(self, column: str) -> Floats:
-        return np.asarray(oriented(self.cases.scores[column], self.direction))
+        return np.asarray(oriented(self.cases.scores[column], self.direction_of(column)))
 
     def table(self, column: str) -> ScoreTable:
         if column not in self._tables:
@@ -126,20 +129,28 @@ class Sample:
 
     def in_unit_range(self, column: str) -> bool:
         table = self.table(column)
-        return all(0 <= oriented(end, self.direction) <= 1 for end in (table.lowest, table.highest))
+        return all(
+            0 <= oriented(end, self.direction_of(column)) <= 1 for end in (table.lowest, table.highest)
+        )
 
-    def stated_chance(self, scores: Floats) -> Floats:
+    def stated_chance(self, column: str, scores: Floats) -> Floats:
         """The chance of a positive that oriented probabilities claim."""
-        return scores if self.direction == "high" else 1 + scores
+        return scores if self.direction_of(column) == "high" else 1 + scores
 
     def policy_at(self, column: str, cutoff: float) -> Policy:
         """The policy that flags from an oriented cutoff up."""
         if np.isinf(cutoff):
             return Policy("all" if cutoff < 0 else "none")
-        return Policy("threshold", column, self.direction, float(oriented(cutoff, self.direction)))
+        return Policy(
+            "threshold", column, self.direction_of(column), float(oriented(cutoff, self.direction_of(column)))
+        )
 
     def default_policy(self, column: str) -> Policy | None:
-        return Policy("threshold", column, self.direction, 0.5) if self.is_probability(column) else None
+        return (
+            Policy("threshold", column, self.direction_of(column), 0.5)
+            if self.is_probability(column)
+            else None
+        )
 
     def tiers(self, policy: Policy) -> tuple[Ints, Floats]:
         """``policy.tiers`` of these rows. They are kept, since a per-case rule is slow to work out."""

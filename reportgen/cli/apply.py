@@ -9,7 +9,7 @@ from reportgen.cli.options import settings_options, single_option
 from reportgen.cli.terminal import progress, show_result
 from reportgen.settings.data import DataSettings
 
-_READING = ("sheet", "decimal", "encoding")
+_READING = ("predicted", "sheet", "decimal", "encoding")
 
 
 @click.command()

@@ -12,8 +12,7 @@ from reportgen.render.files import check_outputs
 from reportgen.report.formats import check_suffixes
 from reportgen.settings.approval import ApprovalSettings
 from reportgen.settings.gates import GateSettings
-
-_MEMO_ONLY = ("sections", "one_page", "audit", "target_recall")
+from reportgen.settings.unused import NEVER_USED
 
 
 @click.command()
@@ -23,7 +22,7 @@ _MEMO_ONLY = ("sections", "one_page", "audit", "target_recall")
 @single_option("--policy", metavar="FILE", help="Judge the policy of this stored result as it is.")
 @single_option("--reference", metavar="FILE", help="Earlier data, to choose the policy and measure drift on.")
 @single_option("--split-date", metavar="YYYY-MM-DD", help="Choose before this day, and judge from it on.")
-@settings_options(GateSettings, ApprovalSettings, *COMMON_SETTINGS, without=_MEMO_ONLY)
+@settings_options(GateSettings, ApprovalSettings, *COMMON_SETTINGS, without=NEVER_USED["approval"])
 def command(
     source: str, outputs: tuple[Path, ...], overrides: dict[str, Any], **shortcuts: Any
 ) -> int | None:

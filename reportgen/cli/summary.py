@@ -13,7 +13,8 @@ from reportgen.report.formats import DOCUMENT_SUFFIXES, check_suffixes
 from reportgen.report.sources import read_source
 from reportgen.settings.email import MailSettings
 from reportgen.settings.gates import GateSettings
-from reportgen.settings.summary import MEMO_ONLY, SummarySettings
+from reportgen.settings.summary import SummarySettings
+from reportgen.settings.unused import NEVER_USED
 
 
 @click.command()
@@ -22,7 +23,11 @@ from reportgen.settings.summary import MEMO_ONLY, SummarySettings
 @click.option("--send", is_flag=True, help="Send the mail to those who have not had this period's.")
 @click.option("--resend", is_flag=True, help="With --send: also try those who are failed or unknown.")
 @settings_options(
-    SummarySettings, MailSettings, GateSettings, *COMMON_SETTINGS, without=(*MEMO_ONLY, "base_rate")
+    SummarySettings,
+    MailSettings,
+    GateSettings,
+    *COMMON_SETTINGS,
+    without=(*NEVER_USED["summary"], "base_rate"),
 )
 def command(
     source: str, outputs: tuple[Path, ...], send: bool, resend: bool, overrides: dict[str, Any]

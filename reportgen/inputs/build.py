@@ -12,14 +12,18 @@ from reportgen.inputs.arrow import distinct, release_memory
 from reportgen.inputs.categories import read_groups, read_segments
 from reportgen.inputs.columns import named_columns
 from reportgen.inputs.dates import read_dates
+from reportgen.inputs.ids import copied_rows
 from reportgen.inputs.labels import LabelReading, outcomes_by_code, read_labels
 from reportgen.inputs.numbers import read_numbers, refuse_any, shared_decimal
+from reportgen.inputs.predictions import chance_of_positive
+from reportgen.inputs.probabilities import within_unit_range
 from reportgen.inputs.source import Column, Kind
 from reportgen.inputs.usable import Outcomes, present_entries, usable_entries, with_pending_filled
 from reportgen.settings import Settings
 from reportgen.settings.payoff import LARGEST_VALUE
 
 _NUMERIC = ("score", "baseline", "weight", "count", "payoff")
+_FEW_VALUES = ("label", "predicted", "segment")
 _MOST_LABELS = 10_000
 
 
@@ -27,7 +31,7 @@ def column_kinds(settings: Settings) -> dict[str, Kind]:
     """The columns to read. One with two parts, such as amount and segment, is read as it is written."""
     kinds: dict[str, Kind] = {}
     for role, name in named_columns(settings):
-        kind: Kind = "number" if role in _NUMERIC else "few" if role in ("label", "segment") else "text"
+        kind: Kind = "number" if role in _NUMERIC else "few" if role in _FEW_VALUES else "text"
         kinds[name] = kind if kinds.get(name, kind) == kind else "text"
     return kinds
 
@@ -41,11 +45,27 @@ def build_cases(
     """
     release_memory()
     numbers = read_all_numbers(columns, settings)
+    score = columns[settings.score[0]] if settings.predicted else None
     for name in [name for name, kind in column_kinds(settings).items() if kind == "number"]:
         del columns[name]
     release_memory()
     present = present_entries(numbers, settings)
+    # A join has checked the ids of both its tables. A group says that rows are meant to repeat.
+    if settings.id and settings.outcomes is None and settings.id != settings.group:
+        copies = copied_rows(columns[settings.id], columns, numbers)
+        present[copies] = False
+        if len(copies):
+            origin = origin.noting(
+                f"Counted each {settings.id!r} once: {len(copies):,} of the rows repeated an earlier one."
+            )
     outcome, reading = _read_outcomes(columns.get(settings.label or ""), present, settings, outcomes)
+    if score is not None:
+        predicted = columns[str(settings.predicted)]
+        numbers[score.name] = chance_of_positive(score, numbers[score.name], predicted, reading, settings)
+        origin = origin.noting(
+            f"Took the chance of {reading.positive!r} as the score: {score.name!r} where {predicted.name!r} "
+            f"is {reading.positive!r}, and 1 minus it elsewhere."
+        )
     dates, date_notes = read_dates(columns[settings.date], settings) if settings.date else (None, [])
 
     if outcomes == "partial":
@@ -83,7 +103,7 @@ def build_cases(
             notes=notes,
         ),
     )
-    return cases, keep
+    return within_unit_range(cases, settings), keep
 
 
 def read_all_numbers(columns: Mapping[str, Column], settings: Settings) -> dict[str, Floats]:

@@ -1,27 +1,35 @@
 """Which column plays which part. Needs only the names and, to choose unasked, the first rows."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
-from reportgen.errors import InputError, listing
+from reportgen.cases import Cases
+from reportgen.errors import InputError, listing, suggestion
 from reportgen.inputs.cells import is_missing, looks_numeric, rough_value
 from reportgen.inputs.labels import is_standard, label_key
-from reportgen.inputs.names import as_written, fold, match_column
+from reportgen.inputs.names import as_written, match_column, spellings, words
+from reportgen.inputs.predictions import (
+    check_guessed_label,
+    check_not_confidence,
+    follows_score,
+    named_as_call,
+    named_as_truth,
+    own_call,
+)
+from reportgen.inputs.source import Sample, Source
 from reportgen.settings import Settings
+from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff
-
-Sample = Mapping[str, Sequence[str]]
 
 TRUTH_NAMES = frozenset(
     ("label", "labels", "true label", "y", "y true", "y test", "truth", "ground truth", "actual", "target",
      "outcome")
 )  # fmt: skip
-_PREDICTION = re.compile(r"\b(pred|predicted|predictions?|y ?hat|flag|flagged|decision)\b")
 _SCORE = re.compile(r"\b(scores?|pred|predicted|predictions?|y ?hat|p|pd|confidence|logit)\b|prob")
-ONE_COLUMN = ("label", "baseline", "weight", "count", "group", "date")
+ONE_COLUMN = ("label", "predicted", "baseline", "weight", "count", "group", "date", "id")
 SEVERAL_COLUMNS = ("score", "segment")
 
 
@@ -43,11 +51,20 @@ def choose_columns(
     notes = []
     if not settings.score or (labelled and settings.label is None):
         taken = {name for role, name in named_columns(settings) if role != "segment"}
-        free = {name: cells for name, cells in sample().items() if name not in taken and as_written(name)}
-        label = [settings.label] if settings.label or not labelled else _sole_label(free)
+        first = sample()
+        free = {name: cells for name, cells in first.items() if name not in taken and as_written(name)}
+        label, calls = [settings.label], {}
+        if labelled and not settings.label:
+            calls = _own_calls(
+                free, {name: first[name] for name in settings.score or _score_candidates(free)}
+            )
+            label = [name for name in _sole_label(free) if name not in calls]
         scores = settings.score or _sole_score({k: cells for k, cells in free.items() if k not in label})
         if not (label and scores):
-            raise InputError("\n".join(_questions(free, table, ask_label=not label, ask_score=not scores)))
+            rest = {name: cells for name, cells in free.items() if name not in calls}
+            lines = _questions(rest, table, ask_label=not label, ask_score=not scores)
+            lines += [own_call(*pair) for pair in calls.items() if not label]
+            raise InputError("\n".join(lines))
         if label[0] != settings.label:
             notes.append(f"Took the outcomes from column {label[0]!r}.")
         if not settings.score:
@@ -57,7 +74,54 @@ def choose_columns(
         raise InputError(
             f"Column {settings.label!r} cannot be both the outcome and a score. Name two columns."
         )
+    settings = with_directions(settings)
+    _check_predicted(settings)
     return settings, notes
+
+
+def _check_predicted(settings: Settings) -> None:
+    if settings.predicted is None:
+        return
+    if settings.predicted in (settings.label, *settings.score):
+        raise InputError(
+            f"Column {settings.predicted!r} cannot be both 'predicted' and the outcome or the score. "
+            "Name three columns."
+        )
+    if len(settings.score) > 1:
+        raise InputError(
+            "'predicted' goes with one 'score', the confidence in it. To compare models, give each one's "
+            "chance of a positive."
+        )
+    if settings.direction != "high" or settings.probability is False:
+        raise InputError(
+            "With 'predicted', the score becomes the chance of a positive. Leave out 'direction' and "
+            "'probability'."
+        )
+
+
+def check_reading(cases: Cases, chosen: Settings, given: Settings, table: Source, *, whole: bool) -> None:
+    """What only all the cases can show: a prediction taken for the outcome, or a confidence for a chance."""
+    if given.label is None and chosen.label is not None:
+        check_guessed_label(cases, chosen.label)
+    used = {name for _, name in named_columns(chosen)}
+    check_not_confidence(
+        cases, chosen, [name for name in table.names if name not in used], table.sample, whole=whole
+    )
+
+
+def with_directions(settings: Settings) -> Settings:
+    """Directions under the score columns' own spellings, and as one word where they agree."""
+    if isinstance(settings.direction, str):
+        return settings
+    by_column: dict[str, Direction] = dict.fromkeys(settings.score, "high")
+    for name, direction in settings.direction.items():
+        found = spellings(name, settings.score)
+        if len(found) != 1:
+            hint = suggestion(name, settings.score)
+            raise InputError(f"'direction' names {name[:60]!r}, which is not in 'score'. {hint}")
+        by_column[found[0]] = direction
+    shared = set(by_column.values())
+    return settings.model_copy(update={"direction": shared.pop() if len(shared) == 1 else by_column})
 
 
 def choose_label(sample: Sample, table: str) -> str:
@@ -78,11 +142,6 @@ def _respell(settings: Settings, names: Sequence[str], table: str) -> Settings:
             **{key: replace(cell, column=real[cell.column]) if cell.column else cell for key, cell in cells}
         )
     return settings.model_copy(update=update)
-
-
-def words(name: str) -> str:
-    """A name as plain words: "y true" for ``yTrue`` and ``Y_TRUE``."""
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", as_written(name)))))
 
 
 def _label_candidates(sample: Sample) -> list[str]:
@@ -106,6 +165,16 @@ def _label_candidates(sample: Sample) -> list[str]:
     return sorted(filter(could_be, sample), key=lambda name: words(name) not in TRUTH_NAMES)
 
 
+def _own_calls(sample: Sample, scores: Sample) -> dict[str, str]:
+    """The columns that could pass for outcomes but that a cut of a score reproduces, each with that score."""
+    return {
+        name: score
+        for name in _label_candidates(sample)
+        for score, cells in scores.items()
+        if name != score and not named_as_truth(name) and follows_score(sample[name], cells)
+    }
+
+
 def _sole_label(sample: Sample) -> list[str]:
     candidates = [name for name in _label_candidates(sample) if words(name) != "score"]
     named = [name for name in candidates if words(name) in TRUTH_NAMES]
@@ -113,7 +182,7 @@ def _sole_label(sample: Sample) -> list[str]:
     confident = any(words(name) == "score" and _within(cells, 0.5, 1) for name, cells in sample.items())
     if len(named) == 1 and (len(candidates) == 1 or not confident):
         return named
-    return candidates if len(candidates) == 1 and not _PREDICTION.search(words(candidates[0])) else []
+    return candidates if len(candidates) == 1 and not named_as_call(candidates[0]) else []
 
 
 def _within(cells: Sequence[str], low: float, high: float) -> bool:

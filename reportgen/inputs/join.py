@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from reportgen.cases import Ints
 from reportgen.errors import InputError
-from reportgen.inputs.arrow import blanks_as_nulls, from_numpy, to_numpy, trimmed
+from reportgen.inputs.arrow import from_numpy, to_numpy
 from reportgen.inputs.columns import choose_label
+from reportgen.inputs.ids import read_ids, repeats
 from reportgen.inputs.names import fold, match_column
 from reportgen.inputs.source import Column, Kind, Source
 
@@ -79,16 +80,11 @@ class Joined(Source):
 
 
 def _unique_ids(column: Column) -> Any:
-    """Ids as text, with null for a blank one. A frame with gaps writes the id 7 as 7.0."""
-    ids = trimmed(column.values)
-    if pc.any(pc.ends_with(ids, ".0")).as_py():
-        ids = pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
-    ids = blanks_as_nulls(ids)
-    if pc.count_distinct(ids).as_py() < len(ids) - ids.null_count:
-        first = to_numpy(pc.index_in(ids, value_set=ids, skip_nulls=True), np.int32, -1)
-        again = int(((first >= 0) & (first != np.arange(len(ids)))).argmax())
+    ids = read_ids(column)
+    again, first = repeats(ids)
+    if len(again):
         raise InputError(
-            f"The id {column.show(again)} repeats that of {column.place(int(first[again]))}. "
+            f"The id {column.show(again[0])} repeats that of {column.place(int(first[0]))}. "
             "A join needs one row for each id: remove the repeats, or set 'id' to another column."
         )
     return ids

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.cases import NEGATIVE, POSITIVE, UNKNOWN, Floats, Ints
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listing
 from reportgen.inputs.cells import MISSING, NO, YES
 from reportgen.inputs.names import fold
 from reportgen.settings import Settings
@@ -21,6 +21,10 @@ _NOT_KNOWN = frozenset(
     (*MISSING, "unknown", "pending", "tbd", "unlabeled", "unlabelled", "unreviewed", "not reviewed")
 )
 _MOST_SHOWN = 8
+ONE_AGAINST_THE_REST = (
+    "To catch one label among all cases, name it as 'positive' and set 'others' to \"negative\" "
+    "(--others negative)."
+)
 
 
 @dataclass(frozen=True)
@@ -71,19 +75,22 @@ def read_labels(counts: Mapping[str, float], settings: Settings, partial: bool =
     if positive is not None and positive == negative:
         raise InputError(f"'positive' and 'negative' are both {settings.positive!r}. Name two labels.")
     rest = [key for key in totals if key not in (positive, negative)]
+    against_rest = settings.others == "negative"
+    unsorted = None in (positive, negative) and not against_rest
     for setting, key in (("positive", positive), ("negative", negative)):
         if key is not None and key not in totals and totals:
             near = get_close_matches(key, rest[:1000], n=1, cutoff=0.85)
             may_be_absent = partial or (is_standard({key, *totals}) and len(totals) == 1)
-            if near or not may_be_absent or (len(rest) > 1 and None in (positive, negative)):
+            if near or not may_be_absent or (len(rest) > 1 and unsorted):
                 hint = f"Did you mean {shown[near[0]]!r}?" if near else "Name one of these."
                 raise InputError(
                     f"{setting!r} is {getattr(settings, setting)!r}, which no row has. {holds} {hint}"
                 )
-    if len(totals) > 2 and None in (positive, negative):
+    if len(totals) > 2 and unsorted:
         raise InputError(
-            f"{holds} An outcome needs two values. Set both 'positive' and 'negative' to leave the other "
-            "rows out, or set 'label' if this is the wrong column."
+            f"{holds} An outcome needs two values. {ONE_AGAINST_THE_REST} If the other labels never reach "
+            "this decision, set both 'positive' and 'negative', and 'others' to \"exclude\". Or set 'label' "
+            "if this is the wrong column."
         )
 
     notes = []
@@ -109,6 +116,16 @@ def read_labels(counts: Mapping[str, float], settings: Settings, partial: bool =
         )
 
     known = {positive: POSITIVE, negative: NEGATIVE}
+    if against_rest and any(key not in known for key in totals):
+        negatives = sorted(key for key in totals if key != positive)
+        if twins := [key for key in negatives if label_key(key.strip(".,;:!'\"")) == positive]:
+            raise InputError(
+                f"{holds} {shown[twins[0]]!r} would count as negative, though it looks like "
+                f"{settings.positive!r}. Write that label one way."
+            )
+        known |= dict.fromkeys(negatives, NEGATIVE)
+        notes.append(f"Took {listing((shown[key] for key in negatives), _MOST_SHOWN)} as negative.")
+        shown[negative] = f"not {shown.get(positive, settings.positive)}"
     return LabelReading(
         {text: known.get(key, OTHER) if key in totals else UNKNOWN for text, key in keys.items()},
         shown.get(positive, settings.positive or positive),

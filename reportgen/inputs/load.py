@@ -11,9 +11,9 @@ from reportgen.cases import Bools, Cases, Floats, Ints, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import from_texts, release_memory
 from reportgen.inputs.build import build_cases, column_kinds
-from reportgen.inputs.columns import choose_columns, named_columns
+from reportgen.inputs.columns import check_reading, choose_columns, named_columns
 from reportgen.inputs.engines.choose import check_rows_may_load, is_remote, open_remote
-from reportgen.inputs.files import location_of
+from reportgen.inputs.files import location_of, unread_options
 from reportgen.inputs.formats import open_table
 from reportgen.inputs.formats.arrays import with_arrays
 from reportgen.inputs.formats.frames import open_frame
@@ -95,10 +95,12 @@ def opened(
             if is_remote(data, settings):
                 source: Source = open_remote(data, settings, scratch)
             elif location is not None:
-                wanted += ids if joins else label
+                wanted += [] if joins else label
                 source = open_table(location, settings, scratch, wanted, settings.sheet)
             else:
                 source = open_frame({} if data is None else data)
+            if location is None or is_remote(data, settings):
+                source.notes += unread_options(settings, source.name)
             if arrays:
                 source, settings = with_arrays(source, data, arrays, settings)
             if joins and source.names:
@@ -141,6 +143,7 @@ def read_cases(source: Source, settings: Settings, outcomes: Outcomes) -> tuple[
     if outcomes == "required" and not len(cases):
         reason = "every weight or count is 0" if len(kept) else "it has column names but no rows"
         raise InputError(f"{source.name} holds no cases: {reason}.")
+    check_reading(cases, settings, given, source, whole=outcomes == "required")
     if outcomes == "unused":
         return cases, settings.model_copy(update={"label": given.label}), kept
     # Until an outcome has been seen, the positive label is only the default.

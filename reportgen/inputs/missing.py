@@ -6,7 +6,9 @@ import numpy as np
 
 from reportgen.cases import Floats, Ints
 from reportgen.errors import InputError
+from reportgen.inputs.labels import ONE_AGAINST_THE_REST
 from reportgen.settings import Settings
+from reportgen.settings.data import Direction
 
 MOST_MISSING = 0.05
 # How often a row with an outcome may outrank one without, and by how many standard errors.
@@ -29,8 +31,19 @@ def check_missing_share(missing: Mapping[str, float], total: float, settings: Se
         )
 
 
+def check_other_share(other: float, total: float, settings: Settings, table: str) -> None:
+    """Cases with a third label still get a score and may be flagged, so they are not left out unasked."""
+    if other > MOST_MISSING * total and settings.others is None:
+        raise InputError(
+            f"{other / total:.1%} of the cases in {table} are neither {settings.positive!r} nor "
+            f"{settings.negative!r}. Without them, the hit rate and the workload would not be those of all "
+            f"cases. {ONE_AGAINST_THE_REST} Only if such cases never reach this decision, or have no outcome "
+            'yet, set it to "exclude".'
+        )
+
+
 def check_unlabelled_scores(
-    labelled: Floats, unlabelled: Floats, settings: Settings, weighted: Floats | None = None
+    labelled: Floats, unlabelled: Floats, direction: Direction, weighted: Floats | None = None
 ) -> None:
     """Refuse data in which mainly the cases that the model ranks low lack an outcome.
 
@@ -39,7 +52,7 @@ def check_unlabelled_scores(
     known, unknown = labelled.sum(), unlabelled.sum()
     if not known or unknown <= MOST_MISSING * (known + unknown):
         return
-    step = -1 if settings.direction == "low" else 1
+    step = -1 if direction == "low" else 1
     labelled, unlabelled = labelled[::step], unlabelled[::step]
     below = np.cumsum(unlabelled) - unlabelled / 2
     outranks = (labelled * below).sum() / (known * unknown)

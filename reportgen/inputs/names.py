@@ -31,6 +31,11 @@ def as_written(name: str) -> str:
     return re.sub(r" ?\(column \d+\)$", "", name)
 
 
+def words(name: str) -> str:
+    """A name as plain words: "y true" for ``yTrue`` and ``Y_TRUE``."""
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", as_written(name)))))
+
+
 def spellings(wanted: str, names: Sequence[str]) -> list[str]:
     """The names that could be meant. An exact one stands alone."""
     if wanted in names:

@@ -1,7 +1,7 @@
 """What every format gives: named columns that know where their cells came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -12,6 +12,8 @@ from reportgen.inputs.arrow import as_text, filled, pick
 # What a column is wanted for. A reader may use it to skip work: "few" is text with few distinct values.
 Kind = Literal["number", "few", "text"]
 SAMPLE_ROWS = 1000
+# The first rows of each column, as text.
+Sample = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)

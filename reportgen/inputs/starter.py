@@ -9,9 +9,11 @@ from pathlib import Path
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.inputs.cells import is_missing, looks_numeric
-from reportgen.inputs.columns import Sample, named_columns, words
+from reportgen.inputs.columns import named_columns
 from reportgen.inputs.load import opened, read_cases
-from reportgen.inputs.names import as_written
+from reportgen.inputs.names import as_written, words
+from reportgen.inputs.predictions import named_as_call
+from reportgen.inputs.source import Sample
 from reportgen.settings import Settings
 from reportgen.settings.data import DataSettings
 from reportgen.settings.locations import STANDARD_INPUT, change_locations, is_url
@@ -20,7 +22,9 @@ from reportgen.settings.payoff import Linear
 _EXPLAINED = {
     "label": "the true outcome",
     "positive": "the outcome that you want to catch",
+    "others": "what the other labels are",
     "score": "the model's score",
+    "predicted": "the class in which the score is the confidence",
 }
 _AMOUNT = re.compile(r"\b(amount|amt|value|loss|cost|price|balance|exposure|revenue)\b")
 _DATE = re.compile(r"\b(date|day|time|timestamp|datetime)\b| at$")
@@ -85,16 +89,21 @@ def _seen_from(folder: Path, location: str) -> str:
 
 def _line(key: str, value: object, comment: str | None) -> str:
     single = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return f"{key} = {_toml(single)}" + (f"  # {comment}" if comment else "")
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
     # JSON's strings, lists and booleans are also TOML's, but for one control character.
-    text = json.dumps(single, ensure_ascii=False).replace("\x7f", "\\u007f")
-    return f"{key} = {text}" + (f"  # {comment}" if comment else "")
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _column_hints(spare: Sample, given: Mapping[str, object]) -> str:
     def is_segment(name: str) -> bool:
         values = {cell for cell in spare[name] if not is_missing(cell)}
         few = 2 <= len(values) <= min(20, len(spare[name]) / 2)
-        return few and not any(map(looks_numeric, values)) and "pred" not in words(name)
+        return few and not any(map(looks_numeric, values)) and not named_as_call(name)
 
     dates = [name for name in spare if _DATE.search(words(name))]
     dates += [name for name, cells in spare.items() if any(map(_WRITTEN_DATE.match, cells))]

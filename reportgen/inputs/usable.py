@@ -13,7 +13,12 @@ from numpy.typing import NDArray
 from reportgen.cases import NEGATIVE, POSITIVE, UNKNOWN, Bools, Floats, Ints, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.labels import OTHER
-from reportgen.inputs.missing import check_missing_share, check_unlabelled_scores, score_bins
+from reportgen.inputs.missing import (
+    check_missing_share,
+    check_other_share,
+    check_unlabelled_scores,
+    score_bins,
+)
 from reportgen.settings import Settings
 
 Outcomes = Literal["required", "partial", "unused"]
@@ -61,6 +66,10 @@ def usable_entries(
     ``count`` and ``rows`` are the cases and the rows that each entry stands for; None is one each.
     """
     required = outcomes == "required"
+    sizes = None if count is None else np.where(np.isnan(count), 1 if rows is None else rows, count)
+    if outcome.min(initial=0) == OTHER:
+        other = _total(present & (outcome == OTHER), sizes)
+        check_other_share(other, _total(present, sizes), settings, origin.name)
     gaps = {_NO_SCORE: np.logical_or.reduce([np.isnan(numbers[name]) for name in settings.score])}
     if required:
         _check_unlabelled(numbers, outcome, count, present & ~gaps[_NO_SCORE], settings)
@@ -76,7 +85,6 @@ def usable_entries(
             keep &= ~gap
     if not excluded:
         return keep, origin
-    sizes = None if count is None else np.where(np.isnan(count), 1 if rows is None else rows, count)
     lost = {reason: _total(gap, sizes) for reason, gap in gaps.items()}
     unmatched = origin.excluded if required else {}
     if required or not keep.any():
@@ -115,11 +123,12 @@ def _check_unlabelled(
         if settings.weight:
             weighted = _sums(bins, known * sizes * np.nan_to_num(numbers[settings.weight][rows]))
         try:
-            check_unlabelled_scores(labelled, unlabelled, settings, weighted)
+            check_unlabelled_scores(labelled, unlabelled, settings.direction_of(name), weighted)
         except InputError as error:
             if (outcome[rows] == OTHER).any():
                 raise InputError(
-                    f"{error} If the other labels are real outcomes, set 'allow_missing'."
+                    f"{error} If the other labels are real outcomes, set 'others' to \"negative\", or "
+                    "set 'allow_missing' to leave them out all the same."
                 ) from None
             raise
 

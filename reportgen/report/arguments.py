@@ -7,7 +7,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats.frames import is_from
 from reportgen.report.sources import Source, read_source
 
-_COLUMNS = ("label", "score", "weight", "count", "baseline", "group", "segment", "date")
+_COLUMNS = ("label", "score", "predicted", "weight", "count", "baseline", "group", "segment", "date", "id")
 
 
 def read_arguments(data: object, given: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:

@@ -136,14 +136,16 @@ def _check_cases(features: Any, labels: Any) -> None:
 
 
 def _checked_settings(settings: Settings, given: Mapping[str, Any], methods: Mapping[str, str]) -> Settings:
-    if "label" in given or "score" in given or settings.direction == "low":
+    if "label" in given or "score" in given or "predicted" in given or settings.direction != "high":
         raise InputError(
             "The outcomes are y and the scores are the model's, with high meaning positive. "
-            "Leave out 'label', 'score' and 'direction'."
+            "Leave out 'label', 'score', 'predicted' and 'direction'."
         )
-    update: dict[str, Any] = {"label": None, "score": ()}
+    update: dict[str, Any] = {"label": None, "score": (), "predicted": None}
     if set(methods.values()) == {MARGIN}:
         update["probability"] = False
+    elif MARGIN not in methods.values() and settings.probability is None:
+        update["probability"] = True
     return settings.model_copy(update=update)
 
 
@@ -155,7 +157,7 @@ def _positive_label(frame: object, settings: Settings, arrays: Mapping[str, Any]
 
 def _every_row(frame: object, settings: Settings, arrays: Mapping[str, Any]) -> Cases:
     """The outcomes and groups, with no row left out for a gap in another column."""
-    unused = dict.fromkeys(("payoff", "weight", "count", "baseline", "date")) | {"segment": ()}
+    unused = dict.fromkeys(("payoff", "weight", "count", "baseline", "date", "id")) | {"segment": ()}
     kept = {role: values for role, values in arrays.items() if role in ("label", "score", "group")}
     return load_cases(frame, settings.model_copy(update=unused), arrays=kept, outcomes="partial")[0]
 

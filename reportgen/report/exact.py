@@ -70,7 +70,7 @@ def _in_memo(analysis: MemoAnalysis) -> Printed:
     thresholds = [results.formula_shortened, *(each.threshold for each in results.audits)]
     thresholds += [each.threshold for each in results.recall_targets]
     policies = [
-        analysis.sample.policy_at(results.model, oriented(each, settings.direction))
+        analysis.sample.policy_at(results.model, oriented(each, settings.direction_of(results.model)))
         for each in thresholds
         if each is not None
     ]

@@ -12,7 +12,7 @@ from reportgen.analysis.policy import Policy
 from reportgen.analysis.verdict import Verdict
 from reportgen.cases import Cases
 from reportgen.document.blocks import Document
-from reportgen.errors import InputError, listing
+from reportgen.errors import InputError
 from reportgen.render.arrange import arrange
 from reportgen.report.arguments import read_arguments
 from reportgen.report.base import BaseReport
@@ -24,6 +24,7 @@ from reportgen.sections.memo import compose_memo
 from reportgen.sections.options_table import key_figures
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
+from reportgen.settings.unused import unused_notices
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -63,8 +64,7 @@ class Report(BaseReport):
     @property
     def notices(self) -> tuple[str, ...]:
         """The choices made while reading, the rows left out, and what is odd about the scores."""
-        found, unused = notices(self.results, self._wording), self.settings.set_aside_by("memo")
-        return (*found, f"A memo does not use {listing(unused)}.") if unused else found
+        return (*notices(self.results, self._wording), *unused_notices(self.settings, "memo"))
 
     @property
     def verdict(self) -> Verdict | None:

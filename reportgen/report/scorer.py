@@ -52,7 +52,9 @@ class PayoffScorer:
         arrays = {"label": np.asarray(y), "score": self._scores(estimator, X, way)}
         if sample_weight is not None:
             arrays["weight"] = np.asarray(sample_weight)
-        cases, settings = load_cases(X if payoff.columns else None, self.settings, arrays=arrays)
+        # The scores are the estimator's own, so there is nothing to doubt or mend in them.
+        as_given = self.settings.model_copy(update={"probability": False})
+        cases, settings = load_cases(X if payoff.columns else None, as_given, arrays=arrays)
         assert settings.payoff is not None
         sample = Sample(cases, base_rate=settings.base_rate)
         if way == "tuned":

@@ -28,6 +28,15 @@ class Source:
         return list(dict.fromkeys([*own, *named, *input_files(self.frame, self.settings)]))
 
 
+def with_scores_of(result: Mapping[str, Any], settings: Settings) -> Settings:
+    """A policy made with ``predicted`` cuts the chance of a positive, and not the confidence as it stands."""
+    stored = result.get("settings")
+    predicted = stored.get("predicted") if isinstance(stored, Mapping) else None
+    if isinstance(predicted, str) and settings.predicted is None and settings.probability is None:
+        return settings.model_copy(update={"predicted": predicted})
+    return settings
+
+
 def read_source(source: object, overrides: Mapping[str, Any]) -> Source:
     """``source`` is a .toml file, or data: a path, "-", a database URL or a frame."""
     place = os.fspath(source) if isinstance(source, str | os.PathLike) else None

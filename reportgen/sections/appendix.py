@@ -30,7 +30,8 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
     source = w.counted(data.rows) + ("" if origin.name == Origin().name else f" in {origin.name}")
     if data.first_date is not None and data.last_date is not None:
         source += f", from {numbers.date(data.first_date)} to {numbers.date(data.last_date)}"
-    scores = f"{column}, from {numbers.number(data.lowest_score)} to {numbers.number(data.highest_score)}"
+    name = column if settings.predicted is None else f"{column} as the chance of “{origin.positive}”"
+    scores = f"{name}, from {numbers.number(data.lowest_score)} to {numbers.number(data.highest_score)}"
     kind = "read as probabilities" if data.is_probability else "not probabilities"
     rows = [
         ("Data", " ".join(filter(None, (f"{source}.", rows_left_out(data.origin, w), *origin.notes)))),
@@ -39,7 +40,7 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
             f"{origin.label}: “{origin.positive}” is positive ({w.counted(data.positives)}), and "
             f"“{origin.negative}” is negative.",
         ),
-        ("Score", f"{scores}, {kind}. {settings.direction.capitalize()} means positive."),
+        ("Score", f"{scores}, {kind}. {settings.direction_of(column).capitalize()} means positive."),
     ]
     sampling = []
     if settings.weight:

@@ -41,6 +41,18 @@ def rows_left_out(origin: Origin, w: Wording) -> str | None:
     return f"Left out: {series(reasons)}." if reasons else None
 
 
+def how_read(origin: Origin, w: Wording) -> str | None:
+    """What the reader must know of the data before using a threshold on it."""
+    settings, positive = w.settings, policies.quoted(origin.positive)
+    score = None
+    if settings.predicted is not None:
+        score = (
+            f"The score is the chance of {positive}: {policies.quoted(settings.score[0])} where "
+            f"{policies.quoted(settings.predicted)} is {positive}, and 1 minus it elsewhere."
+        )
+    return " ".join(filter(None, (score, rows_left_out(origin, w)))) or None
+
+
 def notices(r: MemoResults, w: Wording) -> tuple[str, ...]:
     """What the terminal says beside the decision."""
     odd = (" ".join(_ODDITIES[each]) for each in r.oddities)
@@ -64,7 +76,7 @@ def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         _thin_workload(r, w),
         _overflow(r, w),
         capital(alike),
-        rows_left_out(r.data.origin, w),
+        how_read(r.data.origin, w),
     )
     return Heading("What this rests on"), Bullets(tuple(each for each in items if each))
 

@@ -132,8 +132,8 @@ def _by_threshold(r: MemoResults, curve: PayoffCurve, w: Wording, points: list[M
     marks: list[Mark] = [line, *points]
     if r.limits.capacity is not None and r.limits.capacity < 1:
         edge = float(np.interp(r.limits.capacity, shares[::-1], x[::-1]))
-        marks.insert(0, _over_capacity(w, low if w.settings.direction == "high" else high, edge))
-    side = "least" if w.settings.direction == "high" else "most"
+        marks.insert(0, _over_capacity(w, low if w.settings.direction_of(r.model) == "high" else high, edge))
+    side = "least" if w.settings.direction_of(r.model) == "high" else "most"
     label = f"Threshold: {w.action} those whose score is at {side} this" + (" (log scale)" if log else "")
     axis = Axis(lambda tick: w.numbers.number(tick, 10), label, low, high, log)
     return Panel(axis, _value_axis(w, values, points), tuple(marks))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import ModelWrapValidatorHandler, model_validator
 
@@ -14,7 +14,7 @@ from reportgen.settings.email import MailSettings
 from reportgen.settings.engines import EngineSettings
 from reportgen.settings.gates import GateSettings
 from reportgen.settings.look import LookSettings
-from reportgen.settings.summary import SummarySettings
+from reportgen.settings.summary import Every, SummarySettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
 _SUMS = ("payoff", "ranges", "volume", "capacity")
@@ -33,6 +33,11 @@ class Settings(
     DataSettings,
 ):
     """Every setting. Build it with ``Settings.read``, which raises ``InputError``."""
+
+    @property
+    def summary_period(self) -> Every:
+        """What one summary covers."""
+        return self.every or next((each for each in get_args(Every) if each == self.period), "week")
 
     @model_validator(mode="wrap")
     @classmethod

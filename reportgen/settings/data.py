@@ -1,6 +1,8 @@
 """Settings that say where the data is and what its columns mean."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -11,6 +13,29 @@ from reportgen.settings.values import Many
 # Labels are matched as text, so that 1, "1" and true can all be typed.
 LabelValue = Annotated[str, BeforeValidator(str)]
 Direction = Literal["high", "low"]
+# One for all score columns, or each column's own.
+Directions = Direction | dict[str, Direction]
+
+
+def direction_in(directions: Directions, column: str) -> Direction:
+    return directions if isinstance(directions, str) else directions.get(column, "high")
+
+
+def _parse_directions(given: Any) -> Any:
+    """``low``, or ``bureau=low,p_new=high``. A column's name may hold spaces and commas."""
+    pair = r"\s*([^=]+?)\s*=\s*(\w+)\s*(?:[,;]|$)"
+    if isinstance(given, str) and re.fullmatch(f"(?:{pair})+", given):
+        pairs = re.findall(pair, given)
+        given = dict(pairs)
+        if len(given) < len(pairs):
+            raise InputError("A column is given twice. Keep one.")
+    for each in given.values() if isinstance(given, Mapping) else [given]:
+        if each not in get_args(Direction):
+            raise InputError(
+                f"{str(each)[:60]!r} is not a direction. Write 'high' or 'low', or name the score columns "
+                "that differ: bureau=low."
+            )
+    return given or "high"
 
 
 def _path_as_text(given: Any) -> Any:
@@ -27,8 +52,16 @@ class DataSettings(SettingsTable):
     label: str | None = Field(None, description="The column of true outcomes.")
     score: Many[str] = Field((), description="The column of scores. Repeat it to compare models.")
     positive: LabelValue | None = Field(None, description="The label of the outcome that you want to catch.")
-    negative: LabelValue | None = Field(None, description="The other label. Any third one is left out.")
-    direction: Direction = Field("high", description="Which scores mean positive: high or low.")
+    negative: LabelValue | None = Field(None, description="The other label.")
+    others: Literal["negative", "exclude"] | None = Field(
+        None, description="With more than two labels: count the rest as negative, or exclude them."
+    )
+    predicted: str | None = Field(
+        None, description="The column of the predicted class, if the score is the confidence in it."
+    )
+    direction: Annotated[Directions, BeforeValidator(_parse_directions)] = Field(
+        "high", description="Which scores mean positive: high or low, or for one of several, bureau=low."
+    )
     probability: bool | None = Field(
         None, description="Whether scores are probabilities. By default they are if all lie from 0 to 1."
     )
@@ -41,7 +74,7 @@ class DataSettings(SettingsTable):
     date: str | None = Field(None, description="The column of each case's date.")
     timezone: str = Field("UTC", description="Dates with an offset are converted to this zone: Europe/Paris.")
     outcomes: Location | None = Field(None, description="A second table with the outcomes, joined on id.")
-    id: str | None = Field(None, description="The column that names each case, in both tables.")
+    id: str | None = Field(None, description="The column that names each case once, in both tables if two.")
     allow_missing: bool = Field(False, description="Go on when over 5% of rows lack a label or a score.")
     sheet: str | None = Field(None, description="The sheet of an Excel workbook.")
     outcomes_sheet: str | None = Field(None, description="The sheet that holds the outcomes.")
@@ -50,6 +83,9 @@ class DataSettings(SettingsTable):
         None, description="The order of day, month and year, where 03/04/2026 is unclear."
     )
     encoding: str | None = Field(None, description="The encoding of a text file, if the one found is wrong.")
+
+    def direction_of(self, column: str) -> Direction:
+        return direction_in(self.direction, column)
 
     @field_validator("timezone")
     @classmethod
@@ -72,6 +108,14 @@ class DataSettings(SettingsTable):
         except (LookupError, ValueError):
             raise InputError(f"{name!r} is not an encoding. Write it like utf-8, cp1252 or cp932.") from None
         return name
+
+    @model_validator(mode="after")
+    def _others_are_beside_named_labels(self) -> Self:
+        if self.others is not None and self.positive is None:
+            raise InputError("'others' says what the other labels are, so it needs 'positive'.")
+        if self.others == "exclude" and self.negative is None:
+            raise InputError("'others' is \"exclude\", so it needs 'negative', the label to keep beside it.")
+        return self
 
     @model_validator(mode="after")
     def _outcomes_have_an_id(self) -> Self:

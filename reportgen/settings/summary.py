@@ -9,8 +9,6 @@ from reportgen.settings.data import Location
 from reportgen.settings.values import Day
 
 Every = Literal["day", "week", "month"]
-# One file may serve a memo too. These are the memo's questions, and no summary depends on them.
-MEMO_ONLY = ("ranges", "audit", "target_recall")
 
 
 class SummarySettings(SettingsTable):

@@ -40,6 +40,7 @@ def test_readings(values, settings, expected):
         (["1", "2"], {}, "'positive'"),
         (["-1", "0", "1"], {}, "needs two values"),
         (["fraud", "ok", "open"], {"positive": "fraud"}, r"'open' \(3\).*both 'positive' and 'negative'"),
+        (["fraud", "ok", "Fraud."], {"positive": "fraud", "others": "negative"}, "'Fraud.' would count as"),
         (["fraud", "ok"], {"positive": "frad"}, "Did you mean 'fraud'"),
         (["fraud", "ok"], {"positive": "frad", "negative": "ok", "partial": True}, "Did you mean 'fraud'"),
         (["fraud", "unknown"], {"positive": "fraud"}, "'unknown' as an unknown outcome"),
@@ -49,3 +50,32 @@ def test_readings(values, settings, expected):
 def test_refusals(values, settings, cause):
     with pytest.raises(InputError, match=cause):
         outcomes(values, **settings)
+
+
+@pytest.mark.parametrize("negative", [None, "ok"])
+def test_one_label_against_the_rest(negative):
+    values = ["fraud", "ok", "outage", "pending"]
+    assert outcomes(values, positive="fraud", negative=negative, others="negative") == [1, 0, 0, -1]
+    assert outcomes(values[1:], True, positive="fraud", negative=negative, others="negative") == [0, 0, -1]
+
+
+@pytest.mark.parametrize("mode", ["required", "partial"])
+def test_leaving_out_over_five_percent_needs_others(load, refusal, mode):
+    def table(third):
+        return {"y": ["a", "b", "c"], "score": [0.2, 0.1, 0.3], "n": [50, 45, third]}
+
+    settings = {"label": "y", "positive": "a", "negative": "b", "count": "n", "mode": mode}
+    assert len(load(table(5), **settings).labelled()) == 2
+    message = refusal(table(6), allow_missing=True, **settings)
+    assert message.index("--others negative") < message.index("exclude")
+    assert len(load(table(6), others="exclude", **settings).labelled()) == 2
+    assert load(table(6), others="negative", **settings).outcome.tolist() == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "lacking"),
+    [({"others": "negative"}, "positive"), ({"others": "exclude", "positive": 1}, "negative")],
+)
+def test_others_needs_the_labels_beside_it(settings, lacking):
+    with pytest.raises(InputError, match=f"needs '{lacking}'"):
+        Settings.read(settings)

@@ -38,7 +38,7 @@ def test_outcomes_only_for_reviewed_cases_are_refused(refusal, table, direction)
 
 def test_a_third_label_for_unreviewed_cases_is_refused(refusal, table):
     table["label"][table["score"] < 0.7] = 9
-    assert "Audit a random sample" in refusal(table, positive=1, negative=0)
+    assert "Audit a random sample" in refusal(table, positive=1, negative=0, others="exclude")
 
 
 def test_only_a_weighted_audit_lifts_that_refusal(load, refusal, table):

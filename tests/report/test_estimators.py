@@ -108,7 +108,13 @@ def test_columns_are_found_in_x_and_a_third_class_is_trained_on():
     features, labels = X.assign(amount=np.exp(X.c + 2)), np.where(X.c > 1.5, "other", WORDS)
     settings = {"positive": "fraud", "negative": "honest", "payoff": {"fp": -2, "fn": "-amount"}}
     report = from_estimator(
-        LogisticRegression(max_iter=2000), features, labels, 3, allow_missing=True, **settings
+        LogisticRegression(max_iter=2000),
+        features,
+        labels,
+        3,
+        others="exclude",
+        allow_missing=True,
+        **settings,
     )
     assert report.results.data.rows == (labels != "other").sum() and auc(report) > 0.85
     assert "amount" in report.results.data.mean_amounts

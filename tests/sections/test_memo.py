@@ -88,7 +88,12 @@ def test_a_gain_that_needs_no_model_is_called_that():
 )
 def test_odd_scores_are_called_out_on_page_one_and_in_the_terminal(score, warning):
     report = reportgen.analyze(
-        simulate(500).assign(score=score), label="label", score="score", payoff="fp=-1,fn=-9", one_page=True
+        simulate(500).assign(score=score),
+        label="label",
+        score="score",
+        payoff="fp=-1,fn=-9",
+        one_page=True,
+        probability=("0.5" in warning) or None,
     )
     assert warning in visible_text(report)
     assert warning in " ".join(report.notices)

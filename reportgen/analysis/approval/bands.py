@@ -52,11 +52,11 @@ def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ..
     np.maximum.at(highest, code, scores)
     claimed = None
     if sample.is_probability(column):
-        chances = sample.stated_chance(sample.scores(column).astype(float))
+        chances = sample.stated_chance(column, sample.scores(column).astype(float))
         claimed = np.bincount(code, chances * sample.row_weights())
     weight, positives = float(cells.weight.sum()), float(sample.total[1, 0])
     bands, caught = [], 0.0
-    for index in np.unique(cells.codes[0])[:: -1 if sample.direction == "high" else 1]:
+    for index in np.unique(cells.codes[0])[:: -1 if sample.direction_of(column) == "high" else 1]:
         inside = cells.codes[0] == index
         weights = cells.weight * inside
         observed = intervals.precision(cells, inside)

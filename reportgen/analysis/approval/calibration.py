@@ -49,7 +49,7 @@ def _is_off(ratio: Estimate | None) -> bool:
 
 def reliability(sample: Sample, column: str, seed: int) -> Reliability:
     """Fits are by unpenalised maximum likelihood, with sandwich errors."""
-    chances = sample.stated_chance(sample.scores(column).astype(float))
+    chances = sample.stated_chance(column, sample.scores(column).astype(float))
     outcome, weights = sample.positive.astype(float), sample.row_weights()
     weights = weights / weights.sum()
     errors = (chances - outcome) ** 2

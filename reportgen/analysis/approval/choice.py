@@ -37,10 +37,11 @@ def model_column(settings: Settings, stored: Policy | None) -> str:
             f"The column to approve, {column!r}, is not in 'score'. {suggestion(column, settings.score)}"
         )
     if stored is not None and stored.column is not None:
-        if (stored.column, stored.direction) != (column, settings.direction):
+        if (stored.column, stored.direction) != (column, settings.direction_of(column)):
             raise InputError(
                 f"The stored policy flags {stored.direction} scores of {stored.column!r}, but the settings "
-                f"name {settings.direction} scores of {column!r}. Correct 'direction' or 'approval.score'."
+                f"name {settings.direction_of(column)} scores of {column!r}. "
+                "Correct 'direction' or 'approval.score'."
             )
         if stored.payoff and not set(stored.payoff.columns) <= set(getattr(settings.payoff, "columns", ())):
             raise InputError(
@@ -57,7 +58,7 @@ def choose(
     threshold = settings.approving.threshold
     formula = payoff.formula_threshold if payoff else None
     if threshold is not None or stored is not None:
-        policy = stored or Policy("threshold", column, settings.direction, threshold)
+        policy = stored or Policy("threshold", column, settings.direction_of(column), threshold)
         check_threshold(policy.threshold, column, recommender.sample.is_probability(column))
         return Choice("stored" if stored else "stated", formula_threshold=formula), tuner.fixed(policy)
     if payoff is None and limits == Limits():

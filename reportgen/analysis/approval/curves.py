@@ -72,10 +72,10 @@ def histogram(sample: Sample, column: str) -> Histogram:
         low, high = table.lowest, max(table.highest, table.lowest + max(abs(table.lowest), 1) * 1e-3)
     edges = np.linspace(low, high, _HISTOGRAM_BINS + 1)
     reached = table.sums([-np.inf, *edges[1:-1], np.inf])[..., 0] / table.total[:, 0]
-    order = slice(None, None, 1 if sample.direction == "high" else -1)
+    order = slice(None, None, 1 if sample.direction_of(column) == "high" else -1)
     negatives, positives = (reached[:-1] - reached[1:])[order].T
     overlap = float(np.minimum(negatives, positives).sum())
-    return Histogram(oriented(edges, sample.direction)[order], negatives, positives, overlap)
+    return Histogram(oriented(edges, sample.direction_of(column))[order], negatives, positives, overlap)
 
 
 def net_benefit(sample: Sample, column: str, seed: int) -> NetBenefit:
@@ -83,7 +83,7 @@ def net_benefit(sample: Sample, column: str, seed: int) -> NetBenefit:
     rate = float(sample.total[1, 0] / sample.total[:, 0].sum())
     finer = [step / 10**power for power in (4, 3) if rate < 30 / 10**power for step in range(1, 10)]
     chances = np.array([*finer, *(step / 100 for step in range(1, 100))])
-    cutoffs = chances if sample.direction == "high" else (chances - 1).round(10)
+    cutoffs = chances if sample.direction_of(column) == "high" else (chances - 1).round(10)
     scores = sample.scores(column)
     code = steps_reached(in_precision(cutoffs, scores), scores)
     cells, odds = gather(sample, [code], seed), chances / (1 - chances)

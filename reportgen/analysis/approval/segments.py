@@ -28,7 +28,9 @@ def segment_aucs(sample: Sample, segment: str, column: str) -> dict[str, Estimat
     found = {}
     for index, name in enumerate(categories.names):
         # The AUC does not depend on the base rate.
-        own = Sample(sample.cases.take(categories.codes == index), sample.direction, probability=False)
+        own = Sample(
+            sample.cases.take(categories.codes == index), sample.direction_of(column), probability=False
+        )
         found[name] = cautious_auc(own, column, measure(own, column)) if own.seen.all() else None
     return found
 

@@ -108,7 +108,7 @@ def count_findings(
     weight, flagged = float(cells.weight.sum()), cells.weight * flags
     promised = gain = None
     if probability is not None and flagged_rows.any():
-        chances = sample.stated_chance(sample.scores(probability)[flagged_rows].astype(float))
+        chances = sample.stated_chance(probability, sample.scores(probability)[flagged_rows].astype(float))
         promised = float(np.average(chances, weights=sample.row_weights()[flagged_rows]))
     if prices is not None and against is not None:
         gain = _gain(cells, prices, flags, others)

@@ -22,6 +22,7 @@ from reportgen.inputs.engines.cells import (
 from reportgen.inputs.engines.grid import EXACT, Grid, Spans, scale_for
 from reportgen.inputs.engines.printed import Printed
 from reportgen.inputs.engines.queries import Layout, Queries
+from reportgen.inputs.probabilities import within_unit_range
 from reportgen.inputs.usable import Outcomes
 from reportgen.settings import Settings
 
@@ -69,8 +70,8 @@ class Aggregate:
 
     @property
     def cases(self) -> Cases:
-        cases = self._grouped.cases
-        return replace(cases, origin=replace(cases.origin, notes=(*cases.origin.notes, self._method())))
+        cases = within_unit_range(self._grouped.cases, self.settings)
+        return replace(cases, origin=cases.origin.noting(self._method()))
 
     def sharpen(self, printed: Printed) -> bool:
         """Ask again where a count is not yet exact. False if all are, and nothing has changed."""

@@ -45,7 +45,7 @@ def floats(groups: Any, name: str) -> Floats:
 def ranges(groups: Any, settings: Settings) -> dict[str, tuple[Floats, Floats]]:
     """Each group's least and greatest value in each number column."""
     score, *others = number_columns(settings)
-    low, high = (oriented(floats(groups, end), settings.direction) for end in ("low", "high"))
+    low, high = (oriented(floats(groups, end), settings.direction_of(score)) for end in ("low", "high"))
     found = {score: (np.minimum(low, high), np.maximum(low, high))}
     return found | {
         name: (floats(groups, f"least{at}"), floats(groups, f"most{at}")) for at, name in enumerate(others, 1)
@@ -103,7 +103,7 @@ def read_groups(
 
     count, weighed = count[keep], floats(groups, "weighed")[keep]
     spans, span = _spans(groups, keep, weighed)
-    scores = oriented(_middles(spans)[span], settings.direction)
+    scores = oriented(_middles(spans)[span], settings.direction_of(settings.score[0]))
 
     def mean(name: str, sums: Floats, over: Floats) -> Floats:
         # Where a group holds one value, this is that value to the last digit.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.columns import choose_columns
-from reportgen.inputs.files import expand, location_of
+from reportgen.inputs.columns import check_reading, choose_columns
+from reportgen.inputs.files import expand, location_of, unread_options
 from reportgen.inputs.scratch import Scratch, system_fault
 from reportgen.inputs.usable import Outcomes
 from reportgen.settings import Settings
@@ -88,10 +88,12 @@ def open_aggregate(
         remote or location in (None, STANDARD_INPUT) or is_url(str(location))
     ):
         raise InputError("'engine' is \"duckdb\", which reads only files on disk. Remove that setting.")
+    given = settings
     with Scratch() as scratch:
         if remote:
             engine = open_remote(data, settings, scratch)
             settings, engine.notes = choose_columns(engine.names, engine.sample, settings, engine.name)
+            engine.notes += unread_options(settings, engine.name)
         else:
             _need(f"Counting {short_name(str(location))} outside memory", "duckdb", "duckdb", "sqlalchemy")
             from reportgen.inputs.engines.files import open_files
@@ -102,7 +104,9 @@ def open_aggregate(
                 raise InputError(system_fault(error, location)) from None
         from reportgen.inputs.engines.aggregate import Aggregate
 
-        yield Aggregate(engine, settings, outcomes, period)
+        aggregate = Aggregate(engine, settings, outcomes, period)
+        check_reading(aggregate.cases, settings, given, engine, whole=outcomes == "required")
+        yield aggregate
 
 
 def _goes_to_duckdb(
@@ -130,8 +134,10 @@ def _obstacle(settings: Settings, arrays: Mapping[str, object] | None, outcomes:
     needs = {
         "Comparing several 'score' columns": len(set(settings.score)) > 1,
         "The 'group' setting": settings.group,
+        "The 'predicted' setting": settings.predicted,
         "The 'baseline' setting": settings.baseline,
         "Joining an 'outcomes' table": settings.outcomes,
+        "Checking the 'id' column for repeats": settings.id,
         "An array in place of a column": arrays,
         "Flagging cases": outcomes == "unused",
     }

@@ -67,7 +67,7 @@ class Queries:
         self._engine, self._settings = engine, settings
         self._numbers = number_columns(settings)
         score = engine.number(settings.score[0])
-        columns = {"score": score if settings.direction == "high" else 0.0 - score}
+        columns = {"score": score if settings.direction_of(settings.score[0]) == "high" else 0.0 - score}
         columns |= {f"number{at}": engine.number(name) for at, name in enumerate(self._numbers)}
         for at, name in enumerate(self._numbers):
             if (stray := engine.stray(name)) is not None:

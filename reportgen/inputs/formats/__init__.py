@@ -43,6 +43,12 @@ def _first_bytes(path: Path) -> bytes:
         return file.read(4096)
 
 
+def _not_text(source: Source, settings: Settings) -> Source:
+    if settings.encoding is not None:
+        source.notes.append(f"'encoding' is not used for {source.name}, which is not a text file.")
+    return source
+
+
 def _open_file(
     path: Path, name: str, settings: Settings, scratch: Scratch, wanted: Sequence[str], sheet: str | None
 ) -> Source:
@@ -51,7 +57,7 @@ def _open_file(
     if start.startswith((_ZIP, _OLD_EXCEL)):
         from reportgen.inputs.formats.excel import open_workbook
 
-        return open_workbook(path, name, wanted, sheet)
+        return _not_text(open_workbook(path, name, wanted, sheet), settings)
     if sheet is not None:
         raise InputError(
             f"The sheet {sheet!r} is asked for, but {name} is not a workbook. Remove that setting."
@@ -59,7 +65,7 @@ def _open_file(
     if start.startswith(b"PAR1\x15"):
         from reportgen.inputs.formats.parquet import Parquet
 
-        return Parquet(path, name)
+        return _not_text(Parquet(path, name), settings)
     text = as_utf8(path, name, settings.encoding, scratch)
     if _JSON.match(_first_bytes(text.path)):
         from reportgen.inputs.formats.json_lines import JsonLines

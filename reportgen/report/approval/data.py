@@ -42,6 +42,8 @@ def load(
     # The reference holds its own outcomes. In a database, it has the same table or query.
     in_database = isinstance(reference, str) and is_url(reference)
     own = dict.fromkeys(("outcomes", "sheet", *(() if in_database else ("table", "query"))))
+    if settings.outcomes is not None:
+        own["id"] = None
     try:
         earlier, _ = load_cases(reference, completed.model_copy(update=own))
     except InputError as error:

@@ -14,6 +14,8 @@ from reportgen.analysis.approval.provenance import Fingerprint, Role
 from reportgen.analysis.bulk import rising, take
 from reportgen.cases import Cases
 from reportgen.errors import InputError
+from reportgen.inputs.predictions import LEAST_CONFIDENCE
+from reportgen.inputs.probabilities import ROUNDING
 from reportgen.settings import Settings
 from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.locations import portable
@@ -26,7 +28,7 @@ SETTINGS_FILE = "settings.json"
 RECORDED = (
     *("data", "outcomes", "id", "sheet", "outcomes_sheet", "decimal", "date_order", "encoding", "timezone"),
     *("label", "score", "positive", "negative", "direction", "probability", "baseline", "baseline_direction"),
-    *("weight", "count", "group", "segment", "date", "allow_missing"),
+    *("others", "predicted", "weight", "count", "group", "segment", "date", "allow_missing"),
     *DecisionSettings.model_fields,
     *WordSettings.model_fields,
     *("paper", "brand", "commentary", "templates", "gates", "approval"),
@@ -38,6 +40,25 @@ def recorded_settings(settings: Settings) -> dict[str, Any]:
     """Defaults too, since a later release may have others."""
     dumped = portable(settings, include=set(RECORDED))
     return {key: dumped[key] for key in RECORDED}
+
+
+def as_first_read(settings: Settings, result: Mapping[str, Any]) -> Settings:
+    """Settings recorded by 0.1.0, with its readings spelt out where today's release would ask or differ."""
+    if "others" in result["settings"]:
+        return settings
+    update: dict[str, Any] = {"id": settings.outcomes and settings.id}
+    if settings.positive is not None and settings.negative is not None:
+        update["others"] = "exclude"
+    data = result.get("data")
+    low, high = (
+        data.get(f"{end}_score") if isinstance(data, Mapping) else None for end in ("lowest", "highest")
+    )
+    if settings.probability is None and len(settings.score) == 1 and type(low) is type(high) is float:
+        if low >= LEAST_CONFIDENCE and high <= 1:
+            update["probability"] = True
+        elif 0 < max(-low, high - 1) <= ROUNDING:
+            update["probability"] = False
+    return settings.model_copy(update=update)
 
 
 def settings_bytes(stored: Mapping[str, Any]) -> bytes:

@@ -24,13 +24,14 @@ from reportgen.report.approval.record import SETTINGS_FILE, recorded_settings, s
 from reportgen.report.approval.results_json import approval_json
 from reportgen.report.arguments import read_arguments
 from reportgen.report.base import BaseReport
-from reportgen.report.sources import Source
+from reportgen.report.sources import Source, with_scores_of
 from reportgen.report.stored import RESULTS_FILE, read_result, stored_policy
 from reportgen.sections.approval.document import compose_approval
 from reportgen.sections.approval.findings import findings
 from reportgen.sections.approval.opening import headline
 from reportgen.sections.wording import Wording
 from reportgen.settings.locations import STANDARD_INPUT, as_table, short_name
+from reportgen.settings.unused import unused_notices
 
 # Keys of [approval] that may also be given on their own.
 SHORTCUTS = ("reference", "split_date", "threshold", "policy")
@@ -57,7 +58,7 @@ class ApprovalReport(BaseReport):
         super().__init__(
             loaded.settings.for_document("approval").model_copy(update={"one_page": False}), inputs
         )
-        self.notices = loaded.cases.origin.notes
+        self.notices = (*loaded.cases.origin.notes, *unused_notices(loaded.settings, "approval"))
         self._stored = stored = record.settings
         names = (stored["data"], (stored["approval"] or {}).get("reference"))
         loaded = loaded.without_notes(
@@ -178,8 +179,10 @@ class ApprovalJob:
 
     def run(self) -> ApprovalReport:
         source, settings = self.source, self.source.settings
-        place = settings.approving.policy
-        policy = None if place is None else stored_policy(read_result(place))
+        policy = None
+        if settings.approving.policy is not None:
+            result = read_result(settings.approving.policy)
+            policy, settings = stored_policy(result), with_scores_of(result, settings)
         of_files = file_fingerprints(source.frame, self.reference, settings, bool(self.arrays))
         dated = settings.model_copy(update={"report_date": settings.dated()})
         loaded = load(source.frame, self.reference, dated, self.arrays)

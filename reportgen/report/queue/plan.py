@@ -12,7 +12,10 @@ from reportgen.sections.queue import Caution
 from reportgen.settings import Settings
 
 # The rest describe the file that the result was made from, or a document.
-_STILL_APPLY = ("capacity", "volume", "period", "count", "direction", "decimal", "seed", "nouns", "locale")
+_STILL_APPLY = (
+    *("capacity", "volume", "period", "count", "seed", "nouns", "locale"),
+    *("direction", "predicted", "decimal"),
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ class Plan:
             bool(data["is_probability"]),
             float(options["recommended" if is_memo else "proposed"]["flagged_share"]),
         )
-        settings = Settings.read({name: stored[name] for name in _STILL_APPLY if name in stored})
+        kept = {name: stored[name] for name in _STILL_APPLY if name in stored}
+        settings = Settings.read(kept | {name: data[name] for name in ("positive", "negative")})
         caution: Caution | None = None
         if not is_memo:
             caution = "failed" if result["passed"] is False else None

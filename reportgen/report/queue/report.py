@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 # The settings that say how to read the new cases, and that seed a pick by lot.
-OPTIONS = ("score", "sheet", "decimal", "encoding", "seed")
+OPTIONS = ("score", "predicted", "sheet", "decimal", "encoding", "seed")
 _SUFFIXES = (".csv",)
 
 
@@ -120,6 +120,9 @@ def apply(
         check_suffixes([Path(output)], _SUFFIXES)
         check_outputs([Path(output)], protected=inputs)
     queue = replace(_build(plan, data, settings, any_scale), _inputs=inputs)
+    if options.get("seed") is not None and plan.policy.rule != "random":
+        unused = "The queue does not use 'seed', since this policy picks nothing by lot."
+        queue = replace(queue, notices=(*queue.notices, unused))
     if output is not None:
         queue.save(output)
     return queue
@@ -138,8 +141,10 @@ def _reading(plan: Plan, options: Mapping[str, Any]) -> Settings:
         if name not in OPTIONS:
             raise InputError(f"The memo settles all but how to read the data, so {name!r} cannot be set. "
                              f"{suggestion(name, OPTIONS)}")  # fmt: skip
-    kept = {"score": plan.column, "decimal": plan.settings.decimal, "seed": plan.settings.seed}
-    settings = Settings.read(kept | {name: value for name, value in options.items() if value is not None})
+    kept = plan.settings.model_dump(include={"predicted", "positive", "negative", "decimal", "seed"})
+    kept |= {"score": plan.column, "probability": plan.scale.is_probability}
+    kept |= {name: value for name, value in options.items() if value is not None}
+    settings = Settings.read(kept | {"predicted": kept["predicted"] or None})
     if len(settings.score) != 1:
         raise InputError(f"'score' names the one column that takes the place of {plan.column!r}. Give one.")
     return settings
@@ -171,7 +176,7 @@ def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Que
     gains = None
     if plan.valuer and not absent:
         gains = np.where(np.isnan(scores), np.nan, plan.valuer.expected_gains(cases))[flagged]
-    order = most_valuable_first(oriented(scores[flagged], plan.settings.direction), gains)
+    order = most_valuable_first(oriented(scores[flagged], plan.settings.direction_of(plan.column)), gains)
     sizes = np.nan_to_num(cases.amounts.get(count or "", np.ones(len(cases))), nan=1)
     tally = words.Tally(*(float(sizes[each].sum()) for each in (slice(None), flagged, undecided)))
     notices = words.notices(w, policy, tally, plan.scale, plan.caution, absent)

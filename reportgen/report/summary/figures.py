@@ -4,20 +4,21 @@ import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from reportgen.analysis.gates import is_for_segments
 from reportgen.analysis.policy import Policy
 from reportgen.analysis.summary.results import SummaryResults, summarise
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing
+from reportgen.inputs.columns import with_directions
 from reportgen.inputs.engines.printed import Printed
 from reportgen.inputs.names import spellings
 from reportgen.report.exact import analyse_exactly, policies_in
-from reportgen.report.sources import Source
+from reportgen.report.sources import Source, with_scores_of
 from reportgen.report.stored import read_result, stored_policy
 from reportgen.settings import Settings
-from reportgen.settings.summary import MEMO_ONLY, Every
+from reportgen.settings.unused import unused_notices
 
 _YEARS = range(1900, 3000)
 
@@ -33,15 +34,15 @@ class Summarised:
 def analyse_summary(source: Source, arrays: Mapping[str, object]) -> Summarised:
     given = source.settings
     _check(given, arrays)
-    every = given.every or (given.period if given.period in get_args(Every) else "week")
-    update: dict[str, Any] = {"every": every, "as_of": given.as_of or _today(given.timezone)}
-    update["score"], notices = given.score[:1], []
-    unused = [name for name in MEMO_ONLY if name in given.model_fields_set or name in arrays]
-    unused += given.set_aside_by("summary")
-    if unused:
-        notices.append(f"A summary does not use {listing(unused)}.")
-    policy = None if given.policy is None else _stored(given, notices)
-    if policy is not None:
+    update: dict[str, Any] = {"every": given.summary_period, "as_of": given.as_of or _today(given.timezone)}
+    update["score"], notices = given.score[:1], unused_notices(given, "summary", arrays)
+    if given.score:
+        given = with_directions(given)
+        update["direction"] = given.direction_of(given.score[0])
+    policy = None
+    if given.policy is not None:
+        result = read_result(given.policy)
+        policy, given = _stored(result, given, notices), with_scores_of(result, given)
         update |= _as_stored(policy, given, "score" in arrays)
     return analyse_exactly(
         source.frame,
@@ -60,8 +61,8 @@ def _summarised(
     if len(given.score) > 1 or len(settings.score) > 1:
         notices.append(f"A summary follows one score: {column!r}.")
     if policy is None:
-        policy = Policy("threshold", column, settings.direction, settings.current_threshold)
-    policy = replace(policy, column=policy.column and column, direction=settings.direction)
+        policy = Policy("threshold", column, settings.direction_of(column), settings.current_threshold)
+    policy = replace(policy, column=policy.column and column, direction=settings.direction_of(column))
     if policy.payoff and not set(policy.payoff.columns) <= set(cases.amounts):
         raise InputError(
             f"The policy in {Path(str(given.policy)).name} picks cases by {listing(policy.payoff.columns)}. "
@@ -104,9 +105,8 @@ def _today(timezone: str) -> datetime.date:
     return datetime.datetime.now(datetime.UTC if timezone == "UTC" else ZoneInfo(timezone)).date()
 
 
-def _stored(settings: Settings, notices: list[str]) -> Policy:
+def _stored(result: Mapping[str, Any], settings: Settings, notices: list[str]) -> Policy:
     path = Path(str(settings.policy))
-    result = read_result(path)
     policy = stored_policy(result)
     if result["kind"] == "approval" and result.get("passed") is not True:
         raise InputError(
@@ -128,7 +128,8 @@ def _as_stored(policy: Policy, given: Settings, own_scores: bool) -> dict[str, A
             f"The policy in {name} is for {policy.column!r}, but 'score' is {listing(given.score)}. "
             "Give the column that name, or leave 'score' out."
         )
-    if "direction" in given.model_fields_set and given.direction != policy.direction:
+    column = next(iter(spellings(policy.column, given.score)), policy.column)
+    if "direction" in given.model_fields_set and given.direction_of(column) != policy.direction:
         raise InputError(f"The policy in {name} flags {policy.direction} scores. Leave 'direction' out.")
     update: dict[str, Any] = {"direction": policy.direction, "payoff": given.payoff or policy.payoff}
     return update if own_scores else update | {"score": (policy.column,)}

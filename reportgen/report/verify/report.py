@@ -17,6 +17,7 @@ from reportgen.report.approval.data import Loaded, files_of, load
 from reportgen.report.approval.record import (
     RECORDED,
     SETTINGS_FILE,
+    as_first_read,
     of_file,
     of_values,
     settings_bytes,
@@ -90,7 +91,7 @@ def verify(
     content, name, stored = read_file(report), Path(report).name, read_result(report)
     record = _record(stored, name)
     given: dict[Role, object] = {"data": data, "reference": reference, "outcomes": outcomes}
-    settings = _settings(record, given, reading)
+    settings = as_first_read(_settings(record, given, reading), stored)
     faults, now = list(_changed_files(record, given)), versions()
     is_other_release = record.versions["reportgen"] != now["reportgen"]
     try:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import Block, Document, Paragraph, Section
-from reportgen.sections.assumptions import rows_left_out
+from reportgen.sections.assumptions import how_read
 from reportgen.sections.summary import detail
 from reportgen.sections.summary.figures import caveats, key_figures, policy_sentence
 from reportgen.sections.summary.finding import headline, lead
@@ -25,9 +25,7 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
         blocks.append(chart)
     if r.has_data:
         blocks.append(detail.checks(r, w))
-    blocks.append(
-        Paragraph(" ".join(filter(None, (policy_sentence(r, w), rows_left_out(r.origin, w)))), "note")
-    )
+    blocks.append(Paragraph(" ".join(filter(None, (policy_sentence(r, w), how_read(r.origin, w)))), "note"))
     return Section("summary", None, tuple(blocks))
 
 

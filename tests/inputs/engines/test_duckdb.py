@@ -114,7 +114,7 @@ def test_a_bad_cell_in_a_later_piece_is_named_by_its_row(tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 1000)
     (path := tmp_path / "a.csv").write_text("label,score\n" + "0,0.1\n1,0.9\n" * 1500 + "1,high\n0,0.2\n" * 9)
     with pytest.raises(InputError, match=r"'high' in row 3,002 of a\.csv"):
-        counted(path)
+        counted(path, label="label")
 
 
 def test_files_of_unlike_types_are_one_table(table, saved, tmp_path):
