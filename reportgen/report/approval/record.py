@@ -18,7 +18,7 @@ from reportgen.inputs.predictions import LEAST_CONFIDENCE
 from reportgen.inputs.probabilities import ROUNDING
 from reportgen.settings import Settings
 from reportgen.settings.decision import DecisionSettings
-from reportgen.settings.locations import portable
+from reportgen.settings.locations import portable, short_name
 from reportgen.settings.words import WordSettings
 from reportgen.version import __version__
 
@@ -74,7 +74,8 @@ def versions() -> dict[str, str]:
 def of_file(role: Role, path: Path) -> Fingerprint:
     try:
         with path.open("rb") as file:
-            return Fingerprint(role, "file", path.name, hashlib.file_digest(file, "sha256").hexdigest())
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            return Fingerprint(role, "file", short_name(path.name), digest)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 

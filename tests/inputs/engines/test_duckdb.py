@@ -1,4 +1,5 @@
 import csv
+import re
 import tempfile
 
 import numpy as np
@@ -253,7 +254,12 @@ def test_a_summary_has_the_counts_and_the_alerts_of_the_rows(table, saved, pendi
     got, wanted = (
         reportgen.summary(saved(table), engine=engine, **settings) for engine in ("duckdb", "memory")
     )
-    assert "bins of scores" in got.notices[0] and got.subject == wanted.subject
+    assert "bins of scores" in got.notices[0]
+    # A proposal's gain is out of sample, and so comes from the bins.
+    own, theirs = (re.split(r"(?<=about )([\d,]+)", each.subject) for each in (got, wanted))
+    assert own[::2] == theirs[::2]
+    gains = [[int(figure.replace(",", "")) for figure in parts[1::2]] for parts in (own, theirs)]
+    assert gains[0] == pytest.approx(gains[1], rel=0.01)
     assert got.results.origin.excluded == wanted.results.origin.excluded
     for own, theirs in zip(got.results.periods, wanted.results.periods, strict=True):
         assert own.workload.cases == pytest.approx(theirs.workload.cases, rel=1e-12)
