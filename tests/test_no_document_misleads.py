@@ -188,7 +188,9 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     assert not absent, " ".join(sorted({each.where for each in absent}))
     ways = defaultdict(set)
     for each in shown:
-        ways[each.kind, f"{abs(each.value):.9g}"].add(read(each.text)[0])
+        # One sum of money may be told as a cost or as a value.
+        value = abs(each.value) if each.kind == "money" else each.value
+        ways[each.kind, f"{value:.9g}"].add(read(each.text)[0])
     assert not {key: each for key, each in ways.items() if len(each) > 1 and key[0] != "decimal"}
     assert not re.findall(r"\$[\d.]+e|\de[−-]\d+%", page)
     # Nothing is printed by another route.

@@ -5,6 +5,7 @@ the same in a headline, a table and a chart.
 """
 
 import datetime
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -72,6 +73,9 @@ class Numbers:
         self._stated = {_clean(each) for each in (*stated, *(limit.value for limit in self._limits))}
 
     def _rounded(self, value: Decimal, places: int) -> Decimal:
+        # A policy that fills a limit exactly can pass it by a rounding error.
+        value = next((each for each in self._stated if math.isclose(each, value, rel_tol=1e-8)), value)
+
         def misleads(rounded: Decimal) -> bool:
             return value in self._stated or any(
                 each.is_met_by(rounded) != each.is_met_by(value) for each in self._limits

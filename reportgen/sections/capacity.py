@@ -72,6 +72,8 @@ def audit_table(r: MemoResults, w: Wording) -> Table:
             row.append(numbers.percent(each.value_recall))
         rows.append((*row, _about(w, each.threshold)))
     note = f"Workloads are for {w.batch}. Where scores tie at the cut, the pick among them is at random."
+    if r.decision is not None:
+        note += " These are plain counts of the top scores, so page one’s figures can differ."
     return Table("audits", tuple(header), tuple(rows), r.audits.index(r.main_audit), note=note)
 
 

@@ -70,6 +70,7 @@ def test_a_stated_value_is_never_rounded():
 def test_no_figure_is_rounded_across_a_limit():
     numbers = Numbers(limits=[Limit(0.8, is_floor=True), Limit(0.126, is_floor=False)])
     assert [numbers.percent(each) for each in (0.7996, 0.8004, 0.1255)] == ["79.96%", "80%", "12.6%"]
+    assert numbers.percent(0.12600000001) == "12.6%"
     assert numbers.fixed(0.79996) == "0.79996"
 
 
