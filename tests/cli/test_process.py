@@ -144,6 +144,7 @@ def test_a_full_disk_gets_a_message_and_leaves_nothing(arguments, room):
     [
         ["memo", "{}.csv", "-o", "{}.json", "-o", "{}.html", "-o", "{}.pdf"],
         ["memo", "{}.parquet", "-o", "{}.json"],
+        ["approval", "{}.csv", "--current-threshold", "0.05", "-o", "{}.json", "-o", "{}.pdf"],
         ["memo", "{}.parquet", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
         ["memo", "{}*.csv", "--engine", "duckdb", "-o", "{}.json", "-o", "{}.html"],
         ["memo", "{}.csv", "{}.parquet", "--workers", "1", "-o", "{}{name}.json"],

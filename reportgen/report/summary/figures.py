@@ -18,6 +18,7 @@ from reportgen.report.exact import analyse_exactly, policies_in
 from reportgen.report.sources import Source, with_scores_of
 from reportgen.report.stored import read_result, stored_policy
 from reportgen.settings import Settings
+from reportgen.settings.locations import short_name
 from reportgen.settings.unused import unused_notices
 
 _YEARS = range(1900, 3000)
@@ -114,7 +115,7 @@ def _stored(result: Mapping[str, Any], settings: Settings, notices: list[str]) -
             "an approved result. To follow a threshold all the same, set 'current_threshold' in its place."
         )
     if settings.current_threshold not in (None, policy.threshold):
-        notices.append(f"Followed the policy in {path.name}, and not 'current_threshold'.")
+        notices.append(f"Followed the policy in {short_name(path.name)}, and not 'current_threshold'.")
     return policy
 
 
