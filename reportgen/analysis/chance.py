@@ -22,7 +22,7 @@ _EXTREME = 1e-6
 # The part of a leaf's chance that is its plain count.
 _OWN_COUNT = 0.05
 # Leaves got their scores from other cases. Together those count as this many, and for at most this part.
-_CASES_BEHIND_SCORES, _MOST_FROM_SCORES = 110, 0.2
+_CASES_BEHIND_SCORES, _MOST_FROM_SCORES = 175, 0.3
 
 
 def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
