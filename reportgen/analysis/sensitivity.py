@@ -151,7 +151,7 @@ class _World:
             tuple(self._scenario(name, each) for each in values.tolist()),
             gains,
             None,
-            slope > 0,
+            moves and slope > 0,
         )
         # A cost does not turn into a reward, nor a multiple negative.
         possible = zero is not None and zero * stated >= 0 and self._is_possible(name, zero)

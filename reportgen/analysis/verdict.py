@@ -40,6 +40,8 @@ VERDICTS: dict[Reason, Verdict] = {
 UNRANKED: tuple[Reason, ...] = ("too_little", "unproven", "no_ranking")
 # A gain is negligible below this share of what a perfect model would add.
 NEGLIGIBLE = 0.01
+# The share of the same that the curve must expect, for a lead that the held-out cases do not show.
+_EXPECTED_LEAD = 0.002
 # Data is ample once it rules out an AUC this high.
 _USEFUL_AUC = 0.55
 _AMPLE_CASES = 100
@@ -76,7 +78,7 @@ class Ruling:
         return self.tuner.gain(self.subject, self.reference, self.prices)
 
     @cached_property
-    def _negligible(self) -> float:
+    def negligible(self) -> float:
         study = self.tuner.study
         return NEGLIGIBLE * self.prices.room(study.total) / study.weight
 
@@ -88,7 +90,7 @@ class Ruling:
             return "gain"
         if not self.allowed:
             return "complying"
-        return "negligible" if self.gain.high < self._negligible else "unclear"
+        return "negligible" if self.gain.high < self.negligible else "unclear"
 
     @cached_property
     def recommended(self) -> Trial:
@@ -97,11 +99,14 @@ class Ruling:
             return self.subject
         study = self.tuner.study
         gain = self.prices.gain(self.subject.sums - self.reference.sums) / study.weight
-        if gain >= self._negligible:
+        if gain >= self.negligible:
             return self.subject
-        # On few cases the curve foretells a gain better than the held-out count does.
-        promising = gain > 1e-7 * self._negligible or _curve_leads(
-            study, self.subject, self.reference, self.prices
+        # On few cases the curve foretells a gain better than the held-out count does. And 0.5 is only
+        # assumed to be in use, so it has no claim to stay.
+        promising = (
+            gain > 1e-7 * self.negligible
+            or self.alternatives.against == "default"
+            or _curve_leads(study, self.subject, self.reference, self.prices)
         )
         return self.subject if promising and self.reason != "negligible" else self.reference
 
@@ -132,7 +137,7 @@ def _curve_leads(study: Study, best: Trial, rival: Trial, prices: Prices) -> boo
         return False
     model = study.models[best.policy.column]
     lead = prices.gain(model.expected_of(best.policy) - model.expected_of(rival.policy))
-    return bool(lead > NEGLIGIBLE * prices.room(study.total))
+    return bool(lead > _EXPECTED_LEAD * prices.room(study.total))
 
 
 def rule_on(tuner: Tuner, tuning: Tuning, prices: Prices, limits: Limits, doubt: Reason | None) -> Ruling:
@@ -189,7 +194,10 @@ def _trusting_ranking(
         rounding = 1e-9 * prices.room(study.total)
         behind = all(prices.gain(each.sums - no_model.sums) <= rounding for each in contenders)
         # A few unlucky cases can hide a lead that the curve shows. That calls for more data.
-        if behind and not (_curve_leads(study, best, no_model, prices) and ruling.reason == "unclear"):
+        if behind and not (
+            _curve_leads(study, best, no_model, prices)
+            and tuner.gain(best, no_model, prices).high > ruling.negligible
+        ):
             return _ruling_for(no_model, "no_lead", tuner, tuning.column, prices, limits)
     if ruling.allowed and tuner.flag_alike(best.policy, ruling.reference.policy):
         return replace(ruling, subject=ruling.reference, outright="negligible")

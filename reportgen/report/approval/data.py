@@ -7,7 +7,8 @@ from pathlib import Path
 from reportgen.analysis.approval.provenance import Fingerprint, Role
 from reportgen.cases import Cases
 from reportgen.errors import InputError
-from reportgen.inputs.files import expand, location_of
+from reportgen.inputs.files import location_of
+from reportgen.inputs.formats.lake import current_files
 from reportgen.inputs.load import load_cases
 from reportgen.report.approval.record import of_file, of_values
 from reportgen.settings import Settings
@@ -55,7 +56,7 @@ def files_of(place: str | None) -> list[Path]:
     """Nothing for a frame, a pipe or a database, which cannot be read twice alike."""
     if place is None or place == STANDARD_INPUT or is_url(place):
         return []
-    files = expand(place)
+    files = current_files(place)[0]
     return files if all(path.is_file() for path in files) else []
 
 
