@@ -313,6 +313,9 @@ def test_no_allowed_option_clearly_beats_the_advice(seed, document):
         for key in (shown_options(report.results) if document == "memo" else options)
         if options[key]["within_limits"] and not is_flattered(options[key], options["recommended"])
     }
+    if document == "approval" and any("today’s process" in each for each in report.findings):
+        # What is approved is a policy for this model, so a better process is a finding and not the advice.
+        ahead.pop("baseline", None)
     assert not {key: each for key, each in ahead.items() if each > CLEARLY}
 
 

@@ -1,5 +1,6 @@
 """How the threshold was chosen, and the plain counts behind page one."""
 
+import math
 from dataclasses import replace
 
 from reportgen.analysis.memo_results import MemoResults
@@ -107,7 +108,10 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
 
 def _against_page_one(r: MemoResults, w: Wording) -> str:
     chosen = r.options.get("recommended")
-    if chosen is None or chosen.expected == chosen.counts:
+    # Summed in two ways, equal payoffs differ in their last digits.
+    if chosen is None or math.isclose(
+        chosen.expected.payoff_per_case or 0.0, chosen.counts.payoff_per_case or 0.0, abs_tol=1e-9
+    ):
         return "These are plain counts on this data."
     return (
         f"These are plain counts, which flatter a policy that was tuned on them. Page one allows for that, "

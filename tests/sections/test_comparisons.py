@@ -94,3 +94,12 @@ def test_rounding_noise_does_not_choose_between_two_equally_near_break_even_valu
         return firmness(replace(report.results, sensitivity=drivers), Wording(report.settings))
 
     assert said(1e-14) == said(-1e-14)
+
+
+def test_an_approval_says_when_todays_process_beats_its_policy():
+    frame = simulate(3000, -1.5).assign(rule=lambda f: (f.score > 0.2) * 1, score=lambda f: f.noise)
+    report = reportgen.approval(
+        frame, payoff="fp=-1,fn=-4", current_threshold=0.7, baseline="rule", **COLUMNS
+    )
+    assert report.to_dict()["gain"]["against"] == "current"
+    assert any(each.startswith("The policy does worse than today’s process") for each in report.findings)

@@ -29,6 +29,8 @@ class Judgement:
     gain: Estimate | None = None
     lead: Estimate | None = None
     sensitivity: tuple[Driver, ...] = ()
+    # The gain over today's process, where ``gain`` is against something else.
+    over_baseline: Estimate | None = None
 
 
 def judge_policy(
@@ -49,8 +51,10 @@ def judge_policy(
         return judgement
     reference = tuner.fixed(found.policies[found.against])
     rival = found.no_model and tuner.fixed(found.policies[found.no_model])
+    process = found.policies.get("baseline") if found.against != "baseline" else None
     return replace(
         judgement,
+        over_baseline=_gain(tuner, trial, tuner.fixed(process), prices) if process else None,
         against=found.against,
         rival=found.no_model,
         gain=_gain(tuner, trial, reference, prices),

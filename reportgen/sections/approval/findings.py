@@ -79,6 +79,9 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[str]:
         yield f"The policy {falls} {rival}."
     if judgement.gain and judgement.against in TODAY and judgement.gain.high < 0:
         yield f"The policy does worse than {option_noun(w, judgement, str(judgement.against))}."
+    if (over := judgement.over_baseline) is not None and over.value < 0:
+        falls = "does worse than" if over.high < 0 else "is not shown to beat"
+        yield f"The policy {falls} today’s process: against that, it {w.effect(over)}."
     proposed = judgement.options["proposed"]
     if not proposed.within_capacity:
         flagged = w.numbers.percent(proposed.counts.flagged_share)
