@@ -13,8 +13,8 @@ from itertools import product
 import numpy as np
 
 from benchmarks.simulated import met, print_table
-from reportgen.analysis.logistic import logit, sigmoid
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.analysis.summary.results import summarise
 from reportgen.cases import Cases
 from reportgen.settings import Settings

@@ -11,16 +11,16 @@ import numpy as np
 
 from benchmarks import sampling
 from benchmarks.simulated import COMMON, VERY_RARE, met, noise, population, print_table, twins, with_amounts
-from reportgen.analysis import intervals, metrics
 from reportgen.analysis.approval.discrimination import cautious_auc
-from reportgen.analysis.capacity import recall_target
-from reportgen.analysis.cells import gather
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.limits import Limits
-from reportgen.analysis.memo import MemoAnalysis
-from reportgen.analysis.recommender import Recommender, sample_of
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.memo.analysis import MemoAnalysis
+from reportgen.analysis.memo.capacity import recall_target
 from reportgen.analysis.segments import break_down
-from reportgen.analysis.verdict import UNRANKED
+from reportgen.analysis.stats import intervals, metrics
+from reportgen.analysis.tuning.recommender import Recommender, sample_of
+from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.cases import Categories
 from reportgen.errors import InputError
 from reportgen.settings import Settings
@@ -199,7 +199,7 @@ def per_case_gain(experiment):
 
 def false_segments(experiment):
     pointed_out = {2: [], 12: []}
-    prices = Prices.of(experiment.settings.payoff, ())
+    payoffs = PayoffMatrix.of(experiment.settings.payoff, ())
     for cases in experiment.samples():
         _, tuning, _ = experiment.recommend(cases)
         # A customer stays in one segment.
@@ -208,7 +208,7 @@ def false_segments(experiment):
             codes = experiment.random.integers(size, size=len(cases))[member]
             segments = {"region": Categories(codes, tuple("ABCDEFGHIJKL"[:size]))}
             sample = sample_of(replace(cases, segments=segments), experiment.settings)
-            found = break_down(sample, "region", {"best": tuning.best.policy}, "best", prices, 0)
+            found = break_down(sample, "region", {"best": tuning.best.policy}, "best", payoffs, 0)
             hits.append(bool(found.differences))
     return [*map(rate, pointed_out.values()), met(max(map(np.mean, pointed_out.values())) <= 0.05)]
 
@@ -225,8 +225,8 @@ def shares_held(experiment, runs=RUNS):
     for cases in experiment.samples(runs):
         sample = sample_of(cases, experiment.settings)
         for threshold, truth in truths.items():
-            cells = gather(sample, [(cases.scores["score"] >= threshold).view(np.int8)])
-            found = (measure(cells, cells.codes[0]) for measure in measures)
+            strata = stratify(sample, [(cases.scores["score"] >= threshold).view(np.int8)])
+            found = (measure(strata, strata.codes[0]) for measure in measures)
             held.append([not each.excludes(true) for each, true in zip(found, truth, strict=True)])
     return np.reshape(held, (-1, len(truths), len(measures))).mean(axis=0).min(axis=0)
 
@@ -251,9 +251,9 @@ def sure_recalls(experiment, runs=RUNS):
     recalls = np.cumsum(world.chances[np.argsort(-world.cases.scores["score"])]) / world.chances.sum()
     caught = {0.8: [], 0.9: []}
     for cases in experiment.samples(runs):
-        study = Recommender(cases, experiment.settings).study
+        cross_fit = Recommender(cases, experiment.settings).cross_fit
         for target, found in caught.items():
-            if (share := recall_target(study, "score", target, None).confident_share) is not None:
+            if (share := recall_target(cross_fit, "score", target, None).confident_share) is not None:
                 found.append(recalls[round(share * len(recalls)) - 1])
     return caught
 

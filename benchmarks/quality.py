@@ -18,10 +18,10 @@ from sklearn.model_selection import TunedThresholdClassifierCV
 
 from benchmarks.sampling import simple
 from benchmarks.simulated import COMMON, KINDS, RARE, Worth, met, population, print_table
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.limits import Limits
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.options import best_in_sample
-from reportgen.analysis.recommender import Recommender
+from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.cases import Cases
 from reportgen.settings import Settings
 from reportgen.settings.payoff import Payoff
@@ -80,7 +80,7 @@ def regrets(cases, worths, positives):
         earned = (
             worth.of(ruling.recommended.policy),
             worth.of(tuning.best.policy),
-            worth.of(best_in_sample(recommender.sample, "score", Prices.of(payoff, ()))),
+            worth.of(best_in_sample(recommender.sample, "score", PayoffMatrix.of(payoff, ()))),
             worth.at(tuned_by_scikit_learn(cases, ratio)),
         )
         found.append(100 * (worth.best - np.array(earned)) / (ratio * positives))

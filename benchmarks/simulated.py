@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.logistic import sigmoid
+from reportgen.analysis.stats.probability_curve import sigmoid
 from reportgen.cases import Cases
 
 SIZE = 200_000

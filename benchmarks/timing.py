@@ -16,7 +16,7 @@ import pyarrow.csv
 
 import reportgen
 from benchmarks.simulated import RARE
-from reportgen.analysis.logistic import sigmoid
+from reportgen.analysis.stats.probability_curve import sigmoid
 
 WORK = Path(__file__).parent / "work"
 REPORTGEN = (sys.executable, "-m", "reportgen")

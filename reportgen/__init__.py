@@ -8,13 +8,13 @@ from reportgen.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from reportgen.report.approval.report import approval as approval
-    from reportgen.report.batch import write_memos as write_memos
-    from reportgen.report.estimators import from_estimator as from_estimator
-    from reportgen.report.memo import Report as Report
-    from reportgen.report.memo import analyze as analyze
+    from reportgen.report.batch.memos import write_memos as write_memos
+    from reportgen.report.memo.report import Report as Report
+    from reportgen.report.memo.report import analyze as analyze
     from reportgen.report.queue.report import Queue as Queue
     from reportgen.report.queue.report import apply as apply
-    from reportgen.report.scorer import payoff_scorer as payoff_scorer
+    from reportgen.report.sklearn.estimators import from_estimator as from_estimator
+    from reportgen.report.sklearn.scorer import payoff_scorer as payoff_scorer
     from reportgen.report.summary.report import Summary as Summary
     from reportgen.report.summary.report import summary as summary
     from reportgen.report.verify.report import verify as verify
@@ -24,16 +24,16 @@ if TYPE_CHECKING:
 _HOMES = {
     "Payoff": "settings.payoff",
     "Queue": "report.queue.report",
-    "Report": "report.memo",
+    "Report": "report.memo.report",
     "Summary": "report.summary.report",
-    "analyze": "report.memo",
+    "analyze": "report.memo.report",
     "apply": "report.queue.report",
-    "from_estimator": "report.estimators",
-    "payoff_scorer": "report.scorer",
+    "from_estimator": "report.sklearn.estimators",
+    "payoff_scorer": "report.sklearn.scorer",
     "summary": "report.summary.report",
     "approval": "report.approval.report",
     "verify": "report.verify.report",
-    "write_memos": "report.batch",
+    "write_memos": "report.batch.memos",
 }
 __all__ = ["InputError", *_HOMES]
 

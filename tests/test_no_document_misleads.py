@@ -19,13 +19,13 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.what_if import explore
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.memo.what_if import explore
 from reportgen.cases import Cases
 from reportgen.document.blocks import KeyFigures, Table, plain
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Numbers
-from reportgen.sections.options_table import shown_options
+from reportgen.sections.memo.options_table import shown_options
 from tests.random_jobs import DOCUMENTS, random_job
 
 SEEDS = range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":")))

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis import intervals
-from reportgen.analysis.cells import Cells
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.strata import Strata
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.cases import Floats
 
 
@@ -18,14 +18,16 @@ class Effect:
     payoff_per_case: Estimate | None
 
 
-def effect_of(cells: Cells, flags: Floats, prices: Prices | None, payoff: float | None = None) -> Effect:
-    """``payoff`` is the exact value per case, where flags split cells of unlike amounts."""
-    negatives = cells.weight * (1 - cells.positive)
-    worth = intervals.payoff(cells, flags, prices) if prices else None
+def effect_of(
+    strata: Strata, flags: Floats, payoffs: PayoffMatrix | None, payoff: float | None = None
+) -> Effect:
+    """``payoff`` is the exact value per case, where flags split strata of unlike amounts."""
+    negatives = strata.weight * (1 - strata.positive)
+    worth = intervals.payoff(strata, flags, payoffs) if payoffs else None
     return Effect(
-        intervals.recall(cells, flags),
-        intervals.precision(cells, flags),
-        intervals.proportion(cells, negatives * flags, negatives),
-        intervals.flagged_share(cells, flags),
+        intervals.recall(strata, flags),
+        intervals.precision(strata, flags),
+        intervals.proportion(strata, negatives * flags, negatives),
+        intervals.flagged_share(strata, flags),
         worth if worth is None or payoff is None else worth.moved_to(payoff),
     )

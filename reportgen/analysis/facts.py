@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.per_case import amounts_follow_outcome
-from reportgen.analysis.policy import oriented
-from reportgen.analysis.study import Study
+from reportgen.analysis.core.policy import oriented
+from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.analysis.tuning.per_case import amounts_follow_outcome
 from reportgen.cases import Origin
 
 
@@ -33,8 +33,8 @@ class DataFacts:
     amounts_follow_outcome: bool
 
 
-def describe(study: Study, column: str) -> DataFacts:
-    sample, table = study.sample, study.sample.table(column)
+def describe(cross_fit: CrossFit, column: str) -> DataFacts:
+    sample, table = cross_fit.sample, cross_fit.sample.table(column)
     cases = sample.cases
     dates = None if cases.date is None else cases.date[~np.isnat(cases.date)]
     days = (
@@ -64,5 +64,5 @@ def describe(study: Study, column: str) -> DataFacts:
         mean_amounts=dict(
             zip(sample.amounts, (table.total[1, 1:] / table.total[1, 0]).tolist(), strict=True)
         ),
-        amounts_follow_outcome=amounts_follow_outcome(study),
+        amounts_follow_outcome=amounts_follow_outcome(cross_fit),
     )

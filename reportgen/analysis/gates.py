@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.stats.estimate import Estimate
 
 Status = Literal["pass", "fail", "lacks_evidence"]
 _WORST_FIRST: tuple[Status, ...] = ("fail", "lacks_evidence", "pass")

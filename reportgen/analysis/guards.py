@@ -3,11 +3,11 @@
 import shlex
 from typing import Literal
 
-from reportgen.analysis.counts import CELL_PLACES, Prices
-from reportgen.analysis.estimate import critical_value
-from reportgen.analysis.metrics import Metrics, above_chance
-from reportgen.analysis.policy import oriented
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.counts import CELL_PLACES, PayoffMatrix
+from reportgen.analysis.core.policy import oriented
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.stats.estimate import critical_value
+from reportgen.analysis.stats.metrics import Metrics, above_chance
 from reportgen.errors import InputError
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff, check_order
@@ -44,7 +44,9 @@ def check_sample(sample: Sample, payoff: Payoff | None) -> None:
             )
     if payoff is not None and payoff.columns:
         # A single case may be too small to act on, but being wrong cannot pay on average.
-        means = (Prices.of(payoff, sample.amounts).matrix * sample.total).sum(axis=-1) / sample.total[:, 0]
+        means = (PayoffMatrix.of(payoff, sample.amounts).matrix * sample.total).sum(axis=-1) / sample.total[
+            :, 0
+        ]
         check_order(**{name: float(means[place]) for name, place in CELL_PLACES.items()})
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.limits import Limits
-from reportgen.analysis.policy import FLAG_ALL, FLAG_NONE, Policy, without_model
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, Policy, without_model
 from reportgen.cases import Floats
 
 # The alternatives that the user really runs.
@@ -23,15 +23,15 @@ class Alternatives:
     no_model: str | None
 
 
-def best_without_model(limits: Limits, prices: Prices | None, total: Floats) -> Policy | None:
-    return limits.best_without_model(total, prices is not None and prices.gain(total) > 0)
+def best_without_model(limits: Limits, payoffs: PayoffMatrix | None, total: Floats) -> Policy | None:
+    return limits.best_without_model(total, payoffs is not None and payoffs.gain(total) > 0)
 
 
 def alternatives(
     judged: Policy | None,
     given: Mapping[str, Policy | None],
     limits: Limits,
-    prices: Prices | None,
+    payoffs: PayoffMatrix | None,
     total: Floats,
     *,
     is_allowed: Callable[[Policy], bool],
@@ -47,8 +47,8 @@ def alternatives(
        rule 4, so it is measured against the better of the two.
     4. The best course without a model, within the limits or, if there is none, within the capacity.
     """
-    within_limits = best_without_model(limits, prices, total)
-    course = within_limits or best_without_model(limits.without_constraints, prices, total)
+    within_limits = best_without_model(limits, payoffs, total)
+    course = within_limits or best_without_model(limits.without_constraints, payoffs, total)
     assert course is not None
     lot = course if course.rule == "random" else without_model(limits.capacity or 0.0)
     policies = {key: policy for key, policy in given.items() if policy is not None}

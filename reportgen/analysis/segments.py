@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis import intervals
-from reportgen.analysis.cells import Cells, gather
-from reportgen.analysis.counts import Counts, Prices
-from reportgen.analysis.estimate import Estimate, steady
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import Strata, stratify
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.estimate import Estimate, steady
 from reportgen.cases import Bools, Categories, Floats
 
 POOLED = "(other)"
@@ -70,53 +70,58 @@ def pool_tiny(sample: Sample, column: str) -> tuple[Categories, int]:
 
 
 def break_down(
-    sample: Sample, column: str, policies: Mapping[str, Policy], focus: str, prices: Prices | None, seed: int
+    sample: Sample,
+    column: str,
+    policies: Mapping[str, Policy],
+    focus: str,
+    payoffs: PayoffMatrix | None,
+    seed: int,
 ) -> Breakdown:
     """Plain counts, so that the segments sum to the total. ``focus`` is a key of ``policies``."""
     categories, pooled = pool_tiny(sample, column)
     varying = list(dict.fromkeys(policy for policy in policies.values() if not policy.is_by_lot))
-    cells = gather(sample, [categories.codes, *(sample.tiers(each)[0] for each in varying)], seed)
+    strata = stratify(sample, [categories.codes, *(sample.tiers(each)[0] for each in varying)], seed)
 
     def flags_of(policy: Policy) -> Floats:
         if policy.is_by_lot:
-            return np.broadcast_to(policy.portion * (policy.rule != "none"), len(cells))
-        return sample.tiers(policy)[1].take(cells.codes[1 + varying.index(policy)])
+            return np.broadcast_to(policy.portion * (policy.rule != "none"), len(strata))
+        return sample.tiers(policy)[1].take(strata.codes[1 + varying.index(policy)])
 
-    size, code, flags = len(categories.names), cells.codes[0], flags_of(policies[focus])
-    totals = cells.tally(code, size)
-    tallies = {key: cells.tally(code, size, flags_of(policy)) for key, policy in policies.items()}
+    size, code, flags = len(categories.names), strata.codes[0], flags_of(policies[focus])
+    totals = strata.tally(code, size)
+    tallies = {key: strata.tally(code, size, flags_of(policy)) for key, policy in policies.items()}
     # Every segment of every column is tested on two measures.
     level = 1 - 0.05 / (2 * (size if size > 2 else 1) * len(sample.cases.segments))
     segments, differences = {}, []
     for index, name in enumerate(categories.names):
         inside = code == index
-        own, own_flags = cells.take(inside), flags[inside]
+        own, own_flags = strata.take(inside), flags[inside]
         segments[name] = Segment(
             rows=float(own.count.sum()),
-            share=float(own.weight.sum() / cells.weight.sum()),
-            policies={key: Counts.of(tally[index], totals[index], prices) for key, tally in tallies.items()},
+            share=float(own.weight.sum() / strata.weight.sum()),
+            policies={key: Counts.of(tally[index], totals[index], payoffs) for key, tally in tallies.items()},
             flagged_share=intervals.flagged_share(own, own_flags),
             recall=intervals.recall(own, own_flags),
             precision=intervals.precision(own, own_flags),
-            payoff_per_case=intervals.payoff(own, own_flags, prices) if prices else None,
+            payoff_per_case=intervals.payoff(own, own_flags, payoffs) if payoffs else None,
         )
         for measure, interval in (("recall", intervals.recall), ("precision", intervals.precision)):
             # With two segments, one differs exactly when the other does.
-            if (size > 2 or index) and (apart := _apart(cells, flags, inside, interval, level)):
+            if (size > 2 or index) and (apart := _apart(strata, flags, inside, interval, level)):
                 differences.append(Difference(name, measure, *apart))
     differences.sort(key=lambda each: -steady(abs(each.value - each.elsewhere)))
     return Breakdown(segments, pooled, tuple(differences))
 
 
 def _apart(
-    cells: Cells,
+    strata: Strata,
     flags: Floats,
     inside: Bools,
-    interval: Callable[[Cells, Floats, float], Estimate | None],
+    interval: Callable[[Strata, Floats, float], Estimate | None],
     level: float,
 ) -> tuple[float, float] | None:
     """A segment's figure and that of the rest, if Newcombe's interval sets them apart."""
-    here, rest = (interval(cells.take(side), flags[side], level) for side in (inside, ~inside))
+    here, rest = (interval(strata.take(side), flags[side], level) for side in (inside, ~inside))
     if here is None or rest is None:
         return None
     lower, upper = sorted((here, rest), key=lambda each: each.value)

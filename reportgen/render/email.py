@@ -13,7 +13,7 @@ from reportgen.document.blocks import Block, Document, Heading, Status, Table
 from reportgen.document.charts import Chart
 from reportgen.errors import InputError
 from reportgen.render.email_pictures import Picture, chart_picture, logo_picture
-from reportgen.render.embed import data_uri
+from reportgen.render.fonts.typeface import data_uri
 from reportgen.render.templating import printable, render_template
 from reportgen.render.theme import theme_for
 from reportgen.settings import Settings

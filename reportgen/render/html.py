@@ -7,12 +7,12 @@ from markupsafe import Markup
 from reportgen.document.blocks import Block, Document
 from reportgen.document.charts import Chart
 from reportgen.document.numbers import Numbers
-from reportgen.render.chart.layout import lay_out
-from reportgen.render.embed import characters_of, font_style
+from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.svg import inline_svg
+from reportgen.render.fonts.typeface import characters_of, font_style
 from reportgen.render.logo import read_logo
-from reportgen.render.paging import plan_pages
-from reportgen.render.ruler import Ruler
-from reportgen.render.svg import inline_svg
+from reportgen.render.pagination.planner import plan_pages
+from reportgen.render.pagination.ruler import Ruler
 from reportgen.render.templating import render_template
 from reportgen.render.theme import BOTTOM_MARGIN, TOP_MARGIN, theme_for
 from reportgen.settings import Settings

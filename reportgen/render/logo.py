@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from reportgen.errors import InputError
-from reportgen.render.embed import data_uri
+from reportgen.render.fonts.typeface import data_uri
 
 _LARGEST_LOGO = 20_000_000
 # Over 350 dots an inch at the size printed.

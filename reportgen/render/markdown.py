@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from reportgen.render.fonts import typeface_for
+from reportgen.render.fonts.typeface import typeface_for
 from reportgen.render.theme import TEXT_WIDTH
 
 # In ems of the body type: the usual and the smallest size of a table, and the room that it has.

@@ -9,7 +9,7 @@ from typing import Any
 
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
-from reportgen.render.embed import characters_of, data_uri
+from reportgen.render.fonts.typeface import characters_of, data_uri
 from reportgen.render.forms import finish_fields
 from reportgen.render.html import fill_page
 from reportgen.render.pango import load_weasyprint

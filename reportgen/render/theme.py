@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.render.fonts import Typeface, typeface_for
+from reportgen.render.fonts.typeface import Typeface, typeface_for
 from reportgen.settings import Settings
 from reportgen.settings.look import Paper, paper_for
 

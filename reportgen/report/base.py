@@ -57,7 +57,7 @@ class BaseReport(ABC):
 
     def figures(self) -> "dict[str, Figure]":
         """Each chart as a matplotlib figure, by key."""
-        from reportgen.render.figure import draw
+        from reportgen.render.charts.figure import draw
         from reportgen.render.theme import theme_for
 
         blocks = (block for section in self.document.sections for block in section.blocks)
@@ -85,7 +85,7 @@ class BaseReport(ABC):
         check_outputs(files, protected=protected)
         outputs = {path: writers[path.suffix.lower()]() for path in files}
         if charts is not None:
-            from reportgen.render.slides import chart_files
+            from reportgen.render.charts.figure import chart_files
 
             outputs |= {
                 Path(charts, name): data for name, data in chart_files(self.document, self.settings).items()

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import TypeVar
 
-from reportgen.analysis.bins import MARKED_SHARES
-from reportgen.analysis.memo import MemoAnalysis
-from reportgen.analysis.own_metrics import OwnMetric
-from reportgen.analysis.policy import Policy, oriented
+from reportgen.analysis.core.bins import MARKED_SHARES
+from reportgen.analysis.core.policy import Policy, oriented
+from reportgen.analysis.memo.analysis import MemoAnalysis
+from reportgen.analysis.memo.curves import OwnMetric
 from reportgen.cases import Cases
 from reportgen.inputs.engines.choose import open_aggregate
 from reportgen.inputs.engines.printed import Printed

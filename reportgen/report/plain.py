@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.options import Option
-from reportgen.analysis.policy import Policy
 from reportgen.settings.payoff import CELLS
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from reportgen.analysis.policy import Policy, Rule
+from reportgen.analysis.core.policy import Policy, Rule
 from reportgen.errors import InputError
-from reportgen.report.memo_json import SCHEMA
+from reportgen.report.memo.results_json import SCHEMA
 from reportgen.settings.data import Direction
 
 RESULTS_FILE = "results.json"

@@ -1,8 +1,8 @@
 """The data and the method, briefly, for the reader who checks."""
 
 from reportgen.analysis.facts import DataFacts
-from reportgen.analysis.memo_results import MemoResults
-from reportgen.analysis.metrics import Metrics
+from reportgen.analysis.memo.results import MemoResults
+from reportgen.analysis.stats.metrics import Metrics
 from reportgen.cases import Origin
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections.assumptions import rows_left_out

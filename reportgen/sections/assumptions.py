@@ -2,7 +2,7 @@
 
 from reportgen.analysis.gates import judge
 from reportgen.analysis.guards import Oddity
-from reportgen.analysis.memo_results import MemoResults
+from reportgen.analysis.memo.results import MemoResults
 from reportgen.cases import Origin
 from reportgen.document.blocks import Block, Bullets, Heading, Paragraph, Strong
 from reportgen.sections import policies

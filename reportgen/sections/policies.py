@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from reportgen.analysis.limits import Limits
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.options import Option
-from reportgen.analysis.policy import Policy
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.payoff import Linear
 

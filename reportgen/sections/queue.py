@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.score_table import SLACK
 from reportgen.analysis.queue import Scale
-from reportgen.analysis.table import SLACK
 from reportgen.cases import Floats
 from reportgen.errors import listing
 from reportgen.sections import policies

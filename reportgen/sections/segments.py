@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.memo_results import MemoResults
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.memo.results import MemoResults
+from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import POOLED, Breakdown, Difference
-from reportgen.analysis.separate_thresholds import SeparateThresholds
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital, series

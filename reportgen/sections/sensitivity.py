@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.memo_results import MemoResults
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sensitivity import Driver
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.memo.results import MemoResults
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.tuning.sensitivity import Driver
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Guide, Line, Marker, Panel
 from reportgen.document.numbers import UNDEFINED, significant

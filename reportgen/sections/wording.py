@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.document.numbers import UNDEFINED, Limit, Numbers
 from reportgen.settings import Settings

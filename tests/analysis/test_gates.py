@@ -1,7 +1,7 @@
 import pytest
 
-from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.gates import judge, judge_all, overall
+from reportgen.analysis.stats.estimate import Estimate
 
 
 @pytest.mark.parametrize(

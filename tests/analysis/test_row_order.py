@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis import intervals
-from reportgen.analysis.cells import gather
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.stats import intervals
 from reportgen.cases import Cases
 from tests.scenarios import sigmoid
 
@@ -19,7 +19,7 @@ def test_a_pick_by_lot_has_one_interval(size):
     random = np.random.default_rng(size)
     cases = Cases(np.int8(np.arange(size) % 2), {"s": np.zeros(size)}, weight=random.lognormal(0, 0.3, size))
     orders = (Sample(cases.take(random.permutation(size))) for _ in range(12))
-    assert np.ptp([intervals.recall(gather(each, []), 0.3).low for each in orders]) < 1e-12
+    assert np.ptp([intervals.recall(stratify(each, []), 0.3).low for each in orders]) < 1e-12
 
 
 def numbers(value):

@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import fisher_exact
 
 from benchmarks import honesty
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.segments import break_down
 from reportgen.cases import Cases, Categories
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from reportgen.cli.app import run
-from reportgen.report.batch import write_memos
+from reportgen.report.batch.memos import write_memos
 from tests.scored_files import write_scores
 
 PAYOFF = ["--payoff", "fp=-1,fn=-9"]
@@ -126,7 +126,7 @@ def test_a_part_with_one_class_fails_alone(scores):
 
 @pytest.mark.parametrize("many", [[], ["--each", "region", "--workers", "1"]])
 def test_a_missing_font_is_one_plain_line_a_memo(many, monkeypatch, capsys):
-    monkeypatch.setattr("reportgen.render.fonts.installed_with", lambda *_: None)
+    monkeypatch.setattr("reportgen.render.fonts.typeface.installed_with", lambda *_: None)
     outputs = ["-o", "{name}.pdf", "-o", "{name}.html", "--one-page"]
     # A locale of its own keeps the answer out of other tests' typefaces.
     assert run(["memo", "scores.csv", "--title", "東", "--locale", "en_NZ", *outputs, *many]) == 0

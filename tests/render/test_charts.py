@@ -14,12 +14,10 @@ from PIL import Image
 
 from reportgen.document.blocks import Section
 from reportgen.document.charts import Axis, Bars, Chart, Dots, Guide, Line, Marker, Panel, Shade
-from reportgen.render.chart.geometry import clipped_line, spaced, thinned
-from reportgen.render.chart.layout import lay_out
-from reportgen.render.chart.shapes import Box, Disc, Outline, Words
-from reportgen.render.figure import draw, to_png, to_svg
-from reportgen.render.slides import chart_files
-from reportgen.render.svg import inline_svg
+from reportgen.render.charts.figure import chart_files, draw, to_png, to_svg
+from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.shapes import Box, Disc, Outline, Words, clipped_line, spaced, thinned
+from reportgen.render.charts.svg import inline_svg
 from reportgen.settings import Settings
 from tests.render.samples import curve_grid, document, other_marks, saving_chart
 

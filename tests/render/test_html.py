@@ -10,7 +10,7 @@ import uharfbuzz as hb
 from PIL import Image
 
 from reportgen.errors import InputError
-from reportgen.render import fonts
+from reportgen.render.fonts import typeface
 from reportgen.render.html import to_html
 from reportgen.render.logo import read_logo
 from reportgen.render.theme import contrast_ratio, theme_for
@@ -61,8 +61,8 @@ def test_each_character_is_in_an_embedded_font():
 
 
 def test_a_character_that_no_font_has_names_the_font_to_install(monkeypatch):
-    monkeypatch.setattr(fonts, "installed_with", lambda *_: None)
-    with pytest.warns(fonts.MissingFontWarning, match="'東'.*fonts-noto-cjk"):
+    monkeypatch.setattr(typeface, "installed_with", lambda *_: None)
+    with pytest.warns(typeface.MissingFontWarning, match="'東'.*fonts-noto-cjk"):
         # A locale of its own keeps the answer out of other tests' typefaces.
         page_of(everywhere("東"), locale="en_NZ")
 

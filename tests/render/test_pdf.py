@@ -11,11 +11,11 @@ from pypdf import PdfReader
 
 from reportgen.document.blocks import Commentary, Heading, Paragraph, Section, Table
 from reportgen.errors import InputError, ReportWarning
-from reportgen.render import fonts
+from reportgen.render.fonts import typeface
 from reportgen.render.html import fill_page
+from reportgen.render.pagination.ruler import Ruler
 from reportgen.render.pango import load_weasyprint
 from reportgen.render.pdf import to_pdf
-from reportgen.render.ruler import Ruler
 from reportgen.render.templating import copy_originals
 from reportgen.render.theme import TEXT_WIDTH
 from reportgen.report.verify.marks import Marks
@@ -168,7 +168,7 @@ def test_without_pango(printed, monkeypatch):
 
 
 def test_an_archival_pdf_needs_every_glyph(monkeypatch):
-    monkeypatch.setattr(fonts, "installed_with", lambda *_: None)
+    monkeypatch.setattr(typeface, "installed_with", lambda *_: None)
     with pytest.raises(InputError, match="Noto Sans Thai"):
         to_pdf(
             document(replace(SHORT, blocks=(Paragraph("ก"),))),

@@ -5,8 +5,8 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.document.blocks import Commentary
-from reportgen.sections import memo
 from reportgen.sections.approval.document import EVIDENCE
+from reportgen.sections.memo import document
 from reportgen.sections.summary import document as summary
 from reportgen.settings import Settings
 from reportgen.settings.section_keys import SECTION_KEYS
@@ -40,7 +40,7 @@ def keys(report):
 
 def test_the_known_keys_are_the_real_sections(reports):
     assert SECTION_KEYS == {  # noqa: SIM300
-        "memo": tuple(memo.SECTIONS),
+        "memo": tuple(document.SECTIONS),
         "approval": (*EVIDENCE, keys(reports["approval"])[-1]),
         "summary": tuple(summary.SECTIONS),
     }

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen import InputError
+from reportgen.report.batch.parts import load_parts
 from reportgen.report.file_names import file_names, source_names
-from reportgen.report.parts import load_parts
 from reportgen.settings import Settings
 from tests.scored_files import write_scores
 

@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.inputs.load import load_cases
 from reportgen.report.stored import read_result, stored_policy
 from reportgen.settings import Settings

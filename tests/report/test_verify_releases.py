@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.report.stored import read_result
 
 STORED = Path(__file__).parent / "stored"

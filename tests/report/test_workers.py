@@ -1,6 +1,6 @@
 import os
 
-from reportgen.report.workers import run_all
+from reportgen.report.batch.workers import run_all
 
 
 def test_a_task_that_kills_its_process_stops_no_other():

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.gates import judge
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import Table
 from reportgen.sections.approval.gates import gates_table
 from reportgen.sections.sensitivity import firmness

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis import intervals
-from reportgen.analysis.bulk import steps_reached
-from reportgen.analysis.cells import gather
-from reportgen.analysis.drift import Quantiles
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.policy import in_precision
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.bulk import steps_reached
+from reportgen.analysis.core.policy import in_precision
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.drift import Quantiles
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.cases import Ints
 
 
@@ -45,7 +45,7 @@ def equal_widths(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
 
 def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ...]:
     """The likeliest positives first. Empty bands are left out."""
-    scores, cells = sample.cases.scores[column], gather(sample, [code], seed)
+    scores, strata = sample.cases.scores[column], stratify(sample, [code], seed)
     size = int(code.max()) + 1
     lowest, highest = (np.full(size, end, scores.dtype) for end in (np.inf, -np.inf))
     np.minimum.at(lowest, code, scores)
@@ -54,21 +54,21 @@ def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ..
     if sample.is_probability(column):
         chances = sample.stated_chance(column, sample.scores(column).astype(float))
         claimed = np.bincount(code, chances * sample.row_weights())
-    weight, positives = float(cells.weight.sum()), float(sample.total[1, 0])
+    weight, positives = float(strata.weight.sum()), float(sample.total[1, 0])
     bands, caught = [], 0.0
-    for index in np.unique(cells.codes[0])[:: -1 if sample.direction_of(column) == "high" else 1]:
-        inside = cells.codes[0] == index
-        weights = cells.weight * inside
-        observed = intervals.precision(cells, inside)
+    for index in np.unique(strata.codes[0])[:: -1 if sample.direction_of(column) == "high" else 1]:
+        inside = strata.codes[0] == index
+        weights = strata.weight * inside
+        observed = intervals.precision(strata, inside)
         assert observed is not None
-        caught += float(weights @ cells.positive)
+        caught += float(weights @ strata.positive)
         bands.append(
             Band(
                 # By way of text, a float32 keeps the digits that it was written with.
                 lowest_score=float(str(lowest[index])),
                 highest_score=float(str(highest[index])),
-                rows=float(cells.count[inside].sum()),
-                positives=float(cells.count[inside] @ cells.positive[inside]),
+                rows=float(strata.count[inside].sum()),
+                positives=float(strata.count[inside] @ strata.positive[inside]),
                 share=float(weights.sum()) / weight,
                 predicted=None if claimed is None else float(claimed[index] / weights.sum()),
                 observed=observed,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis import bulk
 from reportgen.analysis.approval.bands import Band, equal_widths
-from reportgen.analysis.approval.influence import around, reach
-from reportgen.analysis.bins import Bins
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.logistic import fit_logistic, logit, sigmoid
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.bins import Bins
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import around, half_width
+from reportgen.analysis.stats.probability_curve import fit_logistic, logit, sigmoid
 from reportgen.cases import Floats
 
 # Scores of exactly 0 or 1 have no log odds, so they are moved this far in.
@@ -56,7 +56,7 @@ def reliability(sample: Sample, column: str, seed: int) -> Reliability:
     brier, observed, expected = (float(weights @ each) for each in (errors, outcome, chances))
     ratio = None
     if expected > 0:
-        half = reach(sample, weights * (outcome / observed - chances / expected))
+        half = half_width(sample, weights * (outcome / observed - chances / expected))
         ratio = Estimate(1.0, math.exp(-half), math.exp(half)).times(observed / expected)
     certain = (chances == 0) | (chances == 1)
     chances[certain] = chances[certain].clip(_NEAREST_CERTAINTY, 1 - _NEAREST_CERTAINTY)
@@ -67,7 +67,7 @@ def reliability(sample: Sample, column: str, seed: int) -> Reliability:
     centre = float(weights @ log_odds)
     level, line = _rough_fits(Bins.of(sample, column), centre)
     return Reliability(
-        brier=around(brier, reach(sample, weights * (errors - brier)), 0.0, 1.0),
+        brier=around(brier, half_width(sample, weights * (errors - brier)), 0.0, 1.0),
         brier_without_model=observed * (1 - observed),
         observed_over_expected=ratio,
         intercept=_last_coefficient(sample, ones[:, None], log_odds, weights, level),
@@ -111,4 +111,4 @@ def _last_coefficient(
     influence = design @ np.linalg.pinv(bulk.total(curvature, len(weights)))[-1]
     influence *= weights
     influence *= sample.positive - chances
-    return around(float(fitted[-1]), reach(sample, influence))
+    return around(float(fitted[-1]), half_width(sample, influence))

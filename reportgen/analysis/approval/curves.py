@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis import intervals
-from reportgen.analysis.bulk import steps_reached
-from reportgen.analysis.cells import gather
-from reportgen.analysis.policy import in_precision, oriented
-from reportgen.analysis.resampling import band, resample
-from reportgen.analysis.sample import Sample
-from reportgen.analysis.study import Study
+from reportgen.analysis.core.bulk import steps_reached
+from reportgen.analysis.core.policy import in_precision, oriented
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.bootstrap import band, draw_bootstrap
+from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.cases import Floats
 
 _HISTOGRAM_BINS = 25
@@ -46,11 +46,11 @@ class NetBenefit:
     flag_all: Floats
 
 
-def roc_and_precision(study: Study, column: str) -> tuple[Trace, Trace]:
+def roc_and_precision(cross_fit: CrossFit, column: str) -> tuple[Trace, Trace]:
     """Exact at each edge of the model's bins. Bands hold 95% of resamples, at the same x."""
-    exact = study.models[column].bins.reached[::-1, :, 0]
+    exact = cross_fit.models[column].bins.reached[::-1, :, 0]
     moves = np.append(True, np.diff(exact.sum(axis=-1)) > 0)
-    exact, drawn = exact[moves], resample(study, column, None).weights[:, ::-1][:, moves]
+    exact, drawn = exact[moves], draw_bootstrap(cross_fit, column, None).weights[:, ::-1][:, moves]
     rates, drawn_rates = exact / exact[-1], drawn / drawn[:, -1:]
     roc = _trace(rates[:, 0], rates[:, 1], drawn_rates[..., 0], drawn_rates[..., 1])
     hits, drawn_hits = (each[..., 1] / np.maximum(each.sum(axis=-1), 1e-300) for each in (exact, drawn))
@@ -86,10 +86,10 @@ def net_benefit(sample: Sample, column: str, seed: int) -> NetBenefit:
     cutoffs = chances if sample.direction_of(column) == "high" else (chances - 1).round(10)
     scores = sample.scores(column)
     code = steps_reached(in_precision(cutoffs, scores), scores)
-    cells, odds = gather(sample, [code], seed), chances / (1 - chances)
+    strata, odds = stratify(sample, [code], seed), chances / (1 - chances)
     estimates = [
         intervals.paired_gain(
-            cells, cells.weight * np.where(cells.positive, 1, -cost), cells.codes[0] > at, 0.0
+            strata, strata.weight * np.where(strata.positive, 1, -cost), strata.codes[0] > at, 0.0
         )
         for at, cost in enumerate(odds)
     ]

@@ -1,17 +1,27 @@
-"""How well the scores separate the classes."""
+"""How well the scores separate the classes, alone and against each other ranking of the same cases."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis import bulk, intervals
-from reportgen.analysis.approval.influence import around, reach
-from reportgen.analysis.cells import gather
-from reportgen.analysis.estimate import Estimate, critical_value, wilson
-from reportgen.analysis.logistic import logit, sigmoid
-from reportgen.analysis.metrics import Metrics, rarer_size
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.policy import oriented
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.stats.metrics import (
+    Metrics,
+    around,
+    auc_influence,
+    half_width,
+    measure,
+    rarer_size,
+    sampling_variance,
+)
+from reportgen.analysis.stats.probability_curve import logit, sigmoid
+from reportgen.settings import Settings
 
 # With fewer cases of a class, DeLong's interval is too narrow to decide a gate.
 FEW_FOR_AUC = 30
@@ -55,9 +65,9 @@ def _ks(sample: Sample, column: str, seed: int) -> Estimate:
     gaps = np.append(reached[:, 1] - reached[:, 0], passed[:, 0] - passed[:, 1]).round(12)
     backwards, at = divmod(int(gaps.argmax()), len(corners))
     flags = scores > corners[at] if backwards else scores >= corners[at]
-    cells = gather(sample, [flags.view(np.int8)], seed)
-    weights = (cells.weight * (cells.positive == each) for each in (backwards, 1 - backwards))
-    lower, upper = (intervals.proportion(cells, each * cells.codes[0], each) for each in weights)
+    strata = stratify(sample, [flags.view(np.int8)], seed)
+    weights = (strata.weight * (strata.positive == each) for each in (backwards, 1 - backwards))
+    lower, upper = (intervals.proportion(strata, each * strata.codes[0], each) for each in weights)
     assert lower is not None and upper is not None
     gap = upper.value - lower.value
     return Estimate(
@@ -81,6 +91,46 @@ def _average_precision(sample: Sample, column: str, value: float) -> Estimate:
     order, rising = bulk.rising(sample.scores(column))
     place = np.empty_like(order)
     place[order] = table.corners.scores.searchsorted(rising, "right")
-    half = reach(sample, effects[sample.cases.outcome, place] * sample.row_weights() / table.total[1, 0])
+    half = half_width(sample, effects[sample.cases.outcome, place] * sample.row_weights() / table.total[1, 0])
     odds = around(float(logit(value)), half / (value * (1 - value)))
     return Estimate(value, min(float(sigmoid(odds.low)), value), max(float(sigmoid(odds.high)), value))
+
+
+@dataclass(frozen=True)
+class Challenger:
+    auc: Estimate
+    auc_variance: float
+    average_precision: float
+    brier: float | None
+    # The model's AUC less this one's.
+    difference: Estimate
+    p_value: float
+
+
+def challengers(sample: Sample, column: str, auc: float, settings: Settings) -> dict[str, Challenger]:
+    """Every other score column, and the baseline."""
+    cases = sample.cases
+    rivals = {name: sample for name in cases.scores if name != column}
+    if cases.baseline is not None and settings.baseline not in (None, *cases.scores):
+        ranks = {str(settings.baseline): oriented(cases.baseline, settings.baseline_direction)}
+        rivals[str(settings.baseline)] = Sample(
+            replace(cases, scores=ranks), "high", settings.base_rate, False
+        )
+    if not rivals:
+        return {}
+    own, z, found = auc_influence(sample, column, auc), critical_value(groups=sample.groups), {}
+    for name, rival in rivals.items():
+        metrics = measure(rival, name)
+        error = math.sqrt(sampling_variance(sample, own - auc_influence(rival, name, metrics.auc.value)))
+        lead = auc - metrics.auc.value
+        # With few groups, the test is as much stricter as the interval is wider.
+        distance = abs(lead) / max(error, 1e-12) * critical_value() / z
+        found[name] = Challenger(
+            metrics.auc,
+            metrics.auc_variance,
+            metrics.average_precision,
+            metrics.brier,
+            around(lead, z * error),
+            math.erfc(distance / math.sqrt(2)),
+        )
+    return found

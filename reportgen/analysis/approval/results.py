@@ -1,14 +1,13 @@
 """Every figure that an approval report prints, from cases and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.analysis import guards
 from reportgen.analysis.approval.bands import Band, deciles
 from reportgen.analysis.approval.calibration import Reliability, reliability
-from reportgen.analysis.approval.challengers import Challenger, challengers
-from reportgen.analysis.approval.choice import Choice, choose, model_column
 from reportgen.analysis.approval.curves import (
     Histogram,
     NetBenefit,
@@ -17,23 +16,55 @@ from reportgen.analysis.approval.curves import (
     net_benefit,
     roc_and_precision,
 )
-from reportgen.analysis.approval.discrimination import Discrimination, cautious_auc, discriminate
-from reportgen.analysis.approval.judgement import Judgement, effect_of_trial, judge_policy
+from reportgen.analysis.approval.discrimination import (
+    Challenger,
+    Discrimination,
+    cautious_auc,
+    challengers,
+    discriminate,
+)
+from reportgen.analysis.approval.policy import (
+    Choice,
+    Judgement,
+    choose,
+    effect_of_trial,
+    judge_policy,
+    model_column,
+)
 from reportgen.analysis.approval.segments import Impact, adverse_impact, segment_aucs
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.drift import Drift, drift
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts, describe
 from reportgen.analysis.gates import GateResult, Status, judge_all, overall
-from reportgen.analysis.metrics import measure
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.recommender import Recommender, sample_of, tuner_of
 from reportgen.analysis.segments import Breakdown, break_down
-from reportgen.analysis.study import Study
+from reportgen.analysis.stats.drift import Drift, drift
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import measure
+from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.analysis.tuning.recommender import Recommender, sample_of, tuner_of
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.settings import Settings
+
+Role = Literal["data", "outcomes", "reference"]
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    role: Role
+    # Of a file's bytes; or, where there is no file, of the values that were used.
+    of: Literal["file", "values"]
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Provenance:
+    inputs: tuple[Fingerprint, ...]
+    settings_sha256: str
+    seed: int
+    versions: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -94,20 +125,20 @@ def assess(
         # Scores that have turned round since are a result to report, so their direction is not checked.
         guards.check_sample(later, settings.payoff)
         earlier = Earlier(
-            describe(recommender.study, column),
+            describe(recommender.cross_fit, column),
             metrics.auc,
             effect_of_trial(tuner, trial, settings) if trial else None,
             drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
         )
-        tuner, metrics = tuner_of(Study(later, seed), settings), measure(later, column)
+        tuner, metrics = tuner_of(CrossFit(later, seed), settings), measure(later, column)
         trial = tuner.fixed(trial.policy) if trial else None
-    study, sample = tuner.study, tuner.study.sample
+    cross_fit, sample = tuner.cross_fit, tuner.cross_fit.sample
     judgement = judge_policy(tuner, trial, column, settings, stored_against) if trial else None
     breakdowns = {}
     if trial is not None:
-        prices = Prices.of(settings.payoff, sample.amounts) if settings.payoff else None
+        payoffs = PayoffMatrix.of(settings.payoff, sample.amounts) if settings.payoff else None
         for name in sample.cases.segments:
-            breakdowns[name] = break_down(sample, name, {"proposed": trial.policy}, "proposed", prices, seed)
+            breakdowns[name] = break_down(sample, name, {"proposed": trial.policy}, "proposed", payoffs, seed)
     elif asked.adverse_impact:
         raise InputError(
             "'adverse_impact' compares who gets flagged, so it needs a 'threshold' or a 'payoff'."
@@ -120,14 +151,14 @@ def assess(
         estimates["psi"] = earlier.drift.psi
     chances = sample.is_probability(column)
     return ApprovalResults(
-        describe(study, column),
+        describe(cross_fit, column),
         column,
         guards.oddities(sample, column, metrics),
         choice,
         judgement,
         earlier,
         discriminate(sample, column, metrics, seed),
-        *roc_and_precision(study, column),
+        *roc_and_precision(cross_fit, column),
         histogram=histogram(sample, column),
         deciles=deciles(sample, column, seed),
         reliability=reliability(sample, column, seed) if chances else None,
@@ -181,3 +212,26 @@ def _by_segment(
         for name, segment in breakdown.segments.items():
             found[column, name] |= {"recall": segment.recall, "precision": segment.precision}
     return found
+
+
+_DIGITS = 11
+
+
+def settled(value: Any) -> Any:
+    """Without this, 12.5% could print as 12% here and, a last bit higher, as 13% there."""
+    if isinstance(value, float):
+        return float(f"{value:.{_DIGITS}g}")
+    if isinstance(value, np.ndarray):
+        return np.array(settled(tuple(value.tolist())))
+    if isinstance(value, tuple):
+        return tuple(map(settled, value))
+    if isinstance(value, dict):
+        return {key: settled(each) for key, each in value.items()}
+    if isinstance(value, Estimate):
+        # What is left where two equal sums cancel.
+        ends = (value.value, value.low, value.high)
+        return Estimate(*(settled(end) if abs(end) > 1e-12 else 0.0 for end in ends))
+    # A threshold keeps every digit.
+    if is_dataclass(value) and not isinstance(value, Policy | type):
+        return replace(value, **{each.name: settled(getattr(value, each.name)) for each in fields(value)})
+    return value

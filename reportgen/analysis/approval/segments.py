@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from reportgen.analysis.approval.discrimination import cautious_auc
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.metrics import measure
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.segments import POOLED, Breakdown, pool_tiny
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import measure
 from reportgen.cases import MISSING_SEGMENT
 
 # A common rule of thumb, and not a legal test.

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.drift import Drift
-from reportgen.analysis.estimate import steady
-from reportgen.analysis.logistic import logit
+from reportgen.analysis.stats.drift import Drift
+from reportgen.analysis.stats.estimate import steady
+from reportgen.analysis.stats.probability_curve import logit
 from reportgen.analysis.summary.figures import Findings, Period, Share
 from reportgen.analysis.summary.unusual import FALSE_ALARMS, Reading, is_clearly_above, is_unusual, widened
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.policy import oriented
+from reportgen.analysis.core.policy import oriented
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis import intervals
-from reportgen.analysis.cells import Cells, gather
-from reportgen.analysis.counts import Counts, Prices
-from reportgen.analysis.estimate import Estimate
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import Strata, stratify
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.coverage import Outcomes
 from reportgen.analysis.summary.timeline import Span
 from reportgen.cases import Bools, Cases, Floats
@@ -77,9 +77,9 @@ def count_workload(cases: Cases, policy: Policy, count: float | None, share: flo
     if not len(cases):
         return Workload(0.0, 0.0, None, count, 1.0)
     sample, (tier, chances) = without_outcomes(cases), policy.tiers(cases)
-    cells = gather(sample, [tier])
-    flagged, total = cells.weight * chances[cells.codes[0]], float(cells.weight.sum())
-    clump = float((cells.weight**2 / cells.count).sum()) / total
+    strata = stratify(sample, [tier])
+    flagged, total = strata.weight * chances[strata.codes[0]], float(strata.weight.sum())
+    clump = float((strata.weight**2 / strata.count).sum()) / total
     if cases.group is not None:
         by_group = np.bincount(cases.group, sample.row_weights())
         # A few large customers return each period, and must not hide every change in volume.
@@ -87,7 +87,7 @@ def count_workload(cases: Cases, policy: Policy, count: float | None, share: flo
     capacity = count if share is None else share * total
     scores = next(iter(cases.scores.values())).astype(float, copy=False)
     mean_score = float(np.average(scores, weights=sample.measures[0] if sample.measures else None))
-    flagged_share = _share(cells, flagged, cells.weight)
+    flagged_share = _share(strata, flagged, strata.weight)
     return Workload(total, float(flagged.sum()), flagged_share, capacity, clump, mean_score)
 
 
@@ -96,33 +96,33 @@ def count_findings(
     outcomes: Outcomes,
     policy: Policy,
     against: Policy | None,
-    prices: Prices | None,
+    payoffs: PayoffMatrix | None,
     probability: str | None,
 ) -> Findings:
     """``probability`` names the score column if it holds probabilities."""
     cases, pair = sample.cases, [sample.tiers(each) for each in (policy, against or policy)]
     flagged_rows = sample.reached(policy)
-    cells = gather(sample, [tier for tier, _ in pair])
-    flags, others = (chances[code] for (_, chances), code in zip(pair, cells.codes, strict=True))
-    counts = Counts.of(cells.flagged(flags), cells.flagged(1.0), prices)
-    weight, flagged = float(cells.weight.sum()), cells.weight * flags
+    strata = stratify(sample, [tier for tier, _ in pair])
+    flags, others = (chances[code] for (_, chances), code in zip(pair, strata.codes, strict=True))
+    counts = Counts.of(strata.flagged(flags), strata.flagged(1.0), payoffs)
+    weight, flagged = float(strata.weight.sum()), strata.weight * flags
     promised = gain = None
     if probability is not None and flagged_rows.any():
         chances = sample.stated_chance(probability, sample.scores(probability)[flagged_rows].astype(float))
         promised = float(np.average(chances, weights=sample.row_weights()[flagged_rows]))
-    if prices is not None and against is not None:
-        gain = _gain(cells, prices, flags, others)
+    if payoffs is not None and against is not None:
+        gain = _gain(strata, payoffs, flags, others)
     findings = Findings(
-        counts.tp, counts.fp, _share(cells, flagged * cells.positive, flagged), promised, gain
+        counts.tp, counts.fp, _share(strata, flagged * strata.positive, flagged), promised, gain
     )
     if outcomes == "flagged_only":
         return findings
-    positives = cells.weight * cells.positive
+    positives = strata.weight * strata.positive
     found = float(positives.sum())
     base_rate_size = recall_size = np.inf
     if cases.weight is not None and found > 0 and flags.any() and not flags.all():
         # An audit that happens to find no miss is no proof of none, and each that it finds weighs much.
-        light, heavy = _typical_weight(cells, flags > 0), _typical_weight(cells, flags == 0)
+        light, heavy = _typical_weight(strata, flags > 0), _typical_weight(strata, flags == 0)
         missed = (counts.fn + heavy / 2) / (found + (light + heavy) / 2)
         base_rate_size = weight / (missed * heavy + (1 - missed) * light)
         recall_size = found / (counts.tp * heavy + counts.fn * light) * found
@@ -130,33 +130,33 @@ def count_findings(
         findings,
         fn=counts.fn,
         tn=counts.tn,
-        base_rate=_share(cells, positives, cells.weight, base_rate_size),
-        recall=_share(cells, flags * positives, positives, recall_size),
-        false_alarm_rate=_share(cells, flags * (cells.weight - positives), cells.weight - positives),
+        base_rate=_share(strata, positives, strata.weight, base_rate_size),
+        recall=_share(strata, flags * positives, positives, recall_size),
+        false_alarm_rate=_share(strata, flags * (strata.weight - positives), strata.weight - positives),
         value_recall=counts.value_recall,
         payoff=None if counts.payoff_per_case is None else counts.payoff_per_case * weight,
     )
 
 
-def _gain(cells: Cells, prices: Prices, flags: Floats, others: Floats) -> Estimate:
-    weight = float(cells.weight.sum())
-    gain = intervals.paired_gain(cells, cells.stakes(prices), flags, others).times(weight)
-    if cells.positive.any():
+def _gain(strata: Strata, payoffs: PayoffMatrix, flags: Floats, others: Floats) -> Estimate:
+    weight = float(strata.weight.sum())
+    gain = intervals.paired_gain(strata, strata.stakes(payoffs), flags, others).times(weight)
+    if strata.positive.any():
         return gain
     # A period with no positive at all could as well have had a few, each of about the average amount.
-    stake = float(prices.stakes[1] @ cells.sums.sum(axis=0) / cells.count.sum())
+    stake = float(payoffs.stakes[1] @ strata.sums.sum(axis=0) / strata.count.sum())
     ends = _AT_MOST_UNSEEN * stake * np.append(flags - others, 0.0)
     return Estimate(gain.value, gain.low + float(ends.min()), gain.high + float(ends.max()))
 
 
-def _typical_weight(cells: Cells, chosen: Bools) -> float:
-    weight = cells.weight[chosen]
-    return float((weight**2 / cells.count[chosen]).sum() / weight.sum())
+def _typical_weight(strata: Strata, chosen: Bools) -> float:
+    weight = strata.weight[chosen]
+    return float((weight**2 / strata.count[chosen]).sum() / weight.sum())
 
 
-def _share(cells: Cells, part: Floats, whole: Floats, largest_size: float = np.inf) -> Share | None:
+def _share(strata: Strata, part: Floats, whole: Floats, largest_size: float = np.inf) -> Share | None:
     if not whole.sum() > 0:
         return None
-    size = min(intervals.effective_size(cells, part, whole), largest_size)
-    estimate = intervals.share_interval(cells, float(part.sum() / whole.sum()), size)
+    size = min(intervals.effective_size(strata, part, whole), largest_size)
+    estimate = intervals.share_interval(strata, float(part.sum() / whole.sum()), size)
     return Share(estimate.value, estimate.low, estimate.high, size)

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 
-from reportgen.analysis.drift import Drift
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.gates import GateResult, judge_all
-from reportgen.analysis.limits import Limits
-from reportgen.analysis.metrics import measure
-from reportgen.analysis.sample import Sample
 from reportgen.analysis.segments import Breakdown, pool_tiny
+from reportgen.analysis.stats.drift import Drift
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import measure
 from reportgen.analysis.summary.figures import Period
 from reportgen.analysis.summary.unusual import widened
 from reportgen.settings import Settings

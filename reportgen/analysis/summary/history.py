@@ -5,12 +5,12 @@ from statistics import median
 
 import numpy as np
 
-from reportgen.analysis.counts import Prices
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import FLAG_ALL, Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import check_baseline, check_threshold
-from reportgen.analysis.limits import Limits
-from reportgen.analysis.policy import FLAG_ALL, Policy
 from reportgen.analysis.reference import Alternatives, alternatives
-from reportgen.analysis.sample import Sample
 from reportgen.analysis.summary.coverage import Coverage, cover, has_audit_weights
 from reportgen.analysis.summary.figures import (
     Period,
@@ -36,7 +36,7 @@ class History:
         self.column = next(iter(cases.scores))
         self.is_probability = self._is_probability()
         check_threshold(policy.threshold, self.column, self.is_probability and len(cases) > 0)
-        self.prices = Prices.of(settings.payoff, tuple(cases.amounts)) if settings.payoff else None
+        self.payoffs = PayoffMatrix.of(settings.payoff, tuple(cases.amounts)) if settings.payoff else None
         flagged = policy.flags(cases) > 0
         ripe = slice(timeline.rows(matured).stop if matured in timeline.spans else 0)
         self.audit = has_audit_weights(cases.take(ripe), flagged[ripe])
@@ -88,8 +88,8 @@ class History:
 
     def _alternatives(self, workloads: list[Workload]) -> Alternatives | None:
         """Of those whose worth can be counted from the outcomes that are known."""
-        cases, prices = sum(each.cases for each in workloads), self.prices
-        if prices is None or not cases:
+        cases, payoffs = sum(each.cases for each in workloads), self.payoffs
+        if payoffs is None or not cases:
             return None
         policy, settings, spans = self._policy, self._settings, self._timeline.spans
         limits, window = Limits.of(settings), self.cases(spans[0], spans[-1])
@@ -123,10 +123,10 @@ class History:
             policy,
             {key: each for key, each in given.items() if each and self._can_count(each)},
             limits,
-            prices if knows_all else None,
+            payoffs if knows_all else None,
             total,
             is_allowed=is_allowed,
-            worth=lambda other: float(prices.gain(flagged(other))),
+            worth=lambda other: float(payoffs.gain(flagged(other))),
         )
 
     def _baseline(self, window: Cases, whole: list[Sample], share: float) -> Policy | None:
@@ -156,7 +156,7 @@ class History:
             against = self.against if self.against and self._covers(span, self.against) else None
             probability = self.column if self.is_probability else None
             findings = count_findings(
-                sample, coverage.outcomes, self._policy, against, self.prices, probability
+                sample, coverage.outcomes, self._policy, against, self.payoffs, probability
             )
         return Period(span, workload, coverage.outcomes, coverage.share, findings)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check

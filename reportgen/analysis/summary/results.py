@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any, Literal, get_args
 
-from reportgen.analysis.drift import BINS, Drift, drift
-from reportgen.analysis.estimate import critical_value
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.gates import GateResult
-from reportgen.analysis.metrics import above_chance
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.sample import Sample
 from reportgen.analysis.segments import Breakdown
+from reportgen.analysis.stats.drift import BINS, Drift, drift
+from reportgen.analysis.stats.estimate import critical_value
+from reportgen.analysis.stats.metrics import above_chance
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check, Kind
 from reportgen.analysis.summary.figures import Findings, Period

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.counts import Prices
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import FEWEST_GROUPS
-from reportgen.analysis.limits import Limits
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.recommender import Recommender
-from reportgen.analysis.sample import Sample
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.unusual import widened
-from reportgen.analysis.verdict import NEGLIGIBLE
+from reportgen.analysis.tuning.recommender import Recommender
+from reportgen.analysis.tuning.verdict import NEGLIGIBLE
 from reportgen.cases import Cases
 from reportgen.settings import Settings
 
@@ -62,14 +62,14 @@ def review(
     """``capacity`` is a share of these cases."""
     assert settings.payoff is not None
     recommender = Recommender(cases, settings)
-    tuner, prices = recommender.tuner, Prices.of(settings.payoff, recommender.sample.amounts)
+    tuner, payoffs = recommender.tuner, PayoffMatrix.of(settings.payoff, recommender.sample.amounts)
     found = recommender.recommend(settings.payoff, replace(Limits.of(settings), capacity=capacity))
     if found is None:
         return None
-    best, study = found[0].best, recommender.study
-    gain = tuner.gain(best, tuner.fixed(policy), prices).times(study.weight)
+    best, cross_fit = found[0].best, recommender.cross_fit
+    gain = tuner.gain(best, tuner.fixed(policy), payoffs).times(cross_fit.weight)
     # This is asked every period, so the bar is that of an alert.
-    if widened(gain).low <= NEGLIGIBLE * prices.room(study.total):
+    if widened(gain).low <= NEGLIGIBLE * payoffs.headroom(cross_fit.total):
         return None
-    flagged = float(study.sample.flagged(best.policy)[0][:, 0].sum())
+    flagged = float(cross_fit.sample.flagged(best.policy)[0][:, 0].sum())
     return Review(best.policy, gain.times(1 / periods), flagged / periods, periods)

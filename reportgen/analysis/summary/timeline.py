@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.analysis.periods import period_numbers
+from reportgen.analysis.memo.overflow import period_numbers
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.summary import Every
 

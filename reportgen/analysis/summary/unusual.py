@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.estimate import Estimate, critical_value, steady
+from reportgen.analysis.stats.estimate import Estimate, critical_value, steady
 from reportgen.analysis.summary.figures import Share
 
 # How often each check may fire on stable data. About ten overlapping checks share 5%.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.policy import Policy, in_precision
+from reportgen.analysis.core.policy import Policy, in_precision
 from reportgen.cases import Cases, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.engines.base import LOAD_ROWS, Engine

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.inputs.engines.base import Engine, Sql
 from reportgen.inputs.engines.cells import number_columns, size_columns
 from reportgen.inputs.engines.grid import EXACT, Grid

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.analysis.approval.provenance import Fingerprint, Role
+from reportgen.analysis.approval.results import Fingerprint, Role
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.inputs.files import location_of

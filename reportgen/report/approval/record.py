@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.approval.provenance import Fingerprint, Role
-from reportgen.analysis.bulk import rising, take
+from reportgen.analysis.approval.results import Fingerprint, Role
+from reportgen.analysis.core.bulk import rising, take
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.inputs.predictions import LEAST_CONFIDENCE

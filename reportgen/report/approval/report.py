@@ -10,11 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.analysis.approval.provenance import Fingerprint, Provenance
-from reportgen.analysis.approval.results import assess
-from reportgen.analysis.approval.settle import settled
+from reportgen.analysis.approval.results import Fingerprint, Provenance, assess, settled
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.gates import GateResult
-from reportgen.analysis.policy import Policy
 from reportgen.cases import Origin
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError, ReportWarning

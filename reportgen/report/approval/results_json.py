@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reportgen.analysis.approval.provenance import Provenance
-from reportgen.analysis.approval.results import ApprovalResults
-from reportgen.report.memo_json import SCHEMA, data_json, segments_json
+from reportgen.analysis.approval.results import ApprovalResults, Provenance
+from reportgen.report.memo.results_json import SCHEMA, data_json, segments_json
 from reportgen.report.plain import plain
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.queue import Scale
 from reportgen.errors import InputError
 from reportgen.report.stored import stored_policy

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.analysis.policy import Policy, oriented
+from reportgen.analysis.core.policy import Policy, oriented
 from reportgen.analysis.queue import draw, most_valuable_first
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.errors import InputError, suggestion

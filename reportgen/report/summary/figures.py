@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.gates import is_for_segments
-from reportgen.analysis.policy import Policy
 from reportgen.analysis.summary.results import SummaryResults, summarise
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing

@@ -4,7 +4,7 @@ from typing import Any
 
 from reportgen.analysis.summary.figures import Period
 from reportgen.analysis.summary.results import SummaryResults
-from reportgen.report.memo_json import SCHEMA, origin_json, segments_json, stored_settings
+from reportgen.report.memo.results_json import SCHEMA, origin_json, segments_json, stored_settings
 from reportgen.report.plain import plain
 from reportgen.settings import Settings
 from reportgen.version import __version__

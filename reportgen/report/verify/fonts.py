@@ -8,7 +8,7 @@ from typing import Any
 
 import uharfbuzz as hb
 
-from reportgen.render.fonts import typeface_for
+from reportgen.render.fonts.typeface import typeface_for
 
 
 @dataclass(frozen=True)

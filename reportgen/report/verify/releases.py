@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.gates import GateResult, is_for_segments, judge, measure_of, overall
-from reportgen.analysis.limits import Limits
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
 from reportgen.report.approval.report import ApprovalReport, Record

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from reportgen.analysis.approval.provenance import Fingerprint, Provenance, Role
+from reportgen.analysis.approval.results import Fingerprint, Provenance, Role
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded, files_of, load
 from reportgen.report.approval.record import (

@@ -22,12 +22,12 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.charts import Chart
 from reportgen.document.numbers import Numbers
-from reportgen.render.chart.layout import lay_out
-from reportgen.render.chart.shapes import Words
-from reportgen.render.fonts import typeface_for
+from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.shapes import Words
+from reportgen.render.fonts.typeface import typeface_for
 from reportgen.render.html import shortened_footer
 from reportgen.render.markdown import markdown_to_html
-from reportgen.render.paging import plan_pages
+from reportgen.render.pagination.planner import plan_pages
 from reportgen.render.templating import printable
 from reportgen.render.theme import theme_for
 from reportgen.settings import Settings

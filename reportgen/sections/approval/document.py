@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from reportgen.analysis.approval.provenance import Provenance
-from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.approval.results import ApprovalResults, Provenance
 from reportgen.document.blocks import Document, Section
 from reportgen.sections.approval.about import about, model_name
 from reportgen.sections.approval.calibration import calibration, decision_curve

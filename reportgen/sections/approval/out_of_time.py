@@ -1,9 +1,9 @@
 """The earlier data beside the later, and the drift between them."""
 
 from reportgen.analysis.approval.results import ApprovalResults
-from reportgen.analysis.drift import Drift
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts
+from reportgen.analysis.stats.drift import Drift
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Bars, Chart, Panel
 from reportgen.sections.approval.phrases import decimals, p_value

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from reportgen.analysis.approval.judgement import Judgement
-from reportgen.analysis.estimate import Estimate
+from reportgen.analysis.approval.policy import Judgement
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording

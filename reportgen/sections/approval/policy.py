@@ -1,11 +1,10 @@
 """How the threshold was chosen, and what it does."""
 
-from reportgen.analysis.approval.choice import Choice
-from reportgen.analysis.approval.judgement import Judgement
+from reportgen.analysis.approval.policy import Choice, Judgement
 from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect
-from reportgen.analysis.policy import Policy
-from reportgen.analysis.verdict import UNRANKED
+from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections import policies
 from reportgen.sections.approval.phrases import option_noun, shares

@@ -4,8 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reportgen.analysis.approval.provenance import Fingerprint, Provenance
-from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.approval.results import ApprovalResults, Fingerprint, Provenance
 from reportgen.document.blocks import Heading, Paragraph, Section, Table
 from reportgen.sections.appendix import data_rows
 from reportgen.sections.assumptions import rows_left_out

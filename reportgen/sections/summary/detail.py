@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from reportgen.analysis.estimate import Estimate
 from reportgen.analysis.gates import Status
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.alerts import Check, Kind, State
 from reportgen.analysis.summary.figures import Period
 from reportgen.analysis.summary.results import SummaryResults

@@ -4,7 +4,7 @@ import datetime
 
 from babel.dates import format_skeleton
 
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.summary.timeline import Span
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording

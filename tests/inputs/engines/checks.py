@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import reportgen
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.inputs.load import load_cases
 from tests.scenarios import sigmoid
 

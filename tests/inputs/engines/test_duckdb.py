@@ -10,7 +10,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.policy import Policy
+from reportgen.analysis.core.policy import Policy
 from reportgen.inputs import limits
 from reportgen.inputs.engines import aggregate, choose, pieces
 from reportgen.inputs.engines.printed import Printed

@@ -1,0 +1,98 @@
+"""The four counts of a policy, and what they are worth.
+
+All counting is done on *sums*: arrays whose last two axes are the class (negative, positive) and the
+measure (weight, then weight times each amount column). Payoffs are linear in those.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from reportgen.cases import Floats
+from reportgen.settings.payoff import Payoff
+
+# Where each payoff cell stands: whether the case is flagged, and its class.
+CELL_PLACES = {"tp": (1, 1), "fp": (1, 0), "fn": (0, 1), "tn": (0, 0)}
+
+
+@dataclass(frozen=True)
+class PayoffMatrix:
+    """A payoff as coefficients on sums, indexed by (flagged, class, measure)."""
+
+    matrix: Floats
+
+    @classmethod
+    def of(cls, payoff: Payoff, amounts: tuple[str, ...]) -> Self:
+        matrix = np.zeros((2, 2, 1 + len(amounts)))
+        for name, cell in payoff.cells.items():
+            matrix[CELL_PLACES[name]][0] = cell.constant
+            if cell.column is not None:
+                matrix[CELL_PLACES[name]][1 + amounts.index(cell.column)] = cell.slope
+        return cls(matrix)
+
+    @cached_property
+    def stakes(self) -> Floats:
+        """What flagging a case adds over leaving it alone, by class and measure."""
+        return np.asarray(self.matrix[1] - self.matrix[0])
+
+    def reweighted(self, factors: Floats) -> "PayoffMatrix":
+        """These prices as they count when each class is this many times as common."""
+        return PayoffMatrix(self.matrix * factors[:, None])
+
+    def gain(self, flagged: Floats) -> Any:
+        """What flagging these sums adds over flagging nobody."""
+        return flagged.reshape(*flagged.shape[:-2], -1) @ self.stakes.ravel()
+
+    def payoff(self, flagged: Floats, total: Floats) -> float:
+        return float((flagged * self.matrix[1] + (total - flagged) * self.matrix[0]).sum())
+
+    def headroom(self, total: Floats) -> float:
+        """What a perfect model adds over the better of flagging everyone and nobody."""
+        by_class = np.abs((total * self.stakes).sum(axis=-1))
+        return float(by_class.min() or by_class.max())
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole > 0 else None
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a policy does, after weights and base rate. A figure that is not defined is None."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    flagged_share: float
+    recall: float | None
+    precision: float | None
+    false_alarm_rate: float | None
+    # The share of the positives' amount that is caught.
+    value_recall: float | None
+    payoff_per_case: float | None
+
+    @property
+    def lift(self) -> float | None:
+        """How many times as many positives are caught as by a random pick of the same size."""
+        return ratio(self.recall or 0.0, self.flagged_share)
+
+    @classmethod
+    def of(cls, flagged: Floats, total: Floats, payoffs: PayoffMatrix | None = None) -> Self:
+        (fp, tp), (negatives, positives) = flagged[:, 0].tolist(), total[:, 0].tolist()
+        cases = negatives + positives
+        has_amounts = total.shape[1] > 1 and total[1, 1] != 0
+        return cls(
+            tp=tp,
+            fp=fp,
+            fn=max(positives - tp, 0.0),
+            tn=max(negatives - fp, 0.0),
+            flagged_share=ratio(tp + fp, cases) or 0.0,
+            recall=ratio(tp, positives),
+            precision=ratio(tp, tp + fp),
+            false_alarm_rate=ratio(fp, negatives),
+            value_recall=float(flagged[1, 1] / total[1, 1]) if has_amounts else None,
+            payoff_per_case=None if payoffs is None else ratio(payoffs.payoff(flagged, total), cases),
+        )

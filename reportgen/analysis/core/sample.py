@@ -1,0 +1,191 @@
+"""Labelled cases, with weights, counts and base rate applied in one place."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.core.bulk import side_by_side
+from reportgen.analysis.core.policy import Policy, oriented
+from reportgen.analysis.core.score_table import ClassScores, ScoreTable
+from reportgen.cases import Bools, Cases, Floats, Ints
+from reportgen.settings.data import Direction, Directions, direction_in
+
+
+class Sample:
+    """What every figure is counted on. A base rate rescales the classes and keeps the total weight."""
+
+    def __init__(
+        self,
+        cases: Cases,
+        direction: Directions = "high",
+        base_rate: float | None = None,
+        probability: bool | None = None,
+    ) -> None:
+        self.cases = cases = cases.labelled()
+        self.direction = direction
+        self.stratified = base_rate is not None
+        self.amounts = tuple(cases.amounts)
+        self._probability = probability
+        self._tables: dict[str, ScoreTable] = {}
+        self._baselines: dict[Direction, ScoreTable] = {}
+        self._tiers: dict[Policy, tuple[Ints, Floats]] = {}
+        self.positive = cases.outcome.view(bool)
+        # Cases by class: as they were seen, and as they weigh.
+        self.seen = self._by_class(cases.count)
+        self.scale = np.ones(2)
+        if base_rate is not None and (weights := self._by_class(self._row_weight)).all():
+            self.scale = np.array([1 - base_rate, base_rate]) * weights.sum() / weights
+
+    def _by_class(self, values: Floats | None) -> Floats:
+        if values is None:
+            positives = np.count_nonzero(self.positive)
+            return np.array([len(self.cases) - positives, positives], dtype=float)
+        return np.bincount(self.cases.outcome, values, minlength=2).astype(float)
+
+    @cached_property
+    def _row_weight(self) -> Floats | None:
+        weight, count = self.cases.weight, self.cases.count
+        return count if weight is None else weight if count is None else weight * count
+
+    @cached_property
+    def measures(self) -> list[Floats]:
+        """Each row's weight and weighted amounts, before ``scale``. Empty where every row just counts 1."""
+        weight = self._row_weight
+        if weight is None and not self.amounts:
+            return []
+        if weight is None:
+            return [np.ones(len(self.cases)), *self.cases.amounts.values()]
+        return [weight, *(weight * amount for amount in self.cases.amounts.values())]
+
+    def row_weights(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Each row's weight in every figure."""
+        scale: Floats = np.where(self.positive[rows], self.scale[1], self.scale[0])
+        return scale if self._row_weight is None else scale * self._row_weight[rows]
+
+    @cached_property
+    def total(self) -> Floats:
+        by_class = [self._by_class(measure) for measure in self.measures] or [self.seen]
+        return np.stack(by_class, axis=-1) * self.scale[:, None]
+
+    @cached_property
+    def groups(self) -> int | None:
+        return None if self.cases.group is None else int(np.count_nonzero(np.bincount(self.cases.group)))
+
+    def direction_of(self, column: str) -> Direction:
+        return direction_in(self.direction, column)
+
+    def scores(self, column: str) -> Floats:
+        return np.asarray(oriented(self.cases.scores[column], self.direction_of(column)))
+
+    def table(self, column: str) -> ScoreTable:
+        if column not in self._tables:
+            self._tables[column] = self.rank(self.scores(column))
+        return self._tables[column]
+
+    def baseline_table(self, direction: Direction) -> ScoreTable:
+        if direction not in self._baselines:
+            self._baselines[direction] = self.rank(oriented(self.cases.baseline, direction))
+        return self._baselines[direction]
+
+    def baseline_policy(self, direction: Direction, share: float | None) -> Policy | None:
+        """Today's process: its flags, or the top ``share`` of its ranking. None where there is neither."""
+        if self.cases.baseline is None:
+            return None
+        table = self.baseline_table(direction)
+        if table.has_two_values:
+            cut, portion = table.highest, 1.0
+        elif share is None:
+            return None
+        else:
+            cut = float(table.score_at(share))
+            # Rounded, since sums of weights differ in their last bits with the order of the rows.
+            portion = round(float(table.tied_portion(share, cut)), 9)
+        return Policy("baseline", None, direction, portion=portion, baseline_cut=oriented(cut, direction))
+
+    def rank(self, scores: Floats, *, amounts: bool = True) -> ScoreTable:
+        """The table of any ranking of these rows in which high means positive."""
+        weight, measures = self.cases.weight, self.measures
+        if not amounts:
+            measures = [] if self._row_weight is None else measures[:1]
+        squares = None if weight is None else weight * measures[0]
+
+        def class_scores(positive: int) -> ClassScores:
+            rows = self.cases.outcome == positive
+            return ClassScores(
+                scores[rows],
+                [measure[rows] for measure in measures],
+                None if squares is None else squares[rows],
+                float(self.scale[positive]),
+            )
+
+        return ScoreTable(*side_by_side(class_scores, (0, 1), len(scores)))
+
+    def is_probability(self, column: str) -> bool:
+        """As the user says; else whether every score lies from 0 to 1."""
+        if self._probability is not None:
+            return self._probability
+        return self.in_unit_range(column)
+
+    def in_unit_range(self, column: str) -> bool:
+        table = self.table(column)
+        return all(
+            0 <= oriented(end, self.direction_of(column)) <= 1 for end in (table.lowest, table.highest)
+        )
+
+    def stated_chance(self, column: str, scores: Floats) -> Floats:
+        """The chance of a positive that oriented probabilities claim."""
+        return scores if self.direction_of(column) == "high" else 1 + scores
+
+    def policy_at(self, column: str, cutoff: float) -> Policy:
+        """The policy that flags from an oriented cutoff up."""
+        if np.isinf(cutoff):
+            return Policy("all" if cutoff < 0 else "none")
+        return Policy(
+            "threshold", column, self.direction_of(column), float(oriented(cutoff, self.direction_of(column)))
+        )
+
+    def default_policy(self, column: str) -> Policy | None:
+        return (
+            Policy("threshold", column, self.direction_of(column), 0.5)
+            if self.is_probability(column)
+            else None
+        )
+
+    def tiers(self, policy: Policy) -> tuple[Ints, Floats]:
+        """``policy.tiers`` of these rows. They are kept, since a per-case rule is slow to work out."""
+        if policy not in self._tiers:
+            self._tiers[policy] = policy.tiers(self.cases)
+        return self._tiers[policy]
+
+    def reached(self, policy: Policy) -> Bools:
+        return self.tiers(policy)[0] > 0
+
+    def unweighted(self, policy: Policy) -> Floats:
+        """How many of the negatives and of the positives that were really seen a policy flags."""
+        if self.cases.weight is None:
+            return np.asarray(self.flagged(policy)[0][:, 0] / self.scale)
+        tier, chances = policy.tiers(self.cases)
+        counts = np.bincount(2 * tier + self.cases.outcome, self.cases.count, 2 * len(chances))
+        return np.asarray(chances @ counts.reshape(-1, 2))
+
+    def sums_of(self, flags: Bools | Floats) -> Floats:
+        """The sums over the rows, each counted by its chance of being flagged."""
+        rows = np.flatnonzero(flags)
+        outcome, chances = self.cases.outcome[rows], flags[rows]
+        measures: list[Any] = [measure[rows] * chances for measure in self.measures] or [chances]
+        return np.stack([np.bincount(outcome, each, 2) for each in measures], axis=-1) * self.scale[:, None]
+
+    def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
+        """The sums that a policy flags, and the total that they are part of."""
+        if policy.rule == "per_case":
+            return self.sums_of(self.reached(policy)), self.total
+        if policy.rule == "baseline":
+            table, cut = (
+                self.baseline_table(policy.direction),
+                oriented(policy.baseline_cut, policy.direction),
+            )
+            past = table.sums(cut, "right")
+            return past + policy.portion * (table.sums(cut) - past), table.total
+        table = self.table(policy.column or next(iter(self.cases.scores)))
+        return policy.portion * table.sums(policy.cutoff), table.total

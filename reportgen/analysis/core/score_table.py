@@ -1,0 +1,209 @@
+"""The one count under every single-model figure: sums at or above any threshold, exactly."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.policy import in_precision
+from reportgen.cases import Bools, Floats, Ints
+
+# Shares that differ by less than this differ only by rounding in their sums.
+SLACK = 1e-12
+
+
+class ClassScores:
+    """One class's scores in rising order, with sums from each position to the top.
+
+    ``measures`` holds each row's weight, then its weighted amounts; none means that each row weighs 1.
+    ``squares`` is what each row adds to the sum of squared weights, where that is not its weight.
+    """
+
+    def __init__(
+        self, scores: Floats, measures: Sequence[Floats], squares: Floats | None, scale: float
+    ) -> None:
+        self.scale = scale
+        if measures:
+            order, self.scores = bulk.rising(scores)
+            self._tails = [_tail(bulk.take(measure, order)) for measure in measures]
+            self._squares = None if squares is None else _tail(bulk.take(squares, order))
+        else:
+            bulk.sort(scores)
+            self.scores, self._tails, self._squares = scores, [], None
+
+    def position(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Any:
+        """Where scores start to reach each threshold; on the right side, to pass it."""
+        return self.scores.searchsorted(in_precision(thresholds, self.scores), side)
+
+    def positions(self, rising: Floats) -> Ints:
+        """As ``position``, for many rising scores: each part of them searches only its own stretch."""
+
+        def search(part: slice) -> Any:
+            start, stop = self.position(rising[[part.start, part.stop - 1]])
+            return start + self.scores[start:stop].searchsorted(rising[part])
+
+        return bulk.column(search, len(rising), np.intp)
+
+    def past(self, scores: Floats, positions: Ints) -> Ints:
+        """Where scores start to pass these, from where they start to reach them. Only ties need a search."""
+        tied = np.flatnonzero(self.scores.take(positions, mode="clip") == scores)
+        past = positions.copy()
+        past[tied] = self.position(scores[tied], "right")
+        return past
+
+    def weight_from(self, position: Any) -> Any:
+        return self.scale * (self._tails[0][position] if self._tails else len(self.scores) - position)
+
+    def sums_from(self, position: Any) -> Floats:
+        amounts = [self.scale * tail[position] for tail in self._tails[1:]]
+        return np.stack([self.weight_from(position), *amounts], axis=-1)
+
+    def squares_from(self, position: Any) -> Any:
+        if self._squares is None:
+            return self.scale * self.weight_from(position)
+        return self.scale**2 * self._squares[position]
+
+    def weighted_sum(self, values: Floats, start: int = 0) -> float:
+        """The weighted sum of one value for each score from ``start`` on."""
+        if not self._tails:
+            return self.scale * float(values.sum(dtype=float))
+        return -self.scale * float((np.diff(self._tails[0][start : start + len(values) + 1]) * values).sum())
+
+
+def _tail(values: Floats) -> Floats:
+    tail = np.zeros(len(values) + 1)
+    np.cumsum(values[::-1], out=tail[-2::-1])
+    return tail
+
+
+@dataclass(frozen=True)
+class RocCorners:
+    """The distinct scores of positives, rising: the only thresholds at which a catch is gained or lost."""
+
+    scores: Floats
+    # Positions in each class's scores: (negatives, positives).
+    positions: tuple[Any, Any]
+
+
+class ScoreTable:
+    """Both classes of one ranking, in which high means positive. Row order plays no part."""
+
+    def __init__(self, negatives: ClassScores, positives: ClassScores) -> None:
+        self.classes = (negatives, positives)
+        self.total = self.sums_from((0, 0))
+        self.weight = float(self.total[:, 0].sum())
+        self._filled = [each for each in self.classes if len(each.scores)]
+        self.lowest = min(float(each.scores[0]) for each in self._filled)
+        self.highest = max(float(each.scores[-1]) for each in self._filled)
+        self.precision = negatives.scores.dtype.type
+
+    def sums_from(self, positions: Sequence[Any]) -> Floats:
+        return np.stack(
+            [each.sums_from(at) for each, at in zip(self.classes, positions, strict=True)], axis=-2
+        )
+
+    def sums(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Floats:
+        """Sums over the cases at or above each threshold; on the right side, strictly above."""
+        return self.sums_from([each.position(thresholds, side) for each in self.classes])
+
+    def share(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Any:
+        return sum(each.weight_from(each.position(thresholds, side)) for each in self.classes) / self.weight
+
+    def effective_size(self, positive: int) -> float:
+        """How many equally weighted cases tell as much as this class does (Kish)."""
+        return float(self.total[positive, 0] ** 2 / self.classes[positive].squares_from(0))
+
+    def score_at(self, shares: Any) -> Floats:
+        """The highest score that flags at least each share of the cases."""
+        wanted = np.asarray(shares, dtype=float) * (1 - SLACK)
+        best = np.full(wanted.shape, self.lowest)
+        for each in self._filled:
+            found, last = np.full(wanted.shape, -1), len(each.scores) - 1
+            for power in reversed(range(len(each.scores).bit_length())):
+                trial = np.minimum(found + (1 << power), last)
+                found = np.where(self.share(each.scores[trial]) >= wanted, trial, found)
+            best = np.maximum(best, np.where(found >= 0, each.scores[found], self.lowest))
+        return best
+
+    def top(self, shares: Any) -> Floats:
+        """Sums over the top shares of the cases. A tied group at the cut counts pro rata."""
+        cut = self.score_at(shares)
+        above, reached = self.sums(cut, "right"), self.sums(cut)
+        return np.asarray(above + self.tied_portion(shares, cut)[..., None, None] * (reached - above))
+
+    def tied_portion(self, shares: Any, cut: Any) -> Floats:
+        """How much of the tied group at ``cut`` the top shares take."""
+        above = self.share(cut, "right")
+        portion = (shares - above) / np.maximum(self.share(cut) - above, 1e-300)
+        return np.asarray(np.where(portion > 1 - 1e-9, 1.0, np.maximum(portion, 0.0)))
+
+    def score_for_recall(self, recall: float) -> float:
+        """The highest score that catches at least this share of the positives."""
+        scores, (_, positions) = self.corners.scores, self.corners.positions
+        caught = self.classes[1].weight_from(positions)
+        enough = int(np.count_nonzero(caught >= recall * self.total[1, 0] * (1 - SLACK)))
+        return float(scores[max(enough - 1, 0)])
+
+    def next_below(self, score: float) -> float | None:
+        rests = [each.scores[: each.position(score)] for each in self._filled]
+        return max((float(rest[-1]) for rest in rests if len(rest)), default=None)
+
+    def next_above(self, score: float) -> float | None:
+        rests = [each.scores[each.position(score, "right") :] for each in self._filled]
+        return min((float(rest[0]) for rest in rests if len(rest)), default=None)
+
+    @property
+    def has_two_values(self) -> bool:
+        return self.next_above(self.lowest) == self.highest
+
+    def round_cutoff(self, lowest: float, highest: float | None = None) -> float:
+        """The shortest cutoff that flags ``highest`` and nothing below ``lowest``, which are scores."""
+        below = self.next_below(lowest)
+        return (
+            -np.inf
+            if below is None
+            else roundest(below, lowest if highest is None else highest, self.precision)
+        )
+
+    def shortened(self, cutoff: float) -> float:
+        """The cutoff to three digits, or to as many more as it takes to flag the same cases."""
+        trials = (float(f"{cutoff:.{figures}g}") for figures in range(3, 18))
+        return next(trial for trial in trials if self.share(trial) == self.share(cutoff))
+
+    @cached_property
+    def corners(self) -> RocCorners:
+        negatives, positives = self.classes
+        first: Bools = np.ones(len(positives.scores), dtype=bool)
+        first[1:] = positives.scores[1:] != positives.scores[:-1]
+        scores = positives.scores[first]
+        return RocCorners(scores, (negatives.positions(scores), np.flatnonzero(first)))
+
+
+def roundest(above: float, up_to: float, precision: Callable[[float], Any] = float) -> float:
+    """The shortest decimal that is above one score and at most another, compared in their precision.
+
+    >>> roundest(0.99991, 0.99996), roundest(2, 3), roundest(0.187, 0.204)
+    (0.99994, 3.0, 0.2)
+    """
+    above, up_to = float(above), float(up_to)
+    middle = above / 2 + up_to / 2
+    # A step wider than the gap has at most one multiple inside it, so no shorter decimal is missed.
+    coarsest = -math.floor(math.log10(min(up_to - above, 1e300))) - 1
+    for places in range(coarsest, coarsest + 4):
+        for candidate in (round(middle, places), round(up_to, places)):
+            if above < float(precision(candidate)) <= up_to:
+                return candidate + 0.0
+    return up_to
+
+
+@lru_cache(maxsize=4096)
+def digits(threshold: float) -> float:
+    """How many digits a reader must take in. A final 5 counts half."""
+    if not math.isfinite(threshold):
+        return 0
+    figures = f"{abs(threshold):.14e}".partition("e")[0].replace(".", "").rstrip("0")
+    return len(figures) - 0.5 * figures.endswith("5")

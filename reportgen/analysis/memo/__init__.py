@@ -1,0 +1,1 @@
+"""The figures that only the decision memo prints. Start at analysis.py."""

@@ -1,0 +1,207 @@
+"""The recommendation under a payoff: its verdict, its worth, its alternatives and how firm it is."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy, oriented
+from reportgen.analysis.options import Appraiser, Option
+from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import Metrics
+from reportgen.analysis.tuning.per_case import Rung, ladder
+from reportgen.analysis.tuning.tuner import Trial, Tuner, Tuning
+from reportgen.analysis.tuning.verdict import NEGLIGIBLE, UNRANKED, Reason, Ruling
+from reportgen.settings.payoff import Payoff
+
+# A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
+_NEARLY = 0.05
+# The standard errors at which a test at 5% has 80% power, and the least AUC worth detecting.
+_POWER, _MODEST_AUC = 2.8, 0.6
+
+
+@dataclass(frozen=True)
+class NearBest:
+    low: float
+    high: float
+    # Per case, the most that a threshold in this range gives up.
+    loss: float
+
+
+@dataclass(frozen=True)
+class CapacityStep:
+    # None for no limit.
+    capacity: float | None
+    option: Option
+    # Per case, over the recommendation.
+    extra: Estimate
+
+
+@dataclass(frozen=True)
+class Decision:
+    reason: Reason
+    # Keys of options: what gains are against, what the gain is of, and the best use of no model.
+    against: str
+    subject: str
+    rival: str | None
+    gain: Estimate
+    # The recommendation's gain over the best use of no model, and over the default of 0.5.
+    lead: Estimate | None
+    gain_over_default: Estimate | None
+    recall: Estimate | None
+    precision: Estimate | None
+    near_best: NearBest | None
+    # How many outcomes, had they gone the other way, would wipe out the gain, and the lead.
+    cases_to_erase_gain: int | None
+    cases_to_erase_lead: int | None
+    # The fewest cases that earn half of the gain.
+    cases_for_half: int | None
+    cases_needed: float | None
+    more_capacity: tuple[CapacityStep, ...]
+    # Per case: what the constraints cost, and what a per-case rule adds over one threshold.
+    constraint_cost: Estimate | None
+    per_case_gain: Estimate | None
+    ladder: tuple[Rung, ...]
+
+    @property
+    def paying_capacity(self) -> CapacityStep | None:
+        """The most capacity that is shown to pay."""
+        return next((step for step in reversed(self.more_capacity) if step.extra.low > 0), None)
+
+
+def decide(
+    tuner: Tuner, tuning: Tuning, ruling: Ruling, payoff: Payoff, limits: Limits, metrics: Metrics
+) -> tuple[Decision, dict[str, Option]]:
+    cross_fit, column, chosen = tuner.cross_fit, tuning.column, ruling.recommended
+    alternatives, ranked = ruling.alternatives, ruling.reason not in UNRANKED
+    payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
+    appraiser = Appraiser(tuner, payoffs, limits, alternatives)
+    options = {"recommended": appraiser.appraise(chosen), **appraiser.standard(column, payoff)}
+    candidate = tuning.best if ruling.subject is chosen else ruling.subject
+    if chosen is not candidate:
+        options["candidate"] = appraiser.appraise(candidate)
+
+    per_case_gain = constraint_cost = None
+    if column in tuning.per_case and ranked:
+        rule, threshold = tuning.per_case[column], tuning.thresholds[column]
+        options |= {"per_case": appraiser.appraise(rule), "one_threshold": appraiser.appraise(threshold)}
+        per_case_gain = tuner.gain(rule, threshold, payoffs)
+    if ranked and limits.constrained and (free := tuner.tune(payoff, limits.without_constraints, (column,))):
+        options["unconstrained"] = appraiser.appraise(free.best)
+        constraint_cost = tuner.gain(free.best, chosen, payoffs)
+    steps = _more_capacity(appraiser, chosen, column, payoff) if ranked else ()
+    if steps:
+        options["unlimited"] = steps[-1].option
+
+    def gain_over(key: str | None) -> Estimate | None:
+        policy = alternatives.policies.get(key or "")
+        if policy is None or policy == chosen.policy:
+            return None
+        return tuner.gain(chosen, tuner.fixed(policy), payoffs)
+
+    lead = gain_over(alternatives.no_model) if chosen.policy.column else None
+    return Decision(
+        reason=ruling.reason,
+        against=alternatives.against,
+        subject="recommended" if ruling.subject is chosen else "candidate",
+        rival=alternatives.no_model,
+        gain=ruling.gain,
+        lead=lead,
+        gain_over_default=gain_over("default"),
+        recall=intervals.recall(cross_fit.strata, chosen.flags),
+        precision=intervals.precision(cross_fit.strata, chosen.flags),
+        near_best=near_best(tuner, chosen.policy, payoffs, limits),
+        cases_to_erase_gain=_cases_to_erase(tuner, ruling.gain, payoffs),
+        cases_to_erase_lead=_cases_to_erase(tuner, lead, payoffs),
+        cases_for_half=_cases_for_half(tuner, ruling, payoffs),
+        cases_needed=_cases_needed(tuner, ruling, payoffs, metrics),
+        more_capacity=steps,
+        constraint_cost=constraint_cost,
+        per_case_gain=per_case_gain,
+        ladder=ladder(cross_fit, options["per_case"].policy) if "per_case" in options else (),
+    ), options
+
+
+def _more_capacity(
+    appraiser: Appraiser, chosen: Trial, column: str, payoff: Payoff
+) -> tuple[CapacityStep, ...]:
+    """Half as much again, twice as much and no limit, as far as each would be used."""
+    tuner, limits, payoffs = appraiser.tuner, appraiser.limits, appraiser.payoffs
+    if limits.capacity is None or payoffs is None:
+        return ()
+
+    def step(capacity: float | None) -> CapacityStep:
+        tuning = tuner.tune(payoff, replace(limits, capacity=capacity), (column,))
+        assert tuning is not None
+        return CapacityStep(
+            capacity, appraiser.appraise(tuning.best), tuner.gain(tuning.best, chosen, payoffs)
+        )
+
+    unlimited = step(None)
+    wanted = unlimited.option.counts.flagged_share
+    if wanted <= limits.capacity:
+        return ()
+    between = (limits.capacity * factor for factor in (1.5, 2))
+    return (*(step(capacity) for capacity in between if capacity < 0.9 * wanted), unlimited)
+
+
+def near_best(tuner: Tuner, policy: Policy, payoffs: PayoffMatrix, limits: Limits) -> NearBest | None:
+    if policy.rule != "threshold" or policy.column is None:
+        return None
+    candidates = tuner.candidates(policy.column, limits)
+    worth = payoffs.gain(candidates.expected[0])
+    best = worth[candidates.allowed[0]].max()
+    lead = best - max(0.0, worth[0] * (limits.capacity or 1.0))
+    headroom = _NEARLY * max(lead, NEGLIGIBLE * payoffs.headroom(tuner.cross_fit.total))
+    here = int(np.searchsorted(candidates.cutoffs, policy.cutoff))
+    near = (
+        (worth >= best - headroom)
+        & candidates.allowed[0]
+        & np.isfinite(candidates.cutoffs)
+        & (candidates.portions == 1)
+    )
+    if not near[here]:
+        return None
+    gaps = np.flatnonzero(~near)
+    ends = candidates.cutoffs[[gaps[gaps < here].max() + 1, gaps[gaps > here].min() - 1]]
+    low, high = sorted(oriented(ends, policy.direction).tolist())
+    return NearBest(low, high, float(headroom) / tuner.cross_fit.weight)
+
+
+def _cases_to_erase(tuner: Tuner, gain: Estimate | None, payoffs: PayoffMatrix) -> int | None:
+    if gain is None or gain.value <= 0:
+        return None
+    strata = tuner.cross_fit.strata
+    stakes = strata.stakes(payoffs)
+    swing = sum(abs(intervals.typical_stake(strata, stakes, True, positive)) for positive in (0, 1))
+    return int(np.ceil(gain.value * tuner.cross_fit.weight / swing))
+
+
+def _cases_for_half(tuner: Tuner, ruling: Ruling, payoffs: PayoffMatrix) -> int | None:
+    strata = tuner.cross_fit.strata
+    earned = (ruling.subject.flags - ruling.reference.flags) * strata.stakes(payoffs)
+    if not payoffs.stakes[:, 1:].any() or earned.sum() <= 0:
+        return None
+    half, earning = earned.sum() / 2, earned > 0
+    earned, count = earned[earning], strata.count[earning]
+    order = np.argsort(-earned / count)
+    return int(
+        np.ceil(np.interp(half, np.append(0, earned[order].cumsum()), np.append(0, count[order].cumsum())))
+    )
+
+
+def _cases_needed(tuner: Tuner, ruling: Ruling, payoffs: PayoffMatrix, metrics: Metrics) -> float | None:
+    """About how many cases in all would settle an inconclusive verdict, if they look like these."""
+    gain = ruling.gain
+    if ruling.reason in ("too_little", "unproven"):
+        factor = (_POWER * metrics.auc_noise / (max(metrics.auc.value, _MODEST_AUC) - 0.5)) ** 2
+    elif ruling.reason == "unclear":
+        negligible = NEGLIGIBLE * payoffs.headroom(tuner.cross_fit.total) / tuner.cross_fit.weight
+        to_zero = (gain.value - gain.low) / max(gain.value, negligible / 2)
+        to_negligible = (gain.high - gain.value) / max(negligible - gain.value, negligible / 2)
+        factor = 2 * (to_zero if gain.value > negligible / 2 else to_negligible) ** 2
+    else:
+        return None
+    return float(tuner.cross_fit.sample.seen.sum() * max(factor, 2.0))

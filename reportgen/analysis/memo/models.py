@@ -1,0 +1,121 @@
+"""Several models: each at its own best policy, all at equal capacity, and where each leads."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from reportgen.analysis.memo.curves import METRICS, Performance, performance, share_grid
+from reportgen.analysis.memo.head_to_head import HeadToHead, Ranking, head_to_head
+from reportgen.analysis.options import Appraiser, Option
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import Metrics
+from reportgen.analysis.tuning.tuner import Trial, Tuning
+from reportgen.settings.payoff import Payoff
+
+# A model leads at a share only if it catches this much more of the positives than the next.
+_VISIBLE_LEAD = 0.01
+_SHORTEST_STRETCH = 4
+
+
+@dataclass(frozen=True)
+class Deficit:
+    """Per case, how far a model at its own policy is behind the best, and what that comes from."""
+
+    total: Estimate
+    from_catches: float
+    from_false_alarms: float
+
+
+@dataclass(frozen=True)
+class Model:
+    options: dict[str, Option]
+    metrics: Metrics
+    performance: Performance
+    # The best model against this one. None for the best itself.
+    deficit: Deficit | None
+    equal_capacity: HeadToHead | None
+
+    @property
+    def clearly_behind(self) -> bool:
+        if self.deficit is not None:
+            return self.deficit.total.low > 0
+        return self.equal_capacity is not None and self.equal_capacity.recall_lead.low > 0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A range of shares over which one model catches the most."""
+
+    column: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Contest:
+    best: str
+    models: dict[str, Model]
+    # The confidence of each paired interval, so that all pairs together hold at 95%.
+    level: float
+    too_close: bool
+    stretches: tuple[Stretch, ...]
+
+
+def compare_models(
+    appraiser: Appraiser,
+    tuning: Tuning | None,
+    best: str,
+    metrics: dict[str, Metrics],
+    payoff: Payoff | None,
+    share: float,
+) -> Contest:
+    cross_fit, payoffs = appraiser.tuner.cross_fit, appraiser.payoffs
+    sample = cross_fit.sample
+    # Under 5%, since a threshold's own luck can set two equally good models apart.
+    level = 1 - 0.035 / (len(metrics) * (len(metrics) - 1) / 2)
+    trials = tuning.models if tuning else {}
+    leader = Ranking(sample.scores(best), sample.table(best))
+    models = {}
+    for column in metrics:
+        options = appraiser.standard(column, payoff)
+        if "current" in options and options["current"].policy.column != column:
+            del options["current"]
+        if column in trials:
+            options = {"recommended": appraiser.appraise(trials[column]), **options}
+        deficit = equal = None
+        if column != best:
+            pair = (leader, Ranking(sample.scores(column), sample.table(column)))
+            equal = head_to_head(sample, pair, share, payoffs, cross_fit.seed, level)
+            if column in trials:
+                deficit = _deficit(appraiser, trials[best], trials[column], level)
+        curves = performance(sample.table(column), None, payoffs, METRICS, share_grid(sample.table(column)))
+        models[column] = Model(options, metrics[column], curves, deficit, equal)
+    too_close = not all(model.clearly_behind for column, model in models.items() if column != best)
+    return Contest(best, models, level, too_close, _stretches(models))
+
+
+def _deficit(appraiser: Appraiser, best: Trial, other: Trial, level: float) -> Deficit | None:
+    tuner, payoffs = appraiser.tuner, appraiser.payoffs
+    if payoffs is None:
+        return None
+    change = tuner.cross_fit.strata.flagged(best.flags - other.flags)
+    false_alarms, catches = ((change * payoffs.stakes).sum(axis=-1) / tuner.cross_fit.weight).tolist()
+    return Deficit(tuner.gain(best, other, payoffs, level), catches, false_alarms)
+
+
+def _stretches(models: dict[str, Model]) -> tuple[Stretch, ...]:
+    names = list(models)
+    shares = models[names[0]].performance.shares.tolist()
+    recalls = np.array([model.performance.curves["recall"].values for model in models.values()])
+    runner_up, top = np.sort(recalls, axis=0)[-2:]
+    leaders = np.where(top - runner_up >= _VISIBLE_LEAD, recalls.argmax(axis=0), -1).tolist()
+    runs = (
+        (leader, [share for _, share in run])
+        for leader, run in groupby(zip(leaders, shares, strict=True), lambda each: each[0])
+    )
+    return tuple(
+        Stretch(names[leader], run[0], run[-1])
+        for leader, run in runs
+        if leader >= 0 and len(run) >= _SHORTEST_STRETCH
+    )

@@ -1,0 +1,1 @@
+"""Statistical methods, which know nothing of any document."""

@@ -1,0 +1,72 @@
+"""Resamples of a model's bins, for the bands around curves."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.stats.estimate import SPECK
+from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.cases import Floats
+
+RESAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """At or above each bin edge, by resample: the weight of each class, and the gain over flagging nobody."""
+
+    weights: Floats
+    gains: Floats
+
+
+def draw_bootstrap(cross_fit: CrossFit, column: str, payoffs: PayoffMatrix | None) -> Bootstrap:
+    strata, model = cross_fit.strata, cross_fit.models[column]
+    generator = np.random.default_rng(cross_fit.seed)
+    size = 2 * len(model.bins)
+    place = 2 * model.code.astype(np.intp) + strata.positive
+    stakes = np.zeros(len(strata)) if payoffs is None else strata.stakes(payoffs)
+    weights: Any
+    gains: Any
+    if strata.group is not None:
+        groups = int(strata.group.max()) + 1
+        picks = generator.multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
+        weights, gains = (
+            picks @ np.bincount(strata.group * size + place, values, groups * size).reshape(groups, size)
+            for values in (strata.weight, stakes)
+        )
+    else:
+        # Each bin and class is drawn as a whole, with the variance that its own cases give it.
+        weight, gain, weight_squares, gain_squares = (
+            np.bincount(place, values, size)
+            for values in (strata.weight, stakes, strata.weight**2 / strata.count, stakes**2 / strata.count)
+        )
+        effective = np.divide(weight**2, weight_squares, out=np.ones(size), where=weight > 0)
+        drawn = generator.poisson(effective, (RESAMPLES, size)) / effective
+        weights, gains = drawn * weight, drawn * gain
+        if payoffs is not None and payoffs.stakes[:, 1:].any():
+            unexplained = gain_squares - gain**2 / effective
+            unexplained *= unexplained > SPECK * gain_squares
+            gains += np.sqrt(unexplained) * generator.standard_normal((RESAMPLES, size))
+    weights, gains = (each.reshape(RESAMPLES, -1, 2) for each in (weights, gains))
+    # A resample that lost a whole class has no curve.
+    whole = (weights.sum(axis=1) > 0).all(axis=-1)
+    weights, gains = weights[whole], gains[whole]
+    drawn_totals = weights.sum(axis=1, keepdims=True)
+    wanted = cross_fit.total[:, 0]
+    if not strata.stratified:
+        drawn_totals, wanted = drawn_totals.sum(axis=-1, keepdims=True), wanted.sum()
+    factor = wanted / drawn_totals
+    return Bootstrap(_from_the_top(weights * factor), _from_the_top((gains * factor).sum(axis=-1)))
+
+
+def _from_the_top(by_bin: Floats) -> Floats:
+    padded = np.concatenate([by_bin, np.zeros_like(by_bin[:, :1])], axis=1)
+    return padded[:, ::-1].cumsum(axis=1)[:, ::-1]
+
+
+def band(values: Floats, resampled: Floats) -> tuple[Floats, Floats]:
+    """The middle 95% of the resamples, stretched where needed to hold the exact values."""
+    ordered, outside = np.sort(resampled, axis=0), len(resampled) // 40
+    return np.fmin(ordered[outside], values), np.fmax(ordered[-1 - outside], values)

@@ -1,0 +1,193 @@
+"""How far scores have moved from a reference: the population stability index (PSI), allowing for size.
+
+PSI is the sum over bins of ``(now - then) * ln(now / then)``. With no drift and ``n`` and ``m`` cases it is
+about ``1/n + 1/m`` times a chi-squared variable with one degree of freedom fewer than there are bins
+(Yurdakul and Naranjo, 2020). With drift that variable is non-central, and its root is close to normal.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from reportgen.analysis.core.bulk import rising, steps_reached
+from reportgen.analysis.core.policy import in_precision
+from reportgen.analysis.stats.estimate import Estimate, critical_value
+from reportgen.cases import Cases, Floats, Ints
+
+BINS = 10
+# A score that this share of the earlier cases have can get a bin to itself.
+_LARGE_TIE = 0.05
+# It does once this many cases lie on each side of the new edge. Fewer would upset the chi-squared law.
+_FEWEST_BESIDE = 5
+# Scores this close, relatively, are one score written in two precisions.
+_SAME_SCORE = 1e-6
+# As near as a float32 comes to zero, in round figures.
+_NEXT_TO_ZERO = 1e-37
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """Each distinct score, rising, and the share of the cases at or below it."""
+
+    scores: Floats
+    reached: Floats
+
+    @classmethod
+    def of(cls, cases: Cases, column: str, weights: Floats | None = None) -> Self:
+        """``weights`` replaces each row's weight times count."""
+        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
+        if weights is None or weights.min() == weights.max():
+            ordered, reached = np.sort(scores), np.arange(1.0, len(scores) + 1)
+        else:
+            order, ordered = rising(scores)
+            reached = np.cumsum(weights[order])
+        last = np.append(ordered[1:] != ordered[:-1], True)
+        return cls(ordered[last], np.round(reached[last] / reached[-1], 10))
+
+    def edges(self, bins: int = BINS) -> tuple[float, ...]:
+        """Of bins as equal as ties allow."""
+        below = self.reached[:-1]
+        nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, bins) / bins + 1e-11)
+        return tuple(self.scores[1 + np.unique(nearest)].tolist()) if len(below) else ()
+
+    def around_ties(self) -> list[float]:
+        """Edges just below and just above each large tie."""
+        ties = self.scores[np.diff(self.reached, prepend=0.0) > _LARGE_TIE - 1e-9].astype(float)
+        margins = np.maximum(_SAME_SCORE * np.abs(ties), _NEXT_TO_ZERO)
+        return [*(ties - margins).tolist(), *(ties + margins).tolist()]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Scores in bins. Bin ``i`` holds those from ``edges[i - 1]`` up to, but not at, ``edges[i]``."""
+
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+    # How many independent, equal cases would tell as much.
+    size: float
+
+    @classmethod
+    def over(cls, edges: tuple[float, ...], cases: Cases, column: str, weights: Floats | None = None) -> Self:
+        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
+        code, bins = steps_reached(in_precision(edges, scores), scores), len(edges) + 1
+        sums = np.bincount(code, weights, bins)
+        total = float(sums.sum())
+        shares, size = sums / total, total
+        if weights is not None:
+            size = total**2 / float((weights**2 / (1 if cases.count is None else cases.count)).sum())
+        if cases.group is not None and np.count_nonzero(sums) > 1:
+            size = min(size, _size_in_groups(cases.group, code, weights, shares))
+        return cls(edges, tuple(shares.tolist()), size)
+
+
+@dataclass(frozen=True)
+class Drift:
+    psi: Estimate
+    # What sampling alone gives at these sizes, on average.
+    expected_by_chance: float
+    # The chance of a PSI this large if nothing has moved.
+    p_value: float
+    reference: Spread
+    current: Spread
+
+
+def drift(
+    earlier: Cases,
+    later: Cases,
+    column: str,
+    *,
+    weights: tuple[Floats | None, Floats | None] = (None, None),
+    bins: int = BINS,
+    placed_by: Cases | None = None,
+) -> Drift | None:
+    """Outcomes play no part. None where there are no later cases, or both sides have one and the same score.
+
+    ``weights`` replaces each side's weight times count. ``placed_by`` stands in for ``earlier`` in placing
+    the bins.
+    """
+    if not len(later):
+        return None
+
+    def spreads(edges: tuple[float, ...]) -> list[Spread]:
+        sides = zip((earlier, later), weights, strict=True)
+        return [Spread.over(edges, cases, column, own) for cases, own in sides]
+
+    quantiles = (
+        Quantiles.of(earlier, column, weights[0]) if placed_by is None else Quantiles.of(placed_by, column)
+    )
+    edges = quantiles.edges(bins)
+    if around := quantiles.around_ties():
+        edges = _with_ties_apart(edges, *spreads(tuple(sorted({*edges, *around}))))
+    return _between(*spreads(edges)) if edges else None
+
+
+def _with_ties_apart(edges: tuple[float, ...], then: Spread, now: Spread) -> tuple[float, ...]:
+    """``edges``, and those of the finer spreads that part a tie from other cases in its bin.
+
+    Without them, cases could leave a tie for scores that no earlier case had, and stay in the same bin.
+    """
+    cases = np.maximum(then.shares, now.shares) * min(then.size, now.size) * (1 + 1e-9)
+    fixed = [at for at, edge in enumerate(then.edges) if edge in edges]
+    kept, start = [], 0
+    for at, edge in enumerate(then.edges):
+        end = 1 + next((each for each in fixed if each > at), len(then.edges))
+        if at in fixed or min(cases[start : at + 1].sum(), cases[at + 1 : end].sum()) >= _FEWEST_BESIDE:
+            kept.append(edge)
+            start = at + 1
+    return tuple(kept)
+
+
+def _between(reference: Spread, current: Spread) -> Drift:
+    then, now = _without_zeros(reference), _without_zeros(current)
+    logs = np.log(now / then)
+    psi, freedom = float((now - then) @ logs), len(reference.edges)
+    unit = 1 / reference.size + 1 / current.size
+    # A large drift varies more than the chi-squared law says, so the delta method may widen the interval.
+    variance = _variance(logs - then / now, now) / current.size
+    variance += _variance(-logs - now / then, then) / reference.size
+    half_width = critical_value() * math.sqrt(max(unit, variance / (4 * psi) if psi > 1e-12 else 0.0))
+    bias, root = (freedom - 1) * unit, math.sqrt(psi)
+    low = max(max(root - half_width, 0.0) ** 2 - bias, 0.0)
+    high = max((root + half_width) ** 2 - bias, psi + half_width**2)
+    return Drift(
+        Estimate(psi, low, high), freedom * unit, _chi_squared_tail(psi / unit, freedom), reference, current
+    )
+
+
+def _weights(cases: Cases) -> Floats | None:
+    weight, count = cases.weight, cases.count
+    return count if weight is None else weight if count is None else weight * count
+
+
+def _size_in_groups(group: Ints, code: Ints, weights: Floats | None, shares: Floats) -> float:
+    """From Rao and Scott's mean design effect: how much the groups differ in their shares of each bin."""
+    by_group, filled = np.bincount(group, weights), np.flatnonzero(shares)
+    spread = 0.0
+    for each in filled:
+        inside = np.bincount(group, (code == each) * (1.0 if weights is None else weights))
+        spread += float(np.square(inside - shares[each] * by_group).sum() / shares[each])
+    groups = int(np.count_nonzero(by_group))
+    size = (len(filled) - 1) * float(by_group.sum()) ** 2 / max(spread, 1e-100)
+    return max(size * (groups - 1) / groups, 1.0)
+
+
+def _without_zeros(spread: Spread) -> Floats:
+    """An empty bin would make the PSI infinite. Then every bin gets half a case more."""
+    shares = np.array(spread.shares)
+    return shares if shares.all() else (shares * spread.size + 0.5) / (spread.size + len(shares) / 2)
+
+
+def _variance(values: Floats, shares: Floats) -> float:
+    return float(shares @ (values - shares @ values) ** 2)
+
+
+def _chi_squared_tail(value: float, freedom: int) -> float:
+    """Abramowitz and Stegun 26.4.4 and 26.4.5."""
+    if value <= 0:
+        return 1.0
+    half, odd = value / 2, freedom % 2
+    powers = (step + odd / 2 for step in range(freedom // 2))
+    terms = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(1.0, terms + odd * math.erfc(math.sqrt(half)))

@@ -1,0 +1,81 @@
+"""A figure with its interval, and the distributions that intervals need."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from reportgen.cases import Floats
+
+NORMAL = NormalDist()
+# Sums depend on row order in their last bits. Figures that differ by less than this share are equal.
+SPECK = 1e-9
+
+
+def steady(values: Any) -> Any:
+    """To about nine digits, so that figures which differ only by rounding in their sums compare as equal."""
+    fraction, power = np.frexp(values)
+    return np.ldexp(np.rint(fraction * 2**30), power - 30)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its interval, which is 95% unless said otherwise."""
+
+    value: float
+    low: float
+    high: float
+
+    def times(self, factor: float) -> "Estimate":
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Estimate(self.value * factor, low, high)
+
+    def moved_to(self, value: float) -> "Estimate":
+        """The same interval around another value."""
+        return Estimate(value, value - (self.value - self.low), value + (self.high - self.value))
+
+    def excludes(self, value: float) -> bool:
+        return not self.low <= value <= self.high
+
+
+def critical_value(level: float = 0.95, groups: int | None = None) -> float:
+    """The two-sided normal quantile; with few groups, Student's (Abramowitz and Stegun 26.7.5)."""
+    z = NORMAL.inv_cdf(0.5 + level / 2)
+    if groups is None:
+        return z
+    freedom = max(groups - 1, 1)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def wilson(share: float, size: float, z: float = critical_value()) -> Estimate:
+    """Wilson's interval for a share seen among ``size`` independent cases."""
+    share = min(max(share, 0.0), 1.0)
+    pull = z * z / size
+    centre = (share + pull / 2) / (1 + pull)
+    half_width = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return Estimate(
+        share, min(share, max(0.0, centre - half_width)), max(share, min(1.0, centre + half_width))
+    )
+
+
+def binomial_cdf(trials: int, chance: float) -> tuple[Floats, Floats]:
+    """The counts that can plausibly occur, and the chance of at most each."""
+    if chance <= 0 or chance >= 1:
+        return np.array([0.0 if chance <= 0 else float(trials)]), np.ones(1)
+    mean = trials * chance
+    half_width = 8 * math.sqrt(mean * (1 - chance)) + 12
+    first, last = max(0, math.floor(mean - half_width)), min(trials, math.ceil(mean + half_width))
+    # Past a million counts, one stands for its neighbours.
+    stride = 1 + (last - first) // 10**6
+    counts = np.arange(first, last + 1, stride, dtype=float)
+    steps = stride * np.log((trials - counts[:-1]) / (counts[:-1] + 1) * chance / (1 - chance))
+    log_mass = np.concatenate([[0.0], np.cumsum(steps)])
+    cumulative = np.cumsum(np.exp(log_mass - log_mass.max()))
+    return counts, cumulative / cumulative[-1]

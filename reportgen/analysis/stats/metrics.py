@@ -1,0 +1,189 @@
+"""How well a score ranks and forecasts, whatever the threshold."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.score_table import ScoreTable
+from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.stats.intervals import unseen_weight
+from reportgen.cases import Floats
+
+
+@dataclass(frozen=True)
+class Metrics:
+    auc: Estimate
+    # DeLong's.
+    auc_variance: float
+    # The AUC's standard error if the scores are noise.
+    auc_noise: float
+    average_precision: float
+    brier: float | None
+
+    @property
+    def above_chance(self) -> float:
+        """How many of those standard errors the AUC lies above one half."""
+        return (self.auc.value - 0.5) / self.auc_noise if self.auc_noise > 1e-15 else 0.0
+
+
+def measure(sample: Sample, column: str) -> Metrics:
+    table = sample.table(column)
+    auc, variance, average_precision = _along_corners(table, sample.seen)
+    groups = sample.groups
+    noise = _variance_if_noise(table)
+    if groups is not None:
+        influence = auc_influence(sample, column, auc)
+        variance = sampling_variance(sample, influence)
+        # Taken around a point halfway to chance, since a few lucky groups agree too well among themselves.
+        influence += (auc - 0.5) / 2 * sample.row_weights() / table.total[sample.cases.outcome, 0]
+        noise = max(noise, sampling_variance(sample, influence))
+    z = critical_value(groups=groups)
+    reach, skew = z * math.sqrt(variance), z * z / 2 * _drop_from_unseen(sample, table, auc)
+    interval = Estimate(auc, max(auc - skew - math.hypot(reach, skew), 0.0), min(auc + reach, 1.0))
+    return Metrics(
+        # Where the classes separate, DeLong's interval is a point.
+        auc=interval if 1e-9 < auc < 1 - 1e-9 else wilson(auc, rarer_size(sample, column)),
+        auc_variance=variance,
+        auc_noise=math.sqrt(noise),
+        average_precision=average_precision,
+        brier=_brier(sample, column) if sample.is_probability(column) else None,
+    )
+
+
+def _drop_from_unseen(sample: Sample, table: ScoreTable, auc: float) -> float:
+    """How much further than DeLong's variance allows one missing positive could lower the AUC.
+
+    It could where low scores were sampled thinly, since it would outweigh the positives that were seen.
+    """
+    if sample.cases.weight is None:
+        return 0.0
+    negatives, positives = table.total[:, 0]
+    excess = unseen_weight(stratify(sample, []), 1.0) - positives / table.effective_size(1)
+    # It would rank as the heavy negatives do.
+    candidates = table.classes[0].position(np.append(table.score_at(np.linspace(1, 0.01, 100)), np.inf))
+    beaten = 1 - table.classes[0].weight_from(candidates) / negatives
+    place = np.average(
+        (beaten[:-1] + beaten[1:]) / 2, weights=-np.diff(table.classes[0].squares_from(candidates))
+    )
+    return float(max(excess, 0.0) * max(auc - place, 0.0) / positives)
+
+
+def rarer_size(sample: Sample, column: str) -> float:
+    """The AUC's variance is at most that of a share among this many cases (Birnbaum and Klose, 1957)."""
+    table = sample.table(column)
+    return min(table.effective_size(0), table.effective_size(1), sample.groups or math.inf)
+
+
+def above_chance(table: ScoreTable, seen: Floats) -> float:
+    """As ``Metrics.above_chance``, for a ranking that is not a model's."""
+    noise = math.sqrt(_variance_if_noise(table))
+    return (_along_corners(table, seen)[0] - 0.5) / noise if noise > 1e-15 else 0.0
+
+
+def _along_corners(table: ScoreTable, seen: Floats) -> tuple[float, float, float]:
+    """AUC, its variance and average precision."""
+    negatives, positives = table.classes
+    corners, (all_negatives, all_positives) = table.corners, table.total[:, 0]
+
+    def powers(squares: Floats, placement: Floats) -> Floats:
+        """Sums of squared weight times placement to the powers 0, 1 and 2."""
+        placed = squares * placement
+        return np.array([squares.sum(), placed.sum(), (placed * placement).sum()])
+
+    def along(part: slice) -> tuple[float, float, Floats]:
+        scores = corners.scores[part]
+        reach, own = (
+            np.append(at[part.start : part.stop + 1], len(each.scores))[: len(scores) + 1]
+            for at, each in zip(corners.positions, table.classes, strict=True)
+        )
+        past = negatives.past(scores, reach[:-1])
+        caught, false_alarms = positives.weight_from(own), negatives.weight_from(reach[:-1])
+        gained = -np.diff(caught) / all_positives
+        beaten = 1 - (false_alarms + negatives.weight_from(past)) / (2 * all_negatives)
+        reaching, passing = negatives.squares_from(reach), negatives.squares_from(past)
+        tied = powers(reaching[:-1] - passing, (caught[:-1] + caught[1:]) / (2 * all_positives))
+        between = powers(passing - reaching[1:], caught[1:] / all_positives)
+        return (
+            (gained * beaten).sum(),
+            (gained * caught[:-1] / (caught[:-1] + false_alarms)).sum(),
+            np.array([tied + between, powers(-np.diff(positives.squares_from(own)), beaten)]),
+        )
+
+    by_part = zip(*bulk.in_parts(along, len(corners.scores)), strict=True)
+    auc, average_precision, spread = (np.sum(each, axis=0) for each in by_part)
+    # These negatives lie below every positive.
+    spread[0] += negatives.squares_from(0) - negatives.squares_from(corners.positions[0][0])
+    by_class = (spread @ [auc**2, -2 * auc, 1]).clip(min=0) / table.total[:, 0] ** 2
+    variance = float(by_class @ (seen / np.maximum(seen - 1, 1)))
+    return min(float(auc), 1.0), variance, min(float(average_precision), 1.0)
+
+
+def auc_influence(sample: Sample, column: str, auc: float) -> Floats:
+    """What each row adds to the AUC's error. Two models' differences give the paired test."""
+    table, scores = sample.table(column), sample.scores(column)
+    influence = np.empty(len(scores))
+
+    def fill_in(own: int) -> None:
+        rows, other = np.flatnonzero(sample.cases.outcome == own), table.classes[1 - own]
+        order, rising = bulk.rising(scores[rows])
+
+        def place(part: slice) -> None:
+            reach, at = other.positions(rising[part]), rows.take(order[part])
+            above = other.weight_from(reach) + other.weight_from(other.past(rising[part], reach))
+            above /= 2 * table.total[1 - own, 0]
+            influence[at] = ((1 - above if own else above) - auc) / table.total[own, 0]
+
+        bulk.in_parts(place, len(rows))
+
+    bulk.side_by_side(fill_in, (0, 1), len(scores))
+    influence *= sample.row_weights()
+    return influence
+
+
+def sampling_variance(sample: Sample, influence: Floats) -> float:
+    """The variance of a figure from each row's influence on it, over groups or else within classes."""
+    cases = sample.cases
+    if cases.group is not None:
+        by_group, groups = np.bincount(cases.group, influence), sample.groups or 1
+        return float(by_group @ by_group * groups / max(groups - 1, 1))
+
+    def by_class(part: slice) -> Floats:
+        squares = influence[part] ** 2 / (1 if cases.count is None else cases.count[part])
+        return np.bincount(cases.outcome[part], squares, 2).astype(float)
+
+    return float(bulk.total(by_class, len(cases)) @ (sample.seen / np.maximum(sample.seen - 1, 1)))
+
+
+def _variance_if_noise(table: ScoreTable) -> float:
+    """Mann and Whitney's, with ties. Unlike DeLong's it does not vanish when a few cases separate."""
+    # Only large ties matter, and each of them holds one of these scores.
+    scores = np.unique(table.score_at(np.linspace(0.01, 1, 100)))
+    ties = float(((table.share(scores) - table.share(scores, "right")) ** 3).sum())
+    return max(1 - ties, 0.0) / 12 * (1 / table.effective_size(0) + 1 / table.effective_size(1))
+
+
+def _brier(sample: Sample, column: str) -> float:
+    table, total = sample.table(column), 0.0
+    for outcome, each in enumerate(table.classes):
+        for part in bulk.parts(len(each.scores)):
+            chances = sample.stated_chance(column, each.scores[part].astype(float))
+            total += each.weighted_sum((chances - outcome) ** 2, part.start)
+    return total / table.weight
+
+
+def half_width(sample: Sample, influence: Floats) -> float:
+    """Half the width of a 95% interval. ``influence`` includes each row's weight, and sums to zero."""
+    if sample.stratified:
+        # A stated base rate leaves no doubt about the classes' shares.
+        outcome = sample.cases.outcome
+        means = np.bincount(outcome, influence, 2) / sample.total[:, 0]
+        influence = influence - means[outcome] * sample.row_weights()
+    return critical_value(groups=sample.groups) * math.sqrt(sampling_variance(sample, influence))
+
+
+def around(value: float, half: float, least: float = -math.inf, most: float = math.inf) -> Estimate:
+    return Estimate(value, max(value - half, least), min(value + half, most))

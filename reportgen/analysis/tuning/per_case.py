@@ -1,0 +1,199 @@
+"""The per-case rule: act when a case's expected gain is positive; under a limit, on the largest gains."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import ChanceMap, Policy, oriented
+from reportgen.analysis.core.score_table import ScoreTable
+from reportgen.analysis.core.strata import join, representatives
+from reportgen.analysis.tuning.candidates import FoldChoices
+from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit, by_class
+from reportgen.cases import Floats, Ints
+from reportgen.settings.payoff import Payoff
+
+
+def amounts_follow_outcome(cross_fit: CrossFit) -> bool:
+    """Whether one class has amounts and the other next to none, as when the amount is the loss found.
+
+    Such an amount is not known when the decision is made, so no rule may use it.
+    """
+    strata = cross_fit.strata
+    for amount in strata.sums.T[1:]:
+        blank = np.bincount(strata.positive, strata.count * (amount == 0), 2) / cross_fit.sample.seen
+        if blank.max() > 0.9 and blank.min() < 0.5:
+            return True
+    return False
+
+
+class Ranking:
+    """Kinds of case in each fit's order of expected gain per case. One ranking serves any limits."""
+
+    def __init__(self, gains: Floats, learned: Floats) -> None:
+        self._gains, self._learned = gains, learned
+        self._weight = learned[0, :, :, 0].sum(axis=-1)
+        self._fits = np.arange(len(gains))[:, None]
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(-self._gains, axis=1, kind="stable")
+
+    @cached_property
+    def _before(self) -> Floats:
+        """By fit and kind, the weight of the kinds that rank above it."""
+        before = np.empty(self._gains.shape)
+        before[self._fits, self._order] = self._weight[self._order].cumsum(axis=1)
+        return np.asarray(before - self._weight)
+
+    def flags(self, limits: Limits) -> tuple[Floats, bool]:
+        """By fit, the portion to flag of each kind; and whether on all cases a bar can meet the limits."""
+        taken, possible = np.ones(self._gains.shape), True
+        if limits.capacity is not None:
+            headroom = limits.capacity * self._weight.sum()
+            taken = ((headroom - self._before) / np.maximum(self._weight, 1e-300)).clip(0, 1)
+            # A bar cannot part cases that tie for the largest gain.
+            most = self._gains[0].max()
+            possible = most <= 0 or self._weight[self._gains[0] == most].sum() <= headroom
+        if not limits.constrained:
+            return taken * (self._gains > 0), possible
+        for fit, order in enumerate(self._order):
+            learned = self._learned[fit, :, :, :1]
+            sums = np.cumsum((learned * taken[fit, :, None, None])[order], axis=0)
+            sums = np.concatenate([np.zeros_like(sums[:1]), sums])
+            worth = np.append(0.0, np.cumsum((self._gains[fit] * self._weight * taken[fit])[order]))
+            allowed = limits.without_capacity.allow(sums, learned.sum(axis=0))
+            taken[fit, order[np.where(allowed | ~allowed.any(), worth, -np.inf).argmax() :]] = 0
+            possible = possible and (fit > 0 or bool(allowed.any()))
+        return taken, possible
+
+
+class CaseTypes:
+    """Cases of like score and amount, which a per-case rule treats alike."""
+
+    def __init__(self, cross_fit: CrossFit, model: ModelFit) -> None:
+        assert cross_fit.strata.amount_code is not None
+        self.code, size = join([model.code, cross_fit.strata.amount_code])
+        self.learned = cross_fit.folds.training(self.code, size)
+        self._chances = model.chances[:, model.code[representatives(self.code, size)]]
+        self._sums = self.learned[0].sum(axis=1)
+
+    def gains(self, payoffs: PayoffMatrix) -> Floats:
+        """The expected gain per case, by fit and kind."""
+        false_alarm, catch = payoffs.stakes @ (self._sums / self._sums[:, :1]).T
+        return np.asarray(self._chances * catch + (1 - self._chances) * false_alarm)
+
+    @property
+    def expected(self) -> Floats:
+        """The sums that the curve expects of each kind."""
+        return by_class(self._chances[0], self._sums)
+
+
+def flag_expected(expected: Floats, learned: Floats, payoffs: PayoffMatrix, limits: Limits) -> Floats:
+    """By fit, the portion to flag of each kind, from the sums expected by fit and kind."""
+    return Ranking(payoffs.gain(expected) / expected[..., 0].sum(axis=-1), learned).flags(limits)[0]
+
+
+def can_vary_by_case(cross_fit: CrossFit) -> bool:
+    """Not where the amounts do not vary, or cannot be known in time."""
+    code = cross_fit.strata.amount_code
+    return code is not None and bool(code.any()) and not amounts_follow_outcome(cross_fit)
+
+
+def amounts_bear_on_choice(cross_fit: CrossFit, payoff: Payoff, limits: Limits) -> bool:
+    """Not where both stakes grow in step and nothing limits the work: then one threshold is the best rule."""
+    payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
+    if not payoffs.stakes[:, 1:].any():
+        return False
+    if payoff.formula_threshold is None or limits != Limits():
+        return True
+    # An amount below zero turns its case's stakes round.
+    return bool((cross_fit.strata.stakes(payoffs) * (2 * cross_fit.strata.positive - 1) < 0).any())
+
+
+class PerCaseTuner:
+    """Tunes one model's per-case rule, and keeps the ranking while only the limits change."""
+
+    def __init__(self, cross_fit: CrossFit, column: str) -> None:
+        self._cross_fit, self._model = cross_fit, cross_fit.models[column]
+        self.case_types = CaseTypes(cross_fit, self._model)
+        learned = self.case_types.learned
+        self._held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
+        self._last: tuple[Payoff, Ranking] | None = None
+        self._by_gain: tuple[Payoff, ScoreTable] | None = None
+
+    def tune(self, payoff: Payoff, limits: Limits, *, draft: bool = False) -> FoldChoices | None:
+        """None where no rule meets the limits. A ``draft`` has no bar, since finding that takes every row."""
+        cross_fit, case_types, folds = self._cross_fit, self.case_types, self._cross_fit.folds
+        if self._last is None or self._last[0] != payoff:
+            self._last = (
+                payoff,
+                Ranking(
+                    case_types.gains(PayoffMatrix.of(payoff, cross_fit.sample.amounts)), case_types.learned
+                ),
+            )
+        flags, possible = self._last[1].flags(limits)
+        if draft:
+            column = self._model.bins.column
+            policy = Policy("per_case", column, cross_fit.sample.direction_of(column)) if possible else None
+        else:
+            policy = self._fitted_rule(payoff, limits)
+        if policy is None:
+            return None
+        held = (flags[:, None] @ self._held).reshape(folds.fits, 2, -1)
+        return FoldChoices(policy, held, lambda: flags[folds.fit, case_types.code[folds.stratum]])
+
+    def _fitted_rule(self, payoff: Payoff, limits: Limits) -> Policy | None:
+        sample, model = self._cross_fit.sample, self._model
+        chances = tuple(float(f"{chance:.4g}") for chance in model.chances[0])
+        steps = ChanceMap(tuple(model.bins.edges[1:-1].tolist()), chances)
+        column = model.bins.column
+        policy = Policy(
+            "per_case", column, sample.direction_of(column), least_gain=0.0, chance_map=steps, payoff=payoff
+        )
+        if limits.allow(*sample.flagged(policy)):
+            return policy
+        if self._by_gain is None or self._by_gain[0] != payoff:
+            self._by_gain = payoff, sample.rank(policy.expected_gains(sample.cases), amounts=False)
+        table = self._by_gain[1]
+        # The nearer its bar is to zero, the less a rule gives up.
+        for cutoff in sorted(limits.cutoffs(table), key=abs):
+            below = table.next_below(cutoff)
+            if below is not None:
+                # The rule wants a gain above its bar, so a cutoff that some case has exactly will not do.
+                on_a_case = table.share(cutoff) > table.share(cutoff, "right")
+                bar = below if on_a_case else cutoff
+                if limits.allow(table.sums(bar, "right"), table.total):
+                    return replace(policy, least_gain=bar)
+        return None
+
+
+_QUANTILES = (0.25, 0.5, 0.75, 0.95, 0.995)
+
+
+@dataclass(frozen=True)
+class Rung:
+    amount: float
+    # About the score from which a case of this amount is flagged; None where none is.
+    score: float | None
+
+
+def ladder(cross_fit: CrossFit, policy: Policy) -> tuple[Rung, ...]:
+    """For round amounts, from common to large. Empty where the rule uses several amount columns."""
+    strata, payoff = cross_fit.strata, policy.payoff
+    assert policy.column is not None and policy.chance_map is not None and payoff is not None
+    if len(payoff.columns) > 1:
+        return ()
+    bins = cross_fit.models[policy.column].bins
+    typical = np.quantile(
+        strata.sums[:, 1] / strata.weight, _QUANTILES, weights=strata.weight, method="inverted_cdf"
+    )
+    rungs = []
+    for amount in sorted({float(f"{each:.1g}") for each in typical.tolist()}):
+        gains = policy.gains_at(np.asarray(policy.chance_map.chances), {payoff.columns[0]: amount})
+        flagged = np.flatnonzero(gains > (policy.least_gain or 0.0))
+        cutoff = max(float(bins.edges[flagged[0]]), bins.table.lowest) if flagged.size else None
+        rungs.append(Rung(amount, None if cutoff is None else oriented(cutoff, policy.direction)))
+    return tuple(rungs)

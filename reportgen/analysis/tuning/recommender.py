@@ -1,0 +1,64 @@
+"""The policy to recommend, for the memo, the what-if panel, the approval report and the summary."""
+
+from reportgen.analysis import guards
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.stats.metrics import measure
+from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.analysis.tuning.tuner import Tuner, Tuning
+from reportgen.analysis.tuning.verdict import Ruling, ranking_doubt, rule_on
+from reportgen.cases import Cases
+from reportgen.settings import Settings
+from reportgen.settings.payoff import Payoff
+
+
+def sample_of(cases: Cases, settings: Settings) -> Sample:
+    return Sample(cases, settings.direction, settings.base_rate, settings.probability)
+
+
+def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:
+    """The current threshold belongs to the first score column."""
+    if settings.current_threshold is None:
+        return None
+    column = next(iter(cases.scores))
+    return Policy("threshold", column, settings.direction_of(column), settings.current_threshold)
+
+
+def tuner_of(cross_fit: CrossFit, settings: Settings) -> Tuner:
+    return Tuner(cross_fit, policy_in_use(cross_fit.sample.cases, settings), settings.baseline_direction)
+
+
+class Recommender:
+    """Checks and fits the cases once, and then recommends for any payoff and limits."""
+
+    def __init__(self, cases: Cases, settings: Settings) -> None:
+        self.sample = sample = sample_of(cases, settings)
+        guards.check_sample(sample, settings.payoff)
+        first = next(iter(cases.scores))
+        guards.check_threshold(settings.current_threshold, first, sample.is_probability(first))
+        self.metrics = {column: measure(sample, column) for column in cases.scores}
+        for column, metrics in self.metrics.items():
+            guards.check_direction(sample, column, metrics)
+        self.cross_fit = CrossFit(sample, settings.seed)
+        if cases.baseline is not None and settings.payoff is not None:
+            guards.check_baseline(sample, settings.baseline_direction)
+        self.tuner = tuner_of(self.cross_fit, settings)
+
+    def recommend(
+        self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
+    ) -> tuple[Tuning, Ruling] | None:
+        """None where no policy meets the constraints. A ``draft`` of a per-case rule has no bar."""
+        tuning = self.tuner.tune(payoff, limits, columns, draft=draft)
+        if tuning is None:
+            return None
+        doubt = ranking_doubt(self.tuner, self.metrics[tuning.column])
+        return tuning, rule_on(
+            self.tuner, tuning, PayoffMatrix.of(payoff, self.sample.amounts), limits, doubt
+        )
+
+    def without_payoff(self, limits: Limits, columns: tuple[str, ...] = ()) -> Tuning | None:
+        """With no costs: the least work that reaches a recall, else the most catches in the limits."""
+        only_recall = limits == Limits(min_recall=limits.min_recall)
+        return self.tuner.tune(Payoff(fp=-1) if only_recall else Payoff(tp=1, fp=-1e-6), limits, columns)

@@ -1,0 +1,243 @@
+"""Choose a model, a rule and a threshold, and find out what that way of choosing earns on unseen cases."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.score_table import SLACK
+from reportgen.analysis.reference import Alternatives, alternatives
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.intervals import paired_gain
+from reportgen.analysis.tuning.candidates import Candidates, FoldChoices
+from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.analysis.tuning.per_case import PerCaseTuner, amounts_bear_on_choice, can_vary_by_case
+from reportgen.cases import Floats
+from reportgen.settings.data import Direction
+from reportgen.settings.payoff import Payoff
+
+# A per-case rule is harder to run and to explain, so it must add this share of what a perfect model would.
+_PRICE_OF_PER_CASE = 0.002
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A policy and what it flags: out of sample, if it was tuned."""
+
+    policy: Policy
+    sums: Floats
+    count_flags: Callable[[], Floats]
+    tuned: bool = False
+    # Whether a stratum's cases may differ in their flags at random, which the stratum's portion does not show.
+    mixed: bool = False
+
+    @cached_property
+    def flags(self) -> Floats:
+        """The portion of each stratum that is flagged."""
+        return self.count_flags()
+
+    @property
+    def flag_variance(self) -> Floats | float:
+        if not self.mixed or self.policy.rule == "random":
+            return 0.0
+        flags = self.flags
+        return bulk.column(lambda part: flags[part] * (1 - flags[part]), len(flags), float)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The best policy overall, and each model's best threshold, per-case rule and better of the two."""
+
+    best: Trial
+    column: str
+    thresholds: dict[str, Trial]
+    per_case: dict[str, Trial]
+    models: dict[str, Trial]
+
+
+class Tuner:
+    """Tunes for any payoff and limits. What does not depend on the payoff is kept between calls."""
+
+    def __init__(
+        self, cross_fit: CrossFit, in_use: Policy | None = None, baseline_direction: Direction = "high"
+    ) -> None:
+        self.cross_fit, self.in_use, self._baseline_direction = cross_fit, in_use, baseline_direction
+        self._baselines: dict[float | None, Policy | None] = {}
+        self._candidates: dict[tuple[str, Limits], Candidates] = {}
+        self._fixed: dict[Policy, Trial] = {}
+        self._gains: dict[tuple[Trial, Trial, bytes, float], Estimate] = {}
+        self._within: dict[tuple[Policy, Limits], bool] = {}
+        self._reachable: dict[tuple[str, Limits], bool] = {}
+
+    @cached_property
+    def per_case(self) -> dict[str, PerCaseTuner]:
+        """By model. Empty where no per-case rule is possible."""
+        columns = self.cross_fit.models if can_vary_by_case(self.cross_fit) else ()
+        return {column: PerCaseTuner(self.cross_fit, column) for column in columns}
+
+    def candidates(self, column: str, limits: Limits) -> Candidates:
+        if (column, limits) not in self._candidates:
+            familiar = self.in_use or self.cross_fit.sample.default_policy(column)
+            self._candidates[column, limits] = Candidates(self.cross_fit, column, limits, familiar)
+        return self._candidates[column, limits]
+
+    def fixed(self, policy: Policy) -> Trial:
+        if policy not in self._fixed:
+            cross_fit = self.cross_fit
+            # With groups, intervals need only each group's total, which is exact.
+            mixed = not policy.is_by_lot and cross_fit.strata.group is None
+            sums = cross_fit.sample.flagged(policy)[0]
+            self._fixed[policy] = Trial(policy, sums, lambda: cross_fit.flags(policy), mixed=mixed)
+        return self._fixed[policy]
+
+    def share(self, trial: Trial) -> float:
+        return float(trial.sums[:, 0].sum()) / self.cross_fit.weight
+
+    def alternatives(
+        self,
+        column: str,
+        payoffs: PayoffMatrix | None,
+        limits: Limits,
+        share: float,
+        judged: Policy | None = None,
+    ) -> Alternatives:
+        """What a policy on ``column`` that flags this ``share`` of the cases is set against."""
+        sample = self.cross_fit.sample
+        # Any ranking that flags everyone or nobody is the same policy, so it is given the capacity instead.
+        workload = share if SLACK < share < 1 - SLACK else limits.capacity
+        if workload not in self._baselines:
+            self._baselines[workload] = sample.baseline_policy(self._baseline_direction, workload)
+        given = {
+            "current": self.in_use,
+            "baseline": self._baselines[workload],
+            "default": sample.default_policy(column),
+        }
+        return alternatives(
+            judged,
+            given,
+            limits,
+            payoffs,
+            self.cross_fit.total,
+            is_allowed=lambda policy: self.within(policy, limits),
+            worth=lambda policy: float(payoffs.gain(self.fixed(policy).sums)) if payoffs else 0.0,
+        )
+
+    def within(self, policy: Policy, limits: Limits) -> bool:
+        """Whether a fixed policy keeps to the limits on this data."""
+        if (policy, limits) not in self._within:
+            self._within[policy, limits] = bool(limits.allow(self.fixed(policy).sums, self.cross_fit.total))
+        return self._within[policy, limits]
+
+    def flag_alike(self, policy: Policy, other: Policy) -> bool:
+        """Whether both flag the same cases. The draft of a per-case rule is like no other."""
+        if _is_draft(policy):
+            return False
+        first, second = self.fixed(policy), self.fixed(other)
+        near = np.abs(first.sums - second.sums)[:, 0].sum() <= 1e-9 * self.cross_fit.weight
+        return bool(near) and np.array_equal(first.flags, second.flags)
+
+    def gain(self, trial: Trial, against: Trial, payoffs: PayoffMatrix, level: float = 0.95) -> Estimate:
+        key = (trial, against, payoffs.stakes.tobytes(), level)
+        if key not in self._gains:
+            self._gains[key] = self._gain(trial, against, payoffs, level)
+        return self._gains[key]
+
+    def _gain(self, trial: Trial, against: Trial, payoffs: PayoffMatrix, level: float) -> Estimate:
+        strata = self.cross_fit.strata
+        flag_variance = np.abs(trial.flag_variance - against.flag_variance)
+        drift = self._drift(trial, payoffs) - self._drift(against, payoffs)
+        estimate = paired_gain(
+            strata,
+            strata.stakes(payoffs),
+            trial.flags,
+            against.flags,
+            flag_variance=flag_variance,
+            drift=drift,
+            level=level,
+        )
+        # Strata round the amounts of the cases that they split. The sums are exact.
+        return estimate.moved_to(float(payoffs.gain(trial.sums - against.sums)) / self.cross_fit.weight)
+
+    def _drift(self, trial: Trial, payoffs: PayoffMatrix) -> float:
+        """The folds' thresholds stand in for the final one. This is how much more that one earns here."""
+        if trial.policy.rule == "per_case":
+            return 0.0
+        return float(payoffs.gain(self.fixed(trial.policy).sums - trial.sums))
+
+    def tune(
+        self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
+    ) -> Tuning | None:
+        """None where no model can meet the constraints. A ``draft`` of a per-case rule has no bar."""
+        cross_fit = self.cross_fit
+        payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
+        thresholds, per_case, models = {}, {}, {}
+        for column in columns or cross_fit.models:
+            if (column, limits) not in self._reachable:
+                self._reachable[column, limits] = limits.reachable(cross_fit.sample.table(column))
+            if not self._reachable[column, limits]:
+                continue
+            models[column] = thresholds[column] = self.candidates(column, limits).tune(payoffs)
+            by_case = self.per_case.get(column) if amounts_bear_on_choice(cross_fit, payoff, limits) else None
+            rule = by_case.tune(payoff, limits, draft=draft) if by_case else None
+            if rule is not None:
+                per_case[column] = rule
+                handicap = _PRICE_OF_PER_CASE * payoffs.headroom(cross_fit.total)
+                models[column] = self._pick([thresholds[column], rule], payoffs, [0.0, handicap])[1]
+        if not models:
+            return None
+        winner, best = self._pick(list(models.values()), payoffs, [0.0] * len(models))
+        trials = [
+            {name: self._trial(each, limits, payoffs) for name, each in kind.items()}
+            for kind in (thresholds, per_case, models)
+        ]
+        return Tuning(self._trial(best, limits, payoffs), list(models)[winner], *trials)
+
+    def _pick(
+        self, rivals: list[FoldChoices], payoffs: PayoffMatrix, handicaps: list[float]
+    ) -> tuple[int, FoldChoices]:
+        """The rival that earns most out of sample. Each fold gets the one that earned most on the others."""
+        if len(rivals) == 1:
+            return 0, rivals[0]
+        folds = self.cross_fit.folds
+        held = np.stack([rival.held for rival in rivals])
+        earned = np.array([folds.elsewhere(each) for each in payoffs.gain(held)])
+        # Of rivals that differ only by rounding, the first wins.
+        behind = np.array(handicaps) + 1e-9 * payoffs.headroom(self.cross_fit.total) * np.arange(len(rivals))
+        winners = (earned - behind[:, None]).argmax(axis=0)
+
+        def pieces() -> Floats:
+            flags = np.zeros(len(folds.fit))
+            for index in np.unique(winners[1:]):
+                np.copyto(flags, rivals[index].pieces(), where=(winners == index)[folds.fit])
+            return flags
+
+        return int(winners[0]), FoldChoices(
+            rivals[winners[0]].policy, held[winners, np.arange(folds.fits)], pieces
+        )
+
+    def _trial(self, tuned: FoldChoices, limits: Limits, payoffs: PayoffMatrix) -> Trial:
+        folds, policy = self.cross_fit.folds, tuned.policy
+        if policy.is_by_lot:
+            return self.fixed(policy)
+        sums = tuned.held.sum(axis=0) / folds.repeats
+        # Each fold's policy fits the capacity, but by luck their held-out cases together may not.
+        share, fitting = float(sums[0, 0] + sums[1, 0]) / self.cross_fit.weight, 1.0
+        if limits.capacity is not None and share > limits.capacity * (1 + 1e-9):
+            fitting = limits.capacity / share
+        sums = fitting * sums
+        # By luck the folds' policies can earn more than the final one does on the cases that it was tuned on.
+        # No more than that is claimed for it.
+        if not _is_draft(policy):
+            counted = self.fixed(policy)
+            if payoffs.gain(sums - counted.sums) > 1e-9 * payoffs.headroom(self.cross_fit.total):
+                return replace(counted, tuned=True)
+        return Trial(policy, sums, lambda: fitting * folds.by_stratum(tuned.pieces()), tuned=True, mixed=True)
+
+
+def _is_draft(policy: Policy) -> bool:
+    return policy.rule == "per_case" and policy.least_gain is None

@@ -1,0 +1,212 @@
+"""Finding each label a free place beside its mark, where it cannot be taken for another's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.document.charts import Bars, Dots, Guide, Line, Marker, Shade
+from reportgen.render.charts.cover import Cover
+from reportgen.render.charts.marks import Drawn, Plot
+from reportgen.render.charts.shapes import LEADING, Box, Floats, Outline, Points, Shape, text_lines
+from reportgen.render.fonts.typeface import Typeface
+
+# Which way a label may lie from its anchor, and what that costs. All costs are in one made-up unit.
+_WAYS = {
+    (1, -1): 0, (0, -1): 0.5, (-1, -1): 1, (0.5, -1): 1, (-0.5, -1): 1.5, (1, 0): 1, (-1, 0): 1.5,
+    (1, 1): 2, (0, 1): 2, (-1, 1): 2.5, (0.5, 1): 2.5, (-0.5, 1): 2.5,
+}  # fmt: skip
+_GAPS = np.array([3, 5, 7, 10, 15, 21, 29, 40, 55.0])
+# A label further than this from its mark is tied to it by a thin line, the leader.
+_NEAR = 7.5
+_MOST_ANCHORS = 30
+# In points of width.
+_SMALL_PANEL = 160
+_EXTRA_LINE, _LEADER, _CROSSING, _STRADDLING, _TANGLED, _AMBIGUOUS = 7, 5, 4, 12, 14, 30
+
+
+@dataclass(frozen=True)
+class Placed:
+    box: Box
+    shapes: list[Shape]
+
+
+class _Candidates(NamedTuple):
+    """Places to try, one a row."""
+
+    anchors: Points
+    # The label's top left corner.
+    starts: Points
+    gaps: Floats
+    costs: Floats
+
+
+class _Choice(NamedTuple):
+    cost: float
+    box: Box
+    lines: list[str]
+    leader: Points | None
+
+
+class Labeller:
+    """Places the labels of one panel, one after another."""
+
+    def __init__(self, marks: list[Drawn], plot: Plot, face: Typeface, size: float) -> None:
+        frame = plot.frame
+        self._frame, self._face, self._size = frame, face, size
+        self._inks = [(drawn, Cover(frame, drawn.ink)) for drawn in marks]
+        self._taken = Cover(frame, of=(ink for _, ink in self._inks))
+        self._labels = Cover(frame)
+        self._bundle = sum(isinstance(drawn.mark, Line) for drawn in marks) > 3
+        # A label reads well on a wash, but not half on it and half off, nor across the line at zero.
+        self._borders = _edges(frame, [drawn for drawn in marks if isinstance(drawn.mark, Shade)])
+        zero = plot.up([0])[0]
+        self._borders.add_box(Box(frame.left, zero, frame.right, zero))
+        self._band_edges = _edges(frame, [drawn for drawn in marks if not isinstance(drawn.mark, Shade)])
+
+    def place(self, drawn: Drawn) -> Placed | None:
+        """The best free place, or None if there is none."""
+        # A marker's label could be taken only for another marker's; any other label, for any mark's.
+        alike = (
+            ink
+            for other, ink in self._inks
+            if other is not drawn and (isinstance(other.mark, Marker) or not isinstance(drawn.mark, Marker))
+        )
+        rivals = Cover(self._frame, of=() if isinstance(drawn.mark, Shade) else alike)
+        # In a small panel the eye skips a leader and takes the nearest line, so a key is safer than a doubt.
+        strict = isinstance(drawn.mark, Line) and self._frame.width < _SMALL_PANEL
+        best = None
+        for extra, lines in enumerate(self._wrappings(drawn)):
+            if best and best.cost <= _EXTRA_LINE * extra + 2:
+                break
+            choice = self._search(drawn, lines, rivals, _EXTRA_LINE * extra, strict)
+            if choice and (best is None or choice.cost < best.cost):
+                best = choice
+        return None if best is None else self._take(drawn, best)
+
+    def _take(self, drawn: Drawn, choice: _Choice) -> Placed:
+        box = choice.box
+        shapes: list[Shape] = [] if choice.leader is None else [Outline([choice.leader], drawn.colour, 0.5)]
+        for cover in (self._taken, self._labels):
+            cover.add_box(box.grown(1))
+            for shape in shapes:
+                cover.add(shape)
+        shapes += text_lines(choice.lines, box.left, box.top, self._size, drawn.colour, _is_bold(drawn))
+        return Placed(box, shapes)
+
+    def _wrappings(self, drawn: Drawn) -> Iterator[list[str]]:
+        """On one line, then on more, without breaking a word that fits the frame."""
+        label, bold = drawn.mark.label, _is_bold(drawn)
+        whole = self._face.width(label, self._size, bold)
+        word = max(self._face.width(word, self._size, bold) for word in label.split())
+        seen = []
+        for share in (1, 0.66, 0.45):
+            lines = self._face.wrap(
+                label, self._size, min(max(whole * share, word), self._frame.width - 8), bold
+            )
+            if lines not in seen:
+                seen.append(lines)
+                yield lines
+
+    def _search(
+        self, drawn: Drawn, lines: list[str], rivals: Cover, surcharge: float, strict: bool
+    ) -> _Choice | None:
+        width = max(self._face.width(line, self._size, _is_bold(drawn)) for line in lines)
+        extent = np.array([width, len(lines) * self._size * LEADING])
+        found = _candidates(drawn, extent)
+        frame = self._frame.grown(-1.5)
+        free = np.flatnonzero(
+            ((found.starts >= frame[:2]) & (found.starts + extent <= frame[2:])).all(axis=1)
+        )
+        free = free[self._taken.under(found.starts[free] - 1.5, found.starts[free] + extent + 1.5) == 0]
+        if not free.size:
+            return None
+        anchors, starts, gaps, costs = (column[free] for column in found)
+        ends = starts + extent
+        costs += np.minimum(self._band_edges.under(starts, ends) / 3, 16)
+        costs += _STRADDLING * (self._borders.under(starts, ends) > 0)
+        costs += np.minimum(self._labels.under(starts - 5, ends + 5) / 10, 4)
+        tangled = rivals.under(anchors - 2.5, anchors + 2.5) > 0
+        # Two or three lines that run together can share a place. A leader into a larger bundle says nothing.
+        costs += np.where(tangled, np.inf if self._bundle and isinstance(drawn.mark, Line) else _TANGLED, 0)
+        reach = np.minimum(gaps, _NEAR)[:, None] + 1.5
+        ambiguous = rivals.under(starts - reach, ends + reach) > 0
+        costs += np.minimum(rivals.under(starts - 12, ends + 12) / 5, 4)
+        tied = gaps > _NEAR
+        costs += np.where(tied, _LEADER + 2 * ambiguous, _AMBIGUOUS * ambiguous)
+        if strict:
+            costs[tangled | (~tied & ambiguous)] = np.inf
+
+        nearest = np.clip(anchors, starts - 1, ends + 1)
+        best, least = 0, np.inf
+        # Following a leader is the costly part, so the cheapest places go first.
+        for batch in np.array_split(np.argsort(costs, kind="stable"), len(costs) // 100 + 1):
+            if costs[batch[0]] >= least:
+                break
+            trails = anchors[batch] + np.linspace(0.05, 1, 50)[:, None, None] * (nearest - anchors)[batch]
+            crossing = np.where(self._labels.at(trails).any(axis=0), np.inf, rivals.at(trails).any(axis=0))
+            if strict:
+                # With a margin, since a leader can slip between the cells of a thin line.
+                along = trails.reshape(-1, 2)
+                touches = rivals.under(along - 1.5, along + 1.5).reshape(trails.shape[:2]).any(axis=0)
+                crossing = np.where(touches, np.inf, crossing)
+            totals = costs[batch] + _CROSSING * np.where(tied[batch], crossing, 0)
+            if totals.min() < least:
+                best, least = batch[totals.argmin()], float(totals.min())
+        if np.isinf(least):
+            return None
+        leader = _leader(drawn, anchors[best], nearest[best]) if tied[best] else None
+        return _Choice(least + surcharge, Box(*starts[best].tolist(), *ends[best].tolist()), lines, leader)
+
+
+def _edges(frame: Box, marks: list[Drawn]) -> Cover:
+    areas = (area for drawn in marks for wash in drawn.washes for area in wash.paths)
+    return Cover(frame, [Outline([np.vstack([area, area[:1]]) for area in areas])])
+
+
+def _is_bold(drawn: Drawn) -> bool:
+    return isinstance(drawn.mark, Marker) and drawn.mark.tone == "accent"
+
+
+def _leader(drawn: Drawn, anchor: Floats, end: Floats) -> Points:
+    symbol = 4 if isinstance(drawn.mark, Marker | Dots) else 0
+    return np.array([anchor + (end - anchor) * symbol / np.hypot(*(end - anchor)), end])
+
+
+def _candidates(drawn: Drawn, extent: Floats) -> _Candidates:
+    mark = drawn.mark
+    anchors = drawn.anchors[np.unique(np.linspace(0, len(drawn.anchors) - 1, _MOST_ANCHORS).astype(int))]
+    progress = np.linspace(0, 1, len(anchors))
+    if isinstance(mark, Bars):
+        costs = (anchors[:, 1] - anchors[:, 1].min()) / 10
+    elif isinstance(mark, Guide):
+        costs = 6 * (1 - progress)
+    elif isinstance(mark, Shade):
+        costs = 8 * np.minimum(progress + 0.05, 1 - progress)
+    else:
+        costs = 4 * np.abs(progress - 0.65)
+    if not isinstance(mark, Shade):
+        return _around(anchors, costs, extent, _GAPS)
+    # A shade's label stands inside it, or else points to it from outside.
+    spare = float(np.ptp(drawn.washes[0].paths[0][:, 0]) - extent[0]) / 2 - 2
+    if spare < 0:
+        return _around(anchors, costs + 8, extent, _GAPS[_GAPS > _NEAR])
+    shifts = np.array([(0, 0), (-spare, 0), (spare, 0)])
+    starts = (anchors[None] + shifts[:, None] - extent / 2).reshape(-1, 2)
+    return _Candidates(
+        np.tile(anchors, (3, 1)), starts, np.zeros(len(starts)), np.r_[costs, costs + 2, costs + 2]
+    )
+
+
+def _around(anchors: Points, costs: Floats, extent: Floats, gaps: Floats) -> _Candidates:
+    ways = np.repeat(list(_WAYS), len(gaps), axis=0)
+    distances = np.tile(gaps, len(_WAYS))
+    offsets = ways * (distances / np.hypot(*ways.T))[:, None] + (ways - 1) / 2 * extent
+    surcharges = np.repeat(list(_WAYS.values()), len(gaps)) + distances / 2
+    return _Candidates(
+        np.repeat(anchors, len(ways), axis=0),
+        (anchors[:, None] + offsets).reshape(-1, 2),
+        np.tile(distances, len(anchors)),
+        (costs[:, None] + surcharges).ravel(),
+    )

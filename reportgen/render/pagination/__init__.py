@@ -1,0 +1,1 @@
+"""Sizing type and charts so that pages are full."""

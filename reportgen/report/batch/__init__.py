@@ -1,0 +1,1 @@
+"""Many memos in one run."""

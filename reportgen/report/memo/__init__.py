@@ -1,0 +1,1 @@
+"""The decision memo, from its source to its files."""

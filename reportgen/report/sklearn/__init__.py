@@ -1,0 +1,1 @@
+"""Memos from scikit-learn's estimators, and a scorer for its model searches."""

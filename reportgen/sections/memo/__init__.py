@@ -1,0 +1,1 @@
+"""The decision memo's sections. Start at document.py."""

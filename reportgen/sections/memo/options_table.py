@@ -1,0 +1,153 @@
+"""Page one's key figures and table of options."""
+
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.memo.results import MemoResults
+from reportgen.analysis.options import Option
+from reportgen.analysis.tuning.verdict import UNRANKED
+from reportgen.document.blocks import Block, Heading, KeyFigure, KeyFigures, Table
+from reportgen.document.numbers import UNDEFINED
+from reportgen.sections import policies
+from reportgen.sections.wording import Wording, capital
+
+_ORDER = (
+    "recommended", "candidate", "current", "baseline", "default", "one_threshold", "unlimited",
+    "unconstrained", "random", "flag_none", "flag_all",
+)  # fmt: skip
+# The first to go when the table is too long.
+_SPARE = ("random", "flag_all", "unconstrained", "one_threshold", "unlimited", "flag_none", "candidate")
+_MOST_ROWS, _LINE_LENGTH = 7, 36
+
+
+def first_label(r: MemoResults) -> str:
+    """What the recommendation may honestly be called."""
+    if r.decision is None:
+        return "Best estimate" if r.doubt else "Recommended"
+    if r.verdict != "inconclusive":
+        return "Recommended"
+    return (
+        "Best estimate"
+        if r.decision.reason == "unclear" and r.decision.subject == "recommended"
+        else "For now"
+    )
+
+
+def shown_options(r: MemoResults) -> dict[str, Option]:
+    """Each policy once. The recommendation and what it is compared with have first claim to a name."""
+    needed = ("recommended", r.against, r.decision.rival if r.decision else None)
+    hidden = set()
+    if "candidate" in r.options:
+        same = r.options["candidate"].counts == r.options["recommended"].counts
+        hidden |= {"candidate"} if same or (r.decision and r.decision.reason in UNRANKED) else set()
+    if r.options["flag_none"].counts.payoff_per_case is None:
+        hidden |= {"flag_all", "flag_none"}
+    names: dict[Policy, str] = {}
+    for key in (*needed, *_ORDER):
+        if key is not None and key in r.options and key not in hidden:
+            names.setdefault(r.options[key].policy, key)
+    shown = {key: r.options[key] for key in _ORDER if key in names.values()}
+    for key in _SPARE:
+        if len(shown) > _MOST_ROWS and key not in needed:
+            shown.pop(key, None)
+    return shown
+
+
+def option_label(r: MemoResults, w: Wording, key: str) -> str:
+    return policies.labelled(w, key, r.options[key].policy, first_label(r) if key == "recommended" else None)
+
+
+def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
+    decision, numbers = r.decision, w.numbers
+    if decision is None:
+        return None if r.doubt == "unreachable" else _capacity_figures(r, w)
+    reference, chosen = r.options[r.against], r.options["recommended"]
+    counts, before = chosen.expected, reference.expected
+    against, gain = policies.as_noun(w, reference.policy), decision.gain
+    unit = "" if numbers.currency else "points "
+    by_reference = f"{'by' if reference.policy.is_by_lot else 'with'} {against}"
+    stays = chosen.policy == reference.policy
+    if stays:
+        lines = (
+            f"{unit}total {w.total_name} {w.per}",
+            by_reference,
+        )
+        money = KeyFigure(w.total(counts.payoff_per_case), lines)
+    else:
+        earned = f"perhaps {w.saved}" if r.verdict == "inconclusive" else w.saved
+        ends = (w.short(end) for end in (gain.low, gain.high))
+        money = KeyFigure(
+            w.short(gain.value),
+            _lines(
+                f"{unit}{f'{earned} ' * (gain.value >= 0)}{w.per}",
+                f"against {against}",
+                "95% interval {} to {}".format(*ends),
+            ),
+        )
+    recall = counts.recall or 0.0
+    beside = f"{numbers.percent(before.recall or 0.0)} {by_reference}"
+    if stays:
+        beside = f"{numbers.percent(1 - recall)} missed"
+    caught = KeyFigure(numbers.percent(recall), (f"of {w.positives} caught", beside))
+    return KeyFigures((money, caught, _workload(w, counts.flagged_share, counts.precision)))
+
+
+def _lines(first: str, second: str, last: str) -> tuple[str, ...]:
+    """The first two share a line where they fit."""
+    return (f"{first} {second}", last) if len(first + second) < _LINE_LENGTH else (first, second, last)
+
+
+def _workload(w: Wording, share: float, precision: float | None) -> KeyFigure:
+    hits = (f"{w.numbers.percent(precision)} of them {w.are_positive}",) if precision else ()
+    if w.period:
+        return KeyFigure(w.workload(share), (f"{w.cases} to {w.action} {w.per}", *hits))
+    return KeyFigure(w.numbers.percent(share), (f"of {w.cases} to {w.action}", *hits))
+
+
+def _capacity_figures(r: MemoResults, w: Wording) -> KeyFigures:
+    numbers, audit = w.numbers, r.main_audit
+    share, recall, precision, interval = audit.share, audit.recall, audit.precision, audit.recall_interval
+    times: float | None = audit.lift
+    if "recommended" in r.options:
+        counts = r.options["recommended"].counts
+        share, recall, precision = counts.flagged_share, counts.recall or 0.0, counts.precision or 0.0
+        interval, times = r.effect.recall, counts.lift
+    doubt = (
+        (f"95% interval {numbers.percent(interval.low)} to {numbers.percent(interval.high)}",)
+        if interval
+        else ()
+    )
+    lift = f"{numbers.fixed(times, 1)}×" if times is not None else UNDEFINED
+    return KeyFigures((
+        KeyFigure(numbers.percent(recall), (f"of {w.positives} caught", *doubt)),
+        KeyFigure(lift, ("as many as a random pick", f"which catches {numbers.percent(share)}")),
+        _workload(w, share, precision),
+    ))  # fmt: skip
+
+
+def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
+    reference, percent = r.options[r.against].policy, w.numbers.percent
+    has_payoff, rows = w.settings.payoff is not None, []
+    for key, option in shown_options(r).items():
+        counts = option.expected
+        row = [policies.starred(option_label(r, w, key), option), w.workload(counts.flagged_share)]
+        row += [percent(counts.recall), percent(counts.precision)]
+        if option.gain is not None:
+            gain = UNDEFINED if option.policy == reference else w.short(option.gain.value, signed=True)
+            row += [w.total(counts.payoff_per_case), gain]
+        rows.append(tuple(row))
+    header = ["Policy", f"To {w.action}", "Caught", "Hit rate"]
+    notes = [
+        f"Of those you {w.action}, the hit rate is the share that {w.are_positive}; the rest are false "
+        "alarms."
+    ]
+    if has_payoff:
+        header += [f"Total {w.total_name}", capital(w.saving)]
+        if reference.rule == "threshold":
+            header[-1] += f" against {policies.threshold(w, reference)}"
+        else:
+            notes.append(f"{header[-1]} is against {policies.as_noun(w, reference)}.")
+    if "baseline" in r.options and r.baseline is not None and not r.baseline.is_flags:
+        notes.append("Today’s process is a ranking, taken from its top.")
+    heading = f"The options, for {w.batch}" + (", in points" if has_payoff and not w.numbers.currency else "")
+    note = " ".join(filter(None, (*notes, policies.star_note(w, rows))))
+    bold = 0 if "recommended" in r.options else None
+    return Heading(heading), Table("options", tuple(header), tuple(rows), bold, note=note)

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from reportgen.analysis.core import bulk
+
+KINDS = {
+    "chances": lambda random, rows: random.random(rows) ** 8,
+    "tied": lambda random, rows: random.integers(-3, 4, rows) * random.choice([-1.0, 1.0], rows),
+    "single precision": lambda random, rows: random.normal(size=rows).astype(np.float32),
+    "apart in the last bits": lambda random, rows: -1 + random.integers(500, size=rows) * 2.0**-53,
+    "extreme": lambda random, rows: random.choice([-1.7e308, -1e40, -5e-324, 0, 1e-310, 1, 1.7e308], rows),
+}
+
+
+# The largest size goes through the threads.
+@pytest.fixture(params=[(kind, rows) for kind in KINDS for rows in (0, 1, 2, 1024, 300_001)], ids=str)
+def values(request):
+    kind, rows = request.param
+    return KINDS[kind](np.random.default_rng(0), rows)
+
+
+def test_sorting_agrees_with_numpy(values):
+    expected = np.sort(values)
+    order, ordered = bulk.rising(values)
+    assert np.array_equal(ordered, expected) and ordered.dtype == values.dtype
+    assert np.array_equal(order, np.argsort(values, kind="stable"))
+    bulk.sort(values)
+    assert np.array_equal(values, expected)
+
+
+@pytest.mark.parametrize("ends", [(), (-np.inf, np.inf)])
+def test_steps_agree_with_a_binary_search(values, ends):
+    edges = np.sort(np.append(values[:200], np.array(ends, values.dtype)))
+    values = np.append(values, np.array([np.nan, np.inf, -np.inf], values.dtype))
+    assert np.array_equal(bulk.steps_reached(edges, values), edges.searchsorted(values, "right"))
