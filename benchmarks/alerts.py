@@ -13,7 +13,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.simulated import met, print_table
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.analysis.summary.results import summarise
 from reportgen.cases import Cases
@@ -84,7 +84,7 @@ def settings_for(volume, base_rate):
 
 def after(weeks, cases, volume, base_rate):
     settings = settings_for(volume, base_rate)
-    policy = Policy("threshold", "score", "high", settings.current_threshold)
+    policy = Threshold("score", "high", settings.current_threshold)
     return summarise(
         cases, policy, settings.model_copy(update={"as_of": MONDAY + datetime.timedelta(7 * weeks)})
     )

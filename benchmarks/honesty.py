@@ -11,14 +11,15 @@ import numpy as np
 
 from benchmarks import sampling
 from benchmarks.simulated import COMMON, VERY_RARE, met, noise, population, print_table, twins, with_amounts
-from reportgen.analysis.approval.discrimination import cautious_auc
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import PerCase
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.memo.analysis import MemoAnalysis
 from reportgen.analysis.memo.capacity import recall_target
 from reportgen.analysis.segments import break_down
 from reportgen.analysis.stats import intervals, metrics
+from reportgen.analysis.stats.metrics import cautious_auc
 from reportgen.analysis.tuning.recommender import Recommender, sample_of
 from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.cases import Categories
@@ -192,7 +193,9 @@ def per_case_gain(experiment):
     for cases in experiment.samples(RUNS // 3):
         _, tuning, ruling = experiment.recommend(cases)
         trials = (tuning.thresholds["score"], tuning.per_case["score"], ruling.recommended)
-        found.append([*(worth(each.policy) for each in trials), ruling.recommended.policy.rule == "per_case"])
+        found.append(
+            [*(worth(each.policy) for each in trials), isinstance(ruling.recommended.policy, PerCase)]
+        )
     *earned, chosen = np.mean(found, axis=0)
     return [*(f"{each:.1f}" for each in earned), f"{earned[1] / earned[0] - 1:+.0%}", f"{chosen:.0%}"]
 

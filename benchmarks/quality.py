@@ -20,7 +20,7 @@ from benchmarks.sampling import simple
 from benchmarks.simulated import COMMON, KINDS, RARE, Worth, met, population, print_table
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.options import best_in_sample
+from reportgen.analysis.tuning.candidates import best_in_sample
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.cases import Cases
 from reportgen.settings import Settings

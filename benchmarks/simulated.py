@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.analysis.core.policy import Cut
 from reportgen.analysis.stats.probability_curve import sigmoid
 from reportgen.cases import Cases
 
@@ -63,7 +64,7 @@ class Worth:
         return float(tail[distinct.searchsorted(cutoff)])
 
     def of(self, policy):
-        if policy.rule == "per_case":
+        if not isinstance(policy, Cut):
             return float(policy.flags(self.cases) @ self.stakes) / len(self.stakes)
         return policy.portion * self.at(policy.cutoff, policy.column)
 

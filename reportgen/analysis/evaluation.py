@@ -1,16 +1,29 @@
-"""What a policy does, with intervals."""
+"""What a policy does and what it is worth: for a memo's advice, an approval's gates and a summary's week."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
-from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.strata import Strata
+import numpy as np
+
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.cases import Floats
 
+# The upper end of the 95% interval for a Poisson count of 0.
+_AT_MOST_UNSEEN = 3.69
+
 
 @dataclass(frozen=True)
 class Effect:
+    """A policy's results, each with its 95% interval. One that is not defined is None."""
+
     recall: Estimate | None
     precision: Estimate | None
     false_alarm_rate: Estimate | None
@@ -18,16 +31,150 @@ class Effect:
     payoff_per_case: Estimate | None
 
 
-def effect_of(
-    strata: Strata, flags: Floats, payoffs: PayoffMatrix | None, payoff: float | None = None
-) -> Effect:
-    """``payoff`` is the exact value per case, where flags split strata of unlike amounts."""
-    negatives = strata.weight * (1 - strata.positive)
-    worth = intervals.payoff(strata, flags, payoffs) if payoffs else None
+@dataclass(frozen=True)
+class Evaluation:
+    policy: Policy
+    # On these cases, after weights and base rate.
+    counts: Counts
+    # What to expect on new cases: the cross-fitted counts of a tuned policy, and ``counts`` for any other.
+    expected: Counts
+    cross_fitted: bool
+    within_limits: bool
+    within_capacity: bool
+    # The cases as they were seen, where weights or a base rate make ``counts`` differ from that.
+    unweighted: Counts | None
+    # Per case, over the reference. None without a reference or a payoff.
+    gain: Estimate | None
+    # Only where it was asked for, since most tables need no more than counts.
+    effect: Effect | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A policy tried on a sample. Two trials on the same strata can be compared case by case.
+
+    A tuned policy is not tried itself: each case is judged by the policy that was tuned without its fold.
+    """
+
+    policy: Policy
+    sample: Sample
+    strata: Strata
+    # The sums that are flagged, and those of all cases.
+    sums: Floats
+    total: Floats
+    # Gives ``flags``. It is called only when an interval needs them.
+    count_flags: Callable[[], Floats]
+    cross_fitted: bool = False
+    # Whether the cases of one stratum can differ in their flags, which adds to a gain's variance.
+    splits_strata: bool = False
+    # How much more the final policy flags on these cases than the folds' policies did, as sums.
+    surplus: Floats | None = None
+    _gains: dict[tuple["Trial", bytes, float], Estimate] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def flags(self) -> Floats:
+        """The portion of each stratum that is flagged."""
+        return self.count_flags()
+
+    @property
+    def weight(self) -> float:
+        return float(self.total[:, 0].sum())
+
+    @property
+    def share(self) -> float:
+        return float(self.sums[:, 0].sum()) / self.weight
+
+    def gain_over(self, other: "Trial", payoffs: PayoffMatrix, level: float = 0.95) -> Estimate:
+        """What this policy adds per case, with the interval of the paired difference."""
+        key = (other, payoffs.stakes.tobytes(), level)
+        if key not in self._gains:
+            self._gains[key] = self._paired_gain(other, payoffs, level)
+        return self._gains[key]
+
+    def _paired_gain(self, other: "Trial", payoffs: PayoffMatrix, level: float) -> Estimate:
+        strata = self.strata
+        estimate = intervals.paired_gain(
+            strata,
+            strata.stakes(payoffs),
+            self.flags,
+            other.flags,
+            flag_variance=np.abs(self._flag_variance - other._flag_variance),
+            optimism=self._optimism(payoffs) - other._optimism(payoffs),
+            level=level,
+        )
+        # Strata round the amounts of the cases that they split. The sums are exact.
+        gain = estimate.moved_to(float(payoffs.gain(self.sums - other.sums)) / self.weight)
+        if strata.positive.any():
+            return gain
+        # A sample with no positive at all could as well have had a few, each of about the average amount.
+        stake = float(payoffs.stakes[1] @ self.total.sum(axis=0) / strata.count.sum())
+        ends = _AT_MOST_UNSEEN * stake * np.append(self.flags - other.flags, 0.0) / self.weight
+        return Estimate(gain.value, gain.low + float(ends.min()), gain.high + float(ends.max()))
+
+    @property
+    def _flag_variance(self) -> Floats | float:
+        if not self.splits_strata:
+            return 0.0
+        flags = self.flags
+        return bulk.column(lambda part: flags[part] * (1 - flags[part]), len(flags), float)
+
+    def _optimism(self, payoffs: PayoffMatrix) -> float:
+        return 0.0 if self.surplus is None else float(payoffs.gain(self.surplus))
+
+
+def exact_trials(sample: Sample, policies: Sequence[Policy], seed: int = 0) -> list[Trial]:
+    """Trials of policies that were set beforehand, on strata that none of them splits."""
+    assignments = [sample.assign(policy) for policy in policies]
+    strata = stratify(sample, [each.tier for each in assignments], seed)
+    total, trials = strata.flagged(1.0), []
+    for policy, assignment, tier in zip(policies, assignments, strata.codes, strict=True):
+        count_flags = partial(np.asarray, assignment.flag_chances[tier])
+        trials.append(Trial(policy, sample, strata, strata.flagged(count_flags()), total, count_flags))
+    return trials
+
+
+def evaluate(
+    trial: Trial,
+    reference: Trial | None,
+    payoffs: PayoffMatrix | None,
+    limits: Limits,
+    *,
+    with_effect: bool = False,
+) -> Evaluation:
+    """The counts, the worth and the intervals of one policy.
+
+    Trials come from ``exact_trials`` or, where a tuned policy takes part, from the ``Tuner``.
+    """
+    sample, policy = trial.sample, trial.policy
+    counted, total = sample.flagged(policy) if trial.cross_fitted else (trial.sums, trial.total)
+    counts = expected = Counts.of(counted, total, payoffs)
+    if trial.cross_fitted:
+        expected = Counts.of(trial.sums, trial.total, payoffs)
+    unweighted = None
+    if sample.cases.weight is not None or sample.stratified:
+        unweighted = Counts.of(sample.unweighted(policy)[:, None], sample.seen[:, None])
+    return Evaluation(
+        policy=policy,
+        counts=counts,
+        expected=expected,
+        cross_fitted=trial.cross_fitted,
+        within_limits=bool(limits.allow(counted, total)),
+        within_capacity=bool(limits.without_constraints.allow(counted, total)),
+        unweighted=unweighted,
+        gain=trial.gain_over(reference, payoffs) if reference and payoffs else None,
+        effect=_effect(trial, payoffs, expected) if with_effect else None,
+    )
+
+
+def _effect(trial: Trial, payoffs: PayoffMatrix | None, expected: Counts) -> Effect:
+    strata, flags = trial.strata, trial.flags
+    negatives, worth = strata.weight * (1 - strata.positive), None
+    if payoffs is not None and expected.payoff_per_case is not None:
+        worth = intervals.payoff(strata, flags, payoffs).moved_to(expected.payoff_per_case)
     return Effect(
         intervals.recall(strata, flags),
         intervals.precision(strata, flags),
         intervals.proportion(strata, negatives * flags, negatives),
         intervals.flagged_share(strata, flags),
-        worth if worth is None or payoff is None else worth.moved_to(payoff),
+        worth,
     )

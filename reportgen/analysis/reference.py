@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, Policy, without_model
+from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, Blanket, Policy
 from reportgen.cases import Floats
 
 # The alternatives that the user really runs.
@@ -23,7 +23,7 @@ class Alternatives:
     no_model: str | None
 
 
-def best_without_model(limits: Limits, payoffs: PayoffMatrix | None, total: Floats) -> Policy | None:
+def best_without_model(limits: Limits, payoffs: PayoffMatrix | None, total: Floats) -> Blanket | None:
     return limits.best_without_model(total, payoffs is not None and payoffs.gain(total) > 0)
 
 
@@ -50,12 +50,12 @@ def alternatives(
     within_limits = best_without_model(limits, payoffs, total)
     course = within_limits or best_without_model(limits.without_constraints, payoffs, total)
     assert course is not None
-    lot = course if course.rule == "random" else without_model(limits.capacity or 0.0)
+    lot = course if 0 < course.portion < 1 else Blanket(limits.capacity or 0.0)
     policies = {key: policy for key, policy in given.items() if policy is not None}
     policies |= {"flag_all": FLAG_ALL, "flag_none": FLAG_NONE}
-    if lot.rule == "random":
+    if 0 < lot.portion < 1:
         policies["random"] = lot
-    no_model = {"all": "flag_all", "none": "flag_none", "random": "random"}[course.rule]
+    no_model = {FLAG_ALL: "flag_all", FLAG_NONE: "flag_none"}.get(course, "random")
 
     others = {key: policy for key, policy in policies.items() if policy != judged}
     against = next((key for key in TODAY if key in others), no_model)

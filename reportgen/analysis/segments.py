@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.core.counts import Counts, PayoffMatrix
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate, steady
+from reportgen.analysis.stats.metrics import cautious_auc, measure
 from reportgen.cases import Bools, Categories, Floats
 
 POOLED = "(other)"
@@ -79,13 +80,13 @@ def break_down(
 ) -> Breakdown:
     """Plain counts, so that the segments sum to the total. ``focus`` is a key of ``policies``."""
     categories, pooled = pool_tiny(sample, column)
-    varying = list(dict.fromkeys(policy for policy in policies.values() if not policy.is_by_lot))
-    strata = stratify(sample, [categories.codes, *(sample.tiers(each)[0] for each in varying)], seed)
+    varying = list(dict.fromkeys(policy for policy in policies.values() if not isinstance(policy, Blanket)))
+    strata = stratify(sample, [categories.codes, *(sample.assign(each).tier for each in varying)], seed)
 
     def flags_of(policy: Policy) -> Floats:
-        if policy.is_by_lot:
-            return np.broadcast_to(policy.portion * (policy.rule != "none"), len(strata))
-        return sample.tiers(policy)[1].take(strata.codes[1 + varying.index(policy)])
+        if isinstance(policy, Blanket):
+            return np.broadcast_to(policy.portion, len(strata))
+        return sample.assign(policy).flag_chances.take(strata.codes[1 + varying.index(policy)])
 
     size, code, flags = len(categories.names), strata.codes[0], flags_of(policies[focus])
     totals = strata.tally(code, size)
@@ -105,10 +106,10 @@ def break_down(
             precision=intervals.precision(own, own_flags),
             payoff_per_case=intervals.payoff(own, own_flags, payoffs) if payoffs else None,
         )
-        for measure, interval in (("recall", intervals.recall), ("precision", intervals.precision)):
+        for figure, interval in (("recall", intervals.recall), ("precision", intervals.precision)):
             # With two segments, one differs exactly when the other does.
             if (size > 2 or index) and (apart := _apart(strata, flags, inside, interval, level)):
-                differences.append(Difference(name, measure, *apart))
+                differences.append(Difference(name, figure, *apart))
     differences.sort(key=lambda each: -steady(abs(each.value - each.elsewhere)))
     return Breakdown(segments, pooled, tuple(differences))
 
@@ -128,3 +129,16 @@ def _apart(
     # With few cases and many segments, Newcombe's interval alone raises over twice its share of false alarms.
     doubt = 1.2 * math.hypot(lower.high - lower.value, upper.value - upper.low)
     return (here.value, rest.value) if upper.value - lower.value > doubt else None
+
+
+def segment_aucs(sample: Sample, segment: str, column: str) -> dict[str, Estimate | None]:
+    """None where a segment holds only one class."""
+    categories, _ = pool_tiny(sample, segment)
+    found = {}
+    for index, name in enumerate(categories.names):
+        # The AUC does not depend on the base rate.
+        own = Sample(
+            sample.cases.take(categories.codes == index), sample.direction_of(column), probability=False
+        )
+        found[name] = cautious_auc(own, column, measure(own, column)) if own.seen.all() else None
+    return found

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.policy import Policy
-from reportgen.analysis.options import Option
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.settings.payoff import CELLS
 
 
@@ -21,7 +21,7 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, Policy):
         return value.to_dict()
-    if isinstance(value, Option):
+    if isinstance(value, Evaluation):
         extras: dict[str, Any] = {
             "out_of_sample": value.expected,
             "gain": value.gain,

@@ -1,16 +1,14 @@
 """Results that were saved: a .json file, or the one embedded in an approval report."""
 
 import json
-import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from reportgen.analysis.core.policy import Policy, Rule
+from reportgen.analysis.core.policy import Policy, TodaysProcess
 from reportgen.errors import InputError
 from reportgen.report.memo.results_json import SCHEMA
-from reportgen.settings.data import Direction
 
 RESULTS_FILE = "results.json"
 LARGEST_FILE = 50_000_000
@@ -71,34 +69,14 @@ def stored_policy(result: Mapping[str, Any]) -> Policy:
     """The policy that an approval report judged, or that a memo recommended."""
     try:
         stored = result["policy"] if result["kind"] == "approval" else result["policies"].get("recommended")
-        if stored is None:
-            raise InputError("This result holds no policy. Write it again with a 'payoff' or a 'capacity'.")
-        policy = Policy.from_dict(stored)
-        if policy.rule == "baseline":
-            raise InputError(
-                "This memo advises keeping today's process ('baseline'), so it holds no policy for the "
-                "model. To get one all the same, write the memo again without 'baseline'."
-            )
-        if _is_whole(policy):
-            return policy
-    except (KeyError, TypeError, AttributeError):
-        pass
-    raise InputError("The stored policy is damaged. Write the result again.")
-
-
-def _is_whole(policy: Policy) -> bool:
-    numbers: list[Any] = [policy.portion]
-    if policy.rule == "per_case":
-        steps = policy.chance_map
-        if not steps or not policy.payoff or len(steps.chances) != len(steps.edges) + 1:
-            return False
-        numbers += [policy.least_gain, *steps.edges, *steps.chances]
-    elif policy.rule == "threshold" or policy.threshold is not None:
-        numbers.append(policy.threshold)
-    return (
-        policy.rule in get_args(Rule)
-        and policy.direction in get_args(Direction)
-        and (isinstance(policy.column, str) or len(numbers) == 1)
-        and all(math.isfinite(number) for number in numbers)
-        and 0 <= policy.portion <= 1
-    )
+        policy = None if stored is None else Policy.from_dict(stored)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise InputError("The stored policy is damaged. Write the result again.") from None
+    if policy is None:
+        raise InputError("This result holds no policy. Write it again with a 'payoff' or a 'capacity'.")
+    if isinstance(policy, TodaysProcess):
+        raise InputError(
+            "This memo advises keeping today's process ('baseline'), so it holds no policy for the model. "
+            "To get one all the same, write the memo again without 'baseline'."
+        )
+    return policy

@@ -1,5 +1,6 @@
 """What page one's decision rests on, and what is odd about the data."""
 
+from reportgen.analysis.core.policy import Blanket
 from reportgen.analysis.gates import judge
 from reportgen.analysis.guards import Oddity
 from reportgen.analysis.memo.results import MemoResults
@@ -103,7 +104,7 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
     sentences = [f"The policy must {policies.constraints(w)}."]
     for setting, (name, estimate, basis) in figures.items():
         limit = getattr(r.limits, setting)
-        if limit is None or estimate is None or chosen.policy.is_by_lot:
+        if limit is None or estimate is None or isinstance(chosen.policy, Blanket):
             continue
         if judge(setting, limit, estimate).status != "pass":
             sentences.append(
@@ -121,7 +122,7 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
 def _thin_workload(r: MemoResults, w: Wording) -> str | None:
     """Where a few rows stand for much of the workload, its size and its hit rate are far from sure."""
     chosen, share, hits = r.options.get("recommended"), r.effect.flagged_share, r.effect.precision
-    if chosen is None or chosen.policy.is_by_lot or share is None or hits is None:
+    if chosen is None or isinstance(chosen.policy, Blanket) or share is None or hits is None:
         return None
     if share.high < _LOOSE_WORKLOAD * share.low and hits.high - hits.low < _LOOSE_HIT_RATE:
         return None
@@ -143,7 +144,7 @@ def _few_cases(r: MemoResults, w: Wording) -> str | None:
     if decision is None:
         return None
     if decision.reason != "too_little" and decision.lead is not None and decision.rival is not None:
-        rival, few = policies.as_noun(w, r.options[decision.rival].policy), decision.cases_to_erase_lead
+        rival, few = r.options[decision.rival].policy.noun(w), decision.cases_to_erase_lead
         if few is not None and (few <= _FEW_CASES or decision.lead.low <= 0):
             return (
                 f"The lead over {rival} is thin: {w.counted(few)} turning out the other way would erase it."

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
-from reportgen.analysis.options import Option
+from reportgen.analysis.core.policy import Policy, Threshold
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.payoff import Linear
 
@@ -26,10 +26,6 @@ def quoted(name: str | None) -> str:
     return f"“{name}”"
 
 
-def _score(w: Wording, policy: Policy) -> str:
-    return quoted(policy.column) if len(w.settings.score) > 1 else "score"
-
-
 def threshold(w: Wording, policy: Policy) -> str:
     assert policy.threshold is not None
     return w.numbers.exact(policy.threshold)
@@ -39,29 +35,12 @@ def amounts(w: Wording) -> str:
     return series(w.settings.payoff.columns) if w.settings.payoff and w.settings.payoff.columns else "amount"
 
 
-def name(w: Wording, policy: Policy) -> str:
-    """For a table: "score ≥ 0.2", "investigate none"."""
-    if policy.rule == "per_case":
-        return f"by {_score(w, policy)} and {amounts(w)}"
-    if policy.rule == "baseline":
-        return f"today’s process, {quoted(w.settings.baseline)}"
-    lot = f"{w.numbers.percent(policy.portion)} at random"
-    if policy.threshold is None:
-        return f"{w.action} {lot if policy.rule == 'random' else policy.rule}"
-    reached = f"{_score(w, policy)} {'≥' if policy.direction == 'high' else '≤'} {threshold(w, policy)}"
-    return (
-        f"{reached}, {w.numbers.percent(policy.portion)} of them by lot"
-        if policy.rule == "random"
-        else reached
-    )
-
-
 def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> str:
     label = label or _LABELS.get(key)
-    return f"{label}: {name(w, policy)}" if label else capital(name(w, policy))
+    return f"{label}: {policy.name(w)}" if label else capital(policy.name(w))
 
 
-def starred(label: str, option: Option) -> str:
+def starred(label: str, option: Evaluation) -> str:
     """A table marks every row that breaks a limit, and ``star_note`` says so under it."""
     return label if option.within_limits else f"{label} *"
 
@@ -73,7 +52,7 @@ def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
     return f"* Breaks {' or '.join(words for words, applies in given if applies)}."
 
 
-def tallies(w: Wording, option: Option) -> tuple[str, ...]:
+def tallies(w: Wording, option: Evaluation) -> tuple[str, ...]:
     """Catches, false alarms, misses and cases left alone, as they were really seen."""
     counts = option.unweighted or option.counts
     return tuple(w.numbers.count(each) for each in (counts.tp, counts.fp, counts.fn, counts.tn))
@@ -85,44 +64,10 @@ def tallies_note(w: Wording) -> str:
     return f"The counts are of the real {w.cases} in the sample. Shares and money are weighted."
 
 
-def instruction(w: Wording, policy: Policy) -> str:
-    """What to do, as a command: "investigate claims that score 0.2 or more"."""
-    if policy.rule == "per_case":
-        return f"choose the {w.cases} to {w.action} by both {_score(w, policy)} and {amounts(w)}"
-    if policy.rule == "baseline":
-        return "keep to today’s process"
-    if policy.rule in ("all", "none"):
-        return f"{w.action} {'every ' + w.case if policy.rule == 'all' else 'no ' + w.cases}"
-    lot = (
-        f"a random {w.numbers.percent(policy.portion)} of {'the ' * bool(policy.column)}"
-        if policy.rule == "random"
-        else ""
-    )
-    if policy.threshold is None:
-        return f"{w.action} {lot}{w.cases}"
-    on = f" on {quoted(policy.column)}" if len(w.settings.score) > 1 else ""
-    side = "more" if policy.direction == "high" else "less"
-    return f"{w.action} {lot}{w.cases} that score {threshold(w, policy)} or {side}{on}"
-
-
-def as_noun(w: Wording, policy: Policy) -> str:
-    """To follow "against" or "beats": "0.5", "a random pick"."""
-    if policy.rule == "threshold":
-        on = f"{quoted(policy.column)} at " if len(w.settings.score) > 1 else ""
-        return on + threshold(w, policy)
-    nouns = {
-        "all": "acting on all",
-        "none": "doing nothing",
-        "per_case": "the per-case rule",
-        "baseline": "today’s process",
-    }
-    return nouns.get(policy.rule, "a random pick of the top scores" if policy.column else "a random pick")
-
-
 def option_noun(w: Wording, key: str, policy: Policy) -> str:
-    """As ``as_noun``, but saying whose threshold it is: "the default threshold of 0.5"."""
-    noun = as_noun(w, policy)
-    if policy.rule != "threshold":
+    """As ``Policy.noun``, but saying whose threshold it is: "the default threshold of 0.5"."""
+    noun = policy.noun(w)
+    if not isinstance(policy, Threshold):
         return noun
     whose = {"current": "today’s", "default": "the default"}.get(key, "a")
     if len(w.settings.score) > 1:

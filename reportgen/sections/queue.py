@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.core.score_table import SLACK
 from reportgen.analysis.queue import Scale
 from reportgen.cases import Floats
@@ -31,7 +31,7 @@ class Tally:
 
 
 def _needs(policy: Policy) -> str:
-    return series(["score", *(policy.payoff.columns if policy.payoff else ())], "or")
+    return series(["score", *policy.amounts], "or")
 
 
 def undecided_note(policy: Policy) -> str:
@@ -39,11 +39,11 @@ def undecided_note(policy: Policy) -> str:
 
 
 def headline(w: Wording, policy: Policy, tally: Tally) -> str:
-    if policy.rule == "per_case":
+    if isinstance(policy, PerCase):
         assert policy.least_gain is not None
         rule = f"expected gain above {w.numbers.number(policy.least_gain, 6)}"
     else:
-        rule = policies.name(w, policy)
+        rule = policy.name(w)
     return f"{capital(w.action)} {_whole(w, tally.flagged)} of {w.counted(tally.cases)} ({rule})"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import POOLED, Breakdown, Difference
@@ -59,14 +59,14 @@ def _separate(separate: SeparateThresholds | None, policy: Policy, w: Wording) -
         return ""
     gain = separate.gain
     effect = w.effect(gain)
-    if policy.rule == "per_case":
+    if isinstance(policy, PerCase):
         return f"Against a single threshold, not against the per-case rule, one for each segment {effect}."
     if gain.low <= 0:
         return f"A threshold for each segment is not shown to pay: against one for all it {effect}."
     sentence = f"A threshold for each segment would pay: against one for all it {effect}."
     if len(separate.policies) > 6:
         return sentence
-    each = (f"{policies.name(w, own)} in {name}" for name, own in separate.policies.items())
+    each = (f"{own.name(w)} in {name}" for name, own in separate.policies.items())
     return f"{sentence} They would be {series(each)}."
 
 
@@ -95,7 +95,7 @@ def _table(column: str, breakdown: Breakdown, policy: Policy, w: Wording) -> Tab
         "Hit rate",
         *[f"{capital(w.total_name)} {w.per_round_size}"] * has_payoff,
     )
-    note = f"Counted on this data, if you {policies.instruction(w, policy)}. Brackets hold 95% intervals."
+    note = f"Counted on this data, if you {policy.instruction(w)}. Brackets hold 95% intervals."
     if has_payoff:
         unit = "" if w.numbers.currency else "in points "
         note += f" The last column is {unit}{w.per_round_size} of that segment."

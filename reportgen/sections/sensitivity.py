@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.tuning.sensitivity import Driver
@@ -94,7 +94,7 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
         return None
     if not _gains(r):
         return f"{_worst_loss(r.sensitivity, w)}."
-    against = policies.as_noun(w, r.options[r.decision.against].policy)
+    against = r.options[r.decision.against].policy.noun(w)
     breaking = [each for each in r.sensitivity if each.break_even is not None and each.name != "base_rate"]
     if not breaking:
         return (
@@ -140,7 +140,7 @@ def sensitivity(r: MemoResults, w: Wording) -> Section | None:
             beats,
             r.limits.capacity,
             fixed,
-            has_threshold=r.options["recommended"].policy.rule != "per_case",
+            has_threshold=not isinstance(r.options["recommended"].policy, PerCase),
         ),
         w,
     )
@@ -154,7 +154,7 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
     sentences = ["Each figure below moves over the range shown, while the others stay as stated."]
     if v.beats:
         losing = [each.title.lower() for each in figures if any(gain.value <= 0 for gain in each.gains)]
-        against = policies.as_noun(w, v.beats)
+        against = v.beats.noun(w)
         sentences.append(
             f"The {v.noun} loses to {against} at one end of the range for the {series(losing, 'or the')}."
             if losing
@@ -181,9 +181,9 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
 
 
 def _short_name(w: Wording, policy: Policy) -> str:
-    if policy.rule == "threshold":
+    if isinstance(policy, Threshold):
         return policies.threshold(w, policy)
-    return "by lot" if policy.rule == "random" else policies.quoted(policies.name(w, policy))
+    return "by lot" if isinstance(policy, Cut) and 0 < policy.portion < 1 else policies.quoted(policy.name(w))
 
 
 def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:

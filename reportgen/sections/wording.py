@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
+from reportgen.analysis.core.policy import Vocabulary
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.document.numbers import UNDEFINED, Limit, Numbers
@@ -58,7 +59,7 @@ def _numbers(settings: Settings, tenths: bool) -> Numbers:
     )
 
 
-class Wording:
+class Wording(Vocabulary):
     """Figures per case are stated for one period, or else for a round number of cases."""
 
     def __init__(self, settings: Settings, base_rate: float = 0.5, *, tenths: bool = False) -> None:
@@ -67,6 +68,7 @@ class Wording:
         nouns = settings.nouns or Nouns.read({})
         self.case, self.action = nouns.case, nouns.action
         self.cases = nouns.cases or _plural(nouns.case)
+        self.names_scores, self.baseline = len(settings.score) > 1, settings.baseline
         event = nouns.event
         self.positives = nouns.positives or (
             f"{self.cases} with {event}" if event else f"positive {self.cases}"
@@ -89,6 +91,12 @@ class Wording:
         self.save, self.saved, self.saving = (
             ("save", "saved", "saving") if self.only_costs else ("gain", "gained", "gain")
         )
+
+    def exact(self, value: float) -> str:
+        return self.numbers.exact(value)
+
+    def percent(self, share: float) -> str:
+        return self.numbers.percent(share)
 
     def counted(self, number: float, one: str | None = None, many: str | None = None) -> str:
         """As "1 claim" or "12 claims"; with other nouns if they are given."""

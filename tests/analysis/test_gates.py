@@ -1,7 +1,19 @@
 import pytest
 
-from reportgen.analysis.gates import judge, judge_all, overall
+from reportgen.analysis.evaluation import Effect
+from reportgen.analysis.gates import (
+    FIGURES,
+    SEGMENT_FIGURES,
+    Evidence,
+    is_for_segments,
+    judge,
+    judge_all,
+    measure_of,
+    overall,
+)
+from reportgen.analysis.segments import Breakdown, Segment
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.settings.gates import Gates
 
 
 @pytest.mark.parametrize(
@@ -21,16 +33,22 @@ def test_the_whole_interval_decides(limit, floor, ceiling):
 
 
 def test_what_cannot_be_measured_never_passes():
-    results = judge_all({"min_gain": -1, "min_segment_recall": 0}, {})
+    results = judge_all({"min_gain": -1, "min_segment_recall": 0}, Evidence(None, "score"))
     assert [each.status for each in results] == ["lacks_evidence"] * 2
     assert overall([]) is None
 
 
+def test_every_gate_has_a_figure():
+    for name in Gates.model_fields:
+        assert measure_of(name) in (SEGMENT_FIGURES if is_for_segments(name) else FIGURES)
+
+
 def test_one_failing_segment_fails_the_whole():
     good, bad = Estimate(0.9, 0.8, 1), Estimate(0.1, 0, 0.2)
-    segments = {
-        ("region", name): {"recall": each} for name, each in zip("abc", (good, None, bad), strict=True)
-    }
-    results = judge_all({"min_recall": 0.5, "min_segment_recall": 0.5}, {"recall": good}, segments)
+    recalls = zip("abc", (good, None, bad), strict=True)
+    segments = {name: Segment(10, 1 / 3, {}, None, recall, None, None) for name, recall in recalls}
+    effect = Effect(good, None, None, None, None)
+    evidence = Evidence(None, "score", effect, breakdowns={"region": Breakdown(segments, 0, ())})
+    results = judge_all({"min_recall": 0.5, "min_segment_recall": 0.5}, evidence)
     assert [each.status for each in results] == ["pass", "pass", "lacks_evidence", "fail"]
     assert overall(results) == "fail"

@@ -7,14 +7,14 @@ import pytest
 from scipy.stats import fisher_exact
 
 from benchmarks import honesty
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.segments import break_down
 from reportgen.cases import Cases, Categories
 
 
 def differences(cases, threshold):
-    policy = Policy("threshold", "score", "high", threshold)
+    policy = Threshold("score", "high", threshold)
     return break_down(Sample(cases), "region", {"policy": policy}, "policy", None, 0).differences
 
 

@@ -165,9 +165,9 @@ def test_a_memo_of_scores_alone_makes_a_classifier_too():
         ({"payoff": PAYOFF, "score": -X.a, "direction": "low"}, "flags low scores"),
         (
             {"payoff": {"fp": -9, "fn": "-size"}, "amounts": {"size": np.exp(2 * X.c + 2)}},
-            "by score and amount",
+            "by both “a” and size",
         ),
-        ({"payoff": PAYOFF, "score": X.a > -1, "capacity": "5%"}, "by lot"),
+        ({"payoff": PAYOFF, "score": X.a > -1, "capacity": "5%"}, "a random"),
         ({"payoff": {"fp": -1, "fn": -99}, "score": np.zeros(len(X))}, "every case"),
     ],
 )

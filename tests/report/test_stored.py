@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.inputs.load import load_cases
 from reportgen.report.stored import read_result, stored_policy
 from reportgen.settings import Settings
@@ -66,7 +66,7 @@ def test_results_follow_the_schema_and_every_key_is_documented(write, name):
         ('{"kind": "approval", "schema": 1, "policy": null}', "no policy"),
         ('{"kind": "approval", "schema": 1, "policy": {"rule": "threshold"}}', "damaged"),
         (
-            json.dumps({"kind": "approval", "schema": 1, "policy": Policy("threshold", "s").to_dict()}),
+            json.dumps({"kind": "approval", "schema": 1, "policy": Threshold("s", "high", None).to_dict()}),
             "damaged",
         ),
     ],

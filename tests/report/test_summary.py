@@ -9,7 +9,8 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.summary.timeline import Span, passed_over
+from reportgen.analysis.core.calendar import Span
+from reportgen.analysis.summary.timeline import passed_over
 from reportgen.report.verify.figures import differences
 from tests.weeks import PAYOFF, THRESHOLD, last_week, summary, weeks, without_outcomes
 

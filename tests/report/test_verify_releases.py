@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.report.stored import read_result
 
 STORED = Path(__file__).parent / "stored"
@@ -97,7 +97,7 @@ def test_the_stored_policy_is_judged_against_the_stored_reference(monkeypatch):
     choose, judge = results.choose, results.judge_policy
 
     def another_policy(recommender, column, settings, stored):
-        return choose(recommender, column, settings, stored or Policy("threshold", column, "high", 0.9))
+        return choose(recommender, column, settings, stored or Threshold(column, "high", 0.9))
 
     def another_reference(tuner, trial, column, settings, against):
         return judge(tuner, trial, column, settings, against or "flag_none")

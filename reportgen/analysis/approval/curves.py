@@ -9,7 +9,7 @@ from reportgen.analysis.core.policy import in_precision, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
-from reportgen.analysis.stats.bootstrap import band, draw_bootstrap
+from reportgen.analysis.stats.bootstrap import band
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.cases import Floats
 
@@ -50,7 +50,7 @@ def roc_and_precision(cross_fit: CrossFit, column: str) -> tuple[Trace, Trace]:
     """Exact at each edge of the model's bins. Bands hold 95% of resamples, at the same x."""
     exact = cross_fit.models[column].bins.reached[::-1, :, 0]
     moves = np.append(True, np.diff(exact.sum(axis=-1)) > 0)
-    exact, drawn = exact[moves], draw_bootstrap(cross_fit, column, None).weights[:, ::-1][:, moves]
+    exact, drawn = exact[moves], cross_fit.bootstrap(column, None).weights[:, ::-1][:, moves]
     rates, drawn_rates = exact / exact[-1], drawn / drawn[:, -1:]
     roc = _trace(rates[:, 0], rates[:, 1], drawn_rates[..., 0], drawn_rates[..., 1])
     hits, drawn_hits = (each[..., 1] / np.maximum(each.sum(axis=-1), 1e-300) for each in (exact, drawn))

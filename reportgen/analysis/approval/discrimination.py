@@ -17,14 +17,10 @@ from reportgen.analysis.stats.metrics import (
     auc_influence,
     half_width,
     measure,
-    rarer_size,
     sampling_variance,
 )
 from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.settings import Settings
-
-# With fewer cases of a class, DeLong's interval is too narrow to decide a gate.
-FEW_FOR_AUC = 30
 
 
 @dataclass(frozen=True)
@@ -45,15 +41,6 @@ def discriminate(sample: Sample, column: str, metrics: Metrics, seed: int) -> Di
         _ks(sample, column, seed),
         _average_precision(sample, column, metrics.average_precision),
     )
-
-
-def cautious_auc(sample: Sample, column: str, metrics: Metrics) -> Estimate:
-    """DeLong's interval, widened where few cases make it too narrow."""
-    auc, size = metrics.auc, rarer_size(sample, column)
-    if size >= FEW_FOR_AUC:
-        return auc
-    wide = wilson(auc.value, size)
-    return Estimate(auc.value, min(auc.low, wide.low), max(auc.high, wide.high))
 
 
 def _ks(sample: Sample, column: str, seed: int) -> Estimate:

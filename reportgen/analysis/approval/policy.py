@@ -1,21 +1,17 @@
 """The policy to be approved: how it was chosen, and what it does on the data that judges it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
-from reportgen.analysis.core.strata import stratify
-from reportgen.analysis.evaluation import Effect, effect_of
+from reportgen.analysis.core.policy import Blanket, Policy, Threshold
+from reportgen.analysis.evaluation import Effect, Evaluation, Trial, evaluate, exact_trials
 from reportgen.analysis.guards import check_threshold
-from reportgen.analysis.memo.decision import NearBest, near_best
-from reportgen.analysis.options import Appraiser, Option
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.intervals import paired_gain
 from reportgen.analysis.tuning.recommender import Recommender
-from reportgen.analysis.tuning.sensitivity import Driver, vary
-from reportgen.analysis.tuning.tuner import Trial, Tuner
+from reportgen.analysis.tuning.sensitivity import Driver, NearBest, near_best, vary
+from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import Reason
 from reportgen.errors import InputError, suggestion
 from reportgen.settings import Settings
@@ -49,7 +45,7 @@ def model_column(settings: Settings, stored: Policy | None) -> str:
                 f"name {settings.direction_of(column)} scores of {column!r}. "
                 "Correct 'direction' or 'approval.score'."
             )
-        if stored.payoff and not set(stored.payoff.columns) <= set(getattr(settings.payoff, "columns", ())):
+        if not set(stored.amounts) <= set(getattr(settings.payoff, "columns", ())):
             raise InputError(
                 "The stored policy weighs each case's amount, so give the 'payoff' that names it."
             )
@@ -63,8 +59,8 @@ def choose(
     tuner, payoff, limits = recommender.tuner, settings.payoff, Limits.of(settings)
     threshold = settings.approving.threshold
     formula = payoff.formula_threshold if payoff else None
-    if threshold is not None or stored is not None:
-        policy = stored or Policy("threshold", column, settings.direction_of(column), threshold)
+    stated = None if threshold is None else Threshold(column, settings.direction_of(column), threshold)
+    if policy := stored or stated:
         check_threshold(policy.threshold, column, recommender.sample.is_probability(column))
         return Choice("stored" if stored else "stated", formula_threshold=formula), tuner.fixed(policy)
     if payoff is None and limits == Limits():
@@ -77,7 +73,9 @@ def choose(
         tuning, ruling = found
         # Keeping today's process, or another model's threshold, is no policy for this model.
         advice = ruling.recommended
-        trial = advice if advice.policy.is_by_lot or advice.policy.column == column else tuning.best
+        trial = (
+            advice if isinstance(advice.policy, Blanket) or advice.policy.column == column else tuning.best
+        )
         near = near_best(tuner, trial.policy, PayoffMatrix.of(payoff, recommender.sample.amounts), limits)
         return Choice("payoff", ruling.reason, formula, near), trial
     raise InputError(
@@ -88,69 +86,64 @@ def choose(
 
 @dataclass(frozen=True)
 class Judgement:
-    policy: Policy
-    # Whether the effect and the gains come from cross-fitting, since the policy was tuned on these cases.
-    cross_fitted: bool
-    effect: Effect
     # "proposed", and the policies that it is set against.
-    options: dict[str, Option]
-    # Keys of options: what the gain is against, and the best use of no model. None without a payoff.
+    options: dict[str, Evaluation]
+    # Keys of options: what the gain is against, and the best course without a model. None without a payoff.
     against: str | None = None
     rival: str | None = None
-    gain: Estimate | None = None
     lead: Estimate | None = None
     sensitivity: tuple[Driver, ...] = ()
     # The gain over today's process, where ``gain`` is against something else.
     over_baseline: Estimate | None = None
+
+    @property
+    def proposed(self) -> Evaluation:
+        return self.options["proposed"]
+
+    @property
+    def policy(self) -> Policy:
+        return self.proposed.policy
+
+    @property
+    def effect(self) -> Effect:
+        assert self.proposed.effect is not None
+        return self.proposed.effect
+
+    @property
+    def gain(self) -> Estimate | None:
+        return self.proposed.gain
 
 
 def judge_policy(
     tuner: Tuner, trial: Trial, column: str, settings: Settings, stored_against: str | None = None
 ) -> Judgement:
     """``stored_against`` is a stored report's ``gain.against``, which takes the place of today's rule."""
-    cross_fit, limits, payoff = tuner.cross_fit, Limits.of(settings), settings.payoff
-    sample, policy = cross_fit.sample, trial.policy
-    payoffs = PayoffMatrix.of(payoff, sample.amounts) if payoff else None
-    found = tuner.alternatives(column, payoffs, limits, tuner.share(trial), policy)
-    if stored_against is not None and stored_against in found.policies:
-        found = replace(found, against=stored_against)
-    appraiser = Appraiser(tuner, payoffs, limits, found)
-    options = {"proposed": replace(appraiser.appraise(trial), gain=None)}
-    options |= {key: appraiser.count(each) for key, each in found.policies.items()}
-    judgement = Judgement(policy, trial.tuned, effect_of_trial(tuner, trial, settings), options)
+    limits, payoff = Limits.of(settings), settings.payoff
+    payoffs = PayoffMatrix.of(payoff, trial.sample.amounts) if payoff else None
+    found = tuner.alternatives(column, payoffs, limits, trial.share, trial.policy)
+    against = stored_against if stored_against in found.policies else found.against
+    assert against is not None
+    proposed, *rest = _trials(tuner, trial, list(found.policies.values()))
+    others = dict(zip(found.policies, rest, strict=True))
+    options = {"proposed": evaluate(proposed, others[against], payoffs, limits, with_effect=True)}
+    options |= {key: evaluate(each, None, payoffs, limits) for key, each in others.items()}
     if payoff is None or payoffs is None:
-        return judgement
-    reference = tuner.fixed(found.policies[found.against])
-    rival = found.no_model and tuner.fixed(found.policies[found.no_model])
-    process = found.policies.get("baseline") if found.against != "baseline" else None
-    return replace(
-        judgement,
-        over_baseline=_gain(tuner, trial, tuner.fixed(process), payoffs) if process else None,
-        against=found.against,
-        rival=found.no_model,
-        gain=_gain(tuner, trial, reference, payoffs),
-        lead=_gain(tuner, trial, rival, payoffs) if rival else None,
-        sensitivity=vary(tuner, column, (trial, reference), payoff, settings.ranges, limits),
-    )
+        return Judgement(options)
+    lead = proposed.gain_over(others[found.no_model], payoffs) if found.no_model else None
+    drivers = vary(tuner, column, (proposed, others[against]), payoff, settings.ranges, limits)
+    process = others.get("baseline") if against != "baseline" else None
+    over_baseline = proposed.gain_over(process, payoffs) if process else None
+    return Judgement(options, against, found.no_model, lead, drivers, over_baseline)
 
 
-def _gain(tuner: Tuner, trial: Trial, against: Trial, payoffs: PayoffMatrix) -> Estimate:
-    if trial.tuned:
-        return tuner.gain(trial, against, payoffs)
-    cross_fit = tuner.cross_fit
-    pair = [cross_fit.sample.tiers(each.policy) for each in (trial, against)]
-    strata = stratify(cross_fit.sample, [tier for tier, _ in pair], cross_fit.seed)
-    flags, others = (chances[code] for (_, chances), code in zip(pair, strata.codes, strict=True))
-    return paired_gain(strata, strata.stakes(payoffs), flags, others)
+def earlier_effect(tuner: Tuner, trial: Trial, settings: Settings) -> Effect | None:
+    """On the data that the policy was chosen on: cross-fitted, if it was tuned there."""
+    payoffs = PayoffMatrix.of(settings.payoff, trial.sample.amounts) if settings.payoff else None
+    return evaluate(_trials(tuner, trial, [])[0], None, payoffs, Limits(), with_effect=True).effect
 
 
-def effect_of_trial(tuner: Tuner, trial: Trial, settings: Settings) -> Effect:
-    """Cross-fitted, if the policy was tuned on these cases."""
-    cross_fit = tuner.cross_fit
-    payoffs = PayoffMatrix.of(settings.payoff, cross_fit.sample.amounts) if settings.payoff else None
-    if trial.tuned:
-        payoff = payoffs.payoff(trial.sums, cross_fit.total) / cross_fit.weight if payoffs else None
-        return effect_of(cross_fit.strata, trial.flags, payoffs, payoff)
-    tier, chances = cross_fit.sample.tiers(trial.policy)
-    strata = stratify(cross_fit.sample, [tier], cross_fit.seed)
-    return effect_of(strata, chances[strata.codes[0]], payoffs)
+def _trials(tuner: Tuner, trial: Trial, others: list[Policy]) -> list[Trial]:
+    """A tuned policy stays on the strata of its folds. Any other gets exact ones."""
+    if trial.cross_fitted:
+        return [trial, *map(tuner.fixed, others)]
+    return exact_trials(trial.sample, [trial.policy, *others], tuner.cross_fit.seed)

@@ -19,7 +19,6 @@ from reportgen.analysis.approval.curves import (
 from reportgen.analysis.approval.discrimination import (
     Challenger,
     Discrimination,
-    cautious_auc,
     challengers,
     discriminate,
 )
@@ -27,16 +26,16 @@ from reportgen.analysis.approval.policy import (
     Choice,
     Judgement,
     choose,
-    effect_of_trial,
+    earlier_effect,
     judge_policy,
     model_column,
 )
-from reportgen.analysis.approval.segments import Impact, adverse_impact, segment_aucs
+from reportgen.analysis.approval.segments import Impact, adverse_impact
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts, describe
-from reportgen.analysis.gates import GateResult, Status, judge_all, overall
+from reportgen.analysis.gates import Evidence, GateResult, Status, judge_all, overall
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.drift import Drift, drift
 from reportgen.analysis.stats.estimate import Estimate
@@ -127,7 +126,7 @@ def assess(
         earlier = Earlier(
             describe(recommender.cross_fit, column),
             metrics.auc,
-            effect_of_trial(tuner, trial, settings) if trial else None,
+            earlier_effect(tuner, trial, settings) if trial else None,
             drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
         )
         tuner, metrics = tuner_of(CrossFit(later, seed), settings), measure(later, column)
@@ -143,12 +142,8 @@ def assess(
         raise InputError(
             "'adverse_impact' compares who gets flagged, so it needs a 'threshold' or a 'payoff'."
         )
-    aucs = {name: segment_aucs(sample, name, column) for name in sample.cases.segments}
-    estimates: dict[str, Estimate | None] = {"auc": cautious_auc(sample, column, metrics)}
-    if judgement is not None:
-        estimates |= {**vars(judgement.effect), "gain": judgement.gain}
-    if earlier is not None and earlier.drift is not None:
-        estimates["psi"] = earlier.drift.psi
+    effect, gain = (judgement.effect, judgement.gain) if judgement else (None, None)
+    evidence = Evidence(sample, column, effect, gain, earlier.drift if earlier else None, breakdowns, metrics)
     chances = sample.is_probability(column)
     return ApprovalResults(
         describe(cross_fit, column),
@@ -165,12 +160,12 @@ def assess(
         net_benefit=net_benefit(sample, column, seed) if chances else None,
         challengers=challengers(sample, column, metrics.auc.value, settings),
         segments=breakdowns,
-        segment_aucs=aucs,
+        segment_aucs=evidence.segment_aucs,
         impacts={
             name: adverse_impact(breakdowns[name], asked.favourable == "flagged")
             for name in asked.adverse_impact
         },
-        gates=judge_all(settings.gate_limits, estimates, _by_segment(aucs, breakdowns)),
+        gates=judge_all(settings.gate_limits, evidence),
     )
 
 
@@ -202,16 +197,6 @@ def _split(cases: Cases, settings: Settings) -> tuple[Cases, Cases]:
                 f"{side} {day} do not hold both. The data runs from {first} to {last}."
             )
     return cases.take(~later), cases.take(later)
-
-
-def _by_segment(
-    aucs: dict[str, dict[str, Estimate | None]], breakdowns: dict[str, Breakdown]
-) -> dict[tuple[str, str], dict[str, Estimate | None]]:
-    found = {(column, name): {"auc": auc} for column, each in aucs.items() for name, auc in each.items()}
-    for column, breakdown in breakdowns.items():
-        for name, segment in breakdown.segments.items():
-            found[column, name] |= {"recall": segment.recall, "precision": segment.precision}
-    return found
 
 
 _DIGITS = 11

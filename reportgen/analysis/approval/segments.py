@@ -1,13 +1,10 @@
-"""What the approval adds to the memo's segments: each one's AUC, and the adverse-impact ratio."""
+"""The adverse-impact ratio: how often each group gets the favourable result, against the best treated."""
 
 import math
 from dataclasses import dataclass
 
-from reportgen.analysis.approval.discrimination import cautious_auc
-from reportgen.analysis.core.sample import Sample
-from reportgen.analysis.segments import POOLED, Breakdown, pool_tiny
+from reportgen.analysis.segments import POOLED, Breakdown
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.metrics import measure
 from reportgen.cases import MISSING_SEGMENT
 
 # A common rule of thumb, and not a legal test.
@@ -20,19 +17,6 @@ class Impact:
     against: str
     rates: dict[str, Estimate]
     ratios: dict[str, Estimate | None]
-
-
-def segment_aucs(sample: Sample, segment: str, column: str) -> dict[str, Estimate | None]:
-    """None where a segment holds only one class."""
-    categories, _ = pool_tiny(sample, segment)
-    found = {}
-    for index, name in enumerate(categories.names):
-        # The AUC does not depend on the base rate.
-        own = Sample(
-            sample.cases.take(categories.codes == index), sample.direction_of(column), probability=False
-        )
-        found[name] = cautious_auc(own, column, measure(own, column)) if own.seen.all() else None
-    return found
 
 
 def adverse_impact(breakdown: Breakdown, flag_is_favourable: bool) -> Impact:

@@ -13,13 +13,17 @@ import numpy as np
 from reportgen.cases import Floats
 from reportgen.settings.payoff import Payoff
 
-# Where each payoff cell stands: whether the case is flagged, and its class.
+# Where each payoff cell stands: its action and its class.
 CELL_PLACES = {"tp": (1, 1), "fp": (1, 0), "fn": (0, 1), "tn": (0, 0)}
 
 
 @dataclass(frozen=True)
 class PayoffMatrix:
-    """A payoff as coefficients on sums, indexed by (flagged, class, measure)."""
+    """What each action is worth for each class, as coefficients on sums.
+
+    ``matrix`` has the shape (actions, 2, measures). A miss that costs 2,400 is ``matrix[0, 1, 0] = -2400``,
+    and a catch worth 80% of the first amount column is ``matrix[1, 1, 1] = 0.8``.
+    """
 
     matrix: Floats
 
@@ -46,7 +50,11 @@ class PayoffMatrix:
         return flagged.reshape(*flagged.shape[:-2], -1) @ self.stakes.ravel()
 
     def payoff(self, flagged: Floats, total: Floats) -> float:
-        return float((flagged * self.matrix[1] + (total - flagged) * self.matrix[0]).sum())
+        return self.worth(np.stack([total - flagged, flagged]))
+
+    def worth(self, by_action: Floats) -> float:
+        """The payoff of the sums that get each action."""
+        return float((by_action * self.matrix).sum(axis=0).sum())
 
     def headroom(self, total: Floats) -> float:
         """What a perfect model adds over the better of flagging everyone and nobody."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from reportgen.analysis.core.policy import Policy, without_model
+from reportgen.analysis.core.policy import Blanket
 from reportgen.analysis.core.score_table import SLACK, ScoreTable
 from reportgen.cases import Floats
 from reportgen.settings.decision import DecisionSettings
@@ -93,10 +93,10 @@ class Limits:
                 )
         return found
 
-    def best_without_model(self, total: Floats, flagging_pays: bool) -> Policy | None:
+    def best_without_model(self, total: Floats, flagging_pays: bool) -> Blanket | None:
         """The best pick by lot within the limits, which may be everyone or nobody."""
         most = min(each for each in (self.capacity, self.max_false_alarm_rate, 1.0) if each is not None)
         if not Limits(min_precision=self.min_precision).allow(total, total):
             most = 0.0
         least = self.min_recall or 0.0
-        return None if least > most else without_model(most if flagging_pays else least)
+        return None if least > most else Blanket(most if flagging_pays else least)

@@ -1,7 +1,12 @@
-"""A policy: which cases get flagged. The memo, the queue, the approval and the summary all use this value."""
+"""Policies: the rules that give each case an action. Every document and the queue use these values.
 
+Actions are numbered from 0, which is to leave a case alone. A case that gets any other is *flagged*.
+"""
+
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,6 +16,7 @@ from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff
 
+# The names of the rules in the JSON.
 Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline"]
 
 
@@ -25,6 +31,270 @@ def in_precision(thresholds: Any, scores: Floats) -> Floats:
         return np.asarray(thresholds, dtype=scores.dtype)
 
 
+class Vocabulary:
+    """The words and formats in which a policy describes itself. A document supplies the user's own."""
+
+    action, case, cases = "flag", "case", "cases"
+    # Whether to say which score column is meant, and the column of today's process.
+    names_scores = True
+    baseline: str | None = None
+
+    def exact(self, value: float) -> str:
+        return np.format_float_positional(value, trim="-")
+
+    def percent(self, share: float) -> str:
+        return f"{100 * share:.3g}%"
+
+    def score(self, column: str) -> str:
+        return f"“{column}”" if self.names_scores else "score"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Cases sorted into a few tiers, within which a policy treats them alike."""
+
+    # Each case's tier, from 0.
+    tier: Ints
+    # By tier and action, the chance of getting that action: 0 or 1, except in a pick by lot.
+    chances: Floats
+
+    @classmethod
+    def of_flags(cls, tier: Ints, *flag_chances: float) -> Self:
+        """For two actions, from each tier's chance of being flagged."""
+        return cls(tier, np.array([(1 - chance, chance) for chance in flag_chances]))
+
+    @property
+    def flag_chances(self) -> Floats:
+        return np.asarray(self.chances[:, 1:].sum(axis=1))
+
+    @property
+    def flags(self) -> Floats:
+        return self.flag_chances.take(self.tier)
+
+
+class Policy(ABC):
+    """A rule that says which cases to act on. It prints as a sentence, and ``to_dict`` gives its JSON.
+
+    Attributes
+    ----------
+    column : str or None
+        The score column that the rule reads. None if it uses no model.
+    direction : {"high", "low"}
+        Which scores mean positive.
+    threshold : float or None
+        The score from which cases are flagged, where the rule has one.
+
+    Examples
+    --------
+    >>> print(Threshold("p_fraud", "high", 0.2))
+    Flag cases that score 0.2 or more on “p_fraud”.
+    """
+
+    column: str | None = None
+    direction: Direction = "high"
+    threshold: float | None = None
+
+    @property
+    @abstractmethod
+    def rule(self) -> Rule:
+        """The kind of rule, as the JSON names it."""
+
+    @abstractmethod
+    def assign(self, cases: Cases) -> Assignment:
+        """Each case's action."""
+
+    @abstractmethod
+    def name(self, words: Vocabulary) -> str:
+        """For a table: "score ≥ 0.2"."""
+
+    @abstractmethod
+    def instruction(self, words: Vocabulary) -> str:
+        """As a command: "investigate claims that score 0.2 or more"."""
+
+    @abstractmethod
+    def noun(self, words: Vocabulary) -> str:
+        """To follow "against" or "beats": "0.2", "a random pick"."""
+
+    def __str__(self) -> str:
+        text = self.instruction(Vocabulary())
+        return f"{text[0].upper()}{text[1:]}."
+
+    @property
+    def amounts(self) -> tuple[str, ...]:
+        """The columns that the rule reads beside its score."""
+        return ()
+
+    def flags(self, cases: Cases) -> Floats:
+        """Each case's chance of being flagged: 0 or 1, except in a pick by lot."""
+        return self.assign(cases).flags
+
+    def scores(self, cases: Cases) -> Floats:
+        """The scores that the rule reads, turned so that high means positive."""
+        assert self.column is not None
+        return np.asarray(oriented(cases.scores[self.column], self.direction))
+
+    def reading(self, column: str) -> "Policy":
+        """The same rule, for data in which its score column has another name."""
+        return self if self.column is None else replace(self, column=column)  # type: ignore[type-var]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The policy as it stands in the JSON."""
+        return {
+            "rule": self.rule,
+            "threshold": self.threshold,
+            "column": self.column,
+            "direction": self.direction,
+        }
+
+    @staticmethod
+    def from_dict(stored: Mapping[str, Any]) -> "Policy":
+        """The inverse of ``to_dict``. Damaged input raises ``KeyError``, ``TypeError`` or ``ValueError``."""
+        rule, column, direction = stored["rule"], stored["column"], stored["direction"]
+        if direction not in ("high", "low"):
+            raise ValueError(direction)
+        if rule in ("all", "none"):
+            return FLAG_ALL if rule == "all" else FLAG_NONE
+        if rule == "baseline":
+            cut, portion = _finite(stored["baseline_cut"]), _share(stored["portion"])
+            return TodaysProcess(direction=direction, cut=cut, portion=portion)
+        if rule == "random" and stored["threshold"] is None:
+            return Blanket(_share(stored["portion"]))
+        if not isinstance(column, str):
+            raise TypeError(column)
+        if rule == "threshold":
+            return Threshold(column, direction, _finite(stored["threshold"]))
+        if rule == "random":
+            return TopLottery(column, direction, _finite(stored["threshold"]), _share(stored["portion"]))
+        if rule == "per_case":
+            edges, chances = (tuple(map(_finite, stored["chance_map"][key])) for key in ("edges", "chances"))
+            bar = _finite(stored["least_gain"])
+            return PerCase(column, direction, ChanceMap(edges, chances), Payoff(**stored["payoff"]), bar)
+        raise ValueError(rule)
+
+
+def _finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise ValueError(number)
+    return number
+
+
+def _share(number: float) -> float:
+    if not 0 <= number <= 1:
+        raise ValueError(number)
+    return number
+
+
+class Cut(Policy):
+    """Flags ``portion`` of the cases from a cutoff up, so a table of sorted scores can count it."""
+
+    portion: float = 1.0
+
+    @property
+    def cutoff(self) -> float:
+        """The threshold in oriented scores."""
+        return float(oriented(self.threshold, self.direction))
+
+    def reaches(self, cases: Cases) -> Bools:
+        scores = self.scores(cases)
+        return scores >= in_precision(self.cutoff, scores)
+
+    def assign(self, cases: Cases) -> Assignment:
+        return Assignment.of_flags(self.reaches(cases).view(np.int8), 0.0, self.portion)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | ({"portion": self.portion} if self.rule == "random" else {})
+
+
+@dataclass(frozen=True)
+class Threshold(Cut):
+    """Flags a case whose score is at least the threshold; at most, if low means positive."""
+
+    column: str
+    direction: Direction
+    threshold: float
+
+    @property
+    def rule(self) -> Rule:
+        return "threshold"
+
+    def name(self, words: Vocabulary) -> str:
+        sign = "≥" if self.direction == "high" else "≤"
+        return f"{words.score(self.column)} {sign} {words.exact(self.threshold)}"
+
+    def instruction(self, words: Vocabulary) -> str:
+        return f"{words.action} {self.cases_reached(words)}"
+
+    def cases_reached(self, words: Vocabulary) -> str:
+        side = "more" if self.direction == "high" else "less"
+        on = f" on {words.score(self.column)}" if words.names_scores else ""
+        return f"{words.cases} that score {words.exact(self.threshold)} or {side}{on}"
+
+    def noun(self, words: Vocabulary) -> str:
+        return (f"{words.score(self.column)} at " if words.names_scores else "") + words.exact(self.threshold)
+
+
+@dataclass(frozen=True)
+class TopLottery(Cut):
+    """Picks by lot among the cases that reach a threshold, where more of them tie than there is room for."""
+
+    column: str
+    direction: Direction
+    threshold: float
+    portion: float
+
+    @property
+    def rule(self) -> Rule:
+        return "random"
+
+    @property
+    def _pool(self) -> Threshold:
+        return Threshold(self.column, self.direction, self.threshold)
+
+    def name(self, words: Vocabulary) -> str:
+        return f"{self._pool.name(words)}, {words.percent(self.portion)} of them by lot"
+
+    def instruction(self, words: Vocabulary) -> str:
+        return (
+            f"{words.action} a random {words.percent(self.portion)} of the {self._pool.cases_reached(words)}"
+        )
+
+    def noun(self, words: Vocabulary) -> str:
+        return "a random pick of the top scores"
+
+
+@dataclass(frozen=True)
+class Blanket(Cut):
+    """Gives every case the same chance, whatever its score: nobody, everyone, or a random pick."""
+
+    portion: float
+
+    @property
+    def rule(self) -> Rule:
+        return "none" if self.portion <= 0 else "all" if self.portion >= 1 else "random"
+
+    @property
+    def cutoff(self) -> float:
+        return -np.inf if self.portion else np.inf
+
+    def reaches(self, cases: Cases) -> Bools:
+        return np.full(len(cases), self.portion > 0)
+
+    def name(self, words: Vocabulary) -> str:
+        lot = f"{words.percent(self.portion)} at random"
+        return f"{words.action} {lot if self.rule == 'random' else self.rule}"
+
+    def instruction(self, words: Vocabulary) -> str:
+        whom = {"all": f"every {words.case}", "none": f"no {words.cases}"}
+        lot = f"a random {words.percent(self.portion)} of {words.cases}"
+        return f"{words.action} {whom.get(self.rule, lot)}"
+
+    def noun(self, words: Vocabulary) -> str:
+        return {"all": "acting on all", "none": "doing nothing"}.get(self.rule, "a random pick")
+
+
+FLAG_ALL, FLAG_NONE = Blanket(1.0), Blanket(0.0)
+
+
 @dataclass(frozen=True)
 class ChanceMap:
     """The chance of a positive as steps: ``chances[i]`` holds from ``edges[i - 1]``, in oriented scores."""
@@ -32,120 +302,99 @@ class ChanceMap:
     edges: tuple[float, ...]
     chances: tuple[float, ...]
 
+    def __post_init__(self) -> None:
+        if len(self.chances) != len(self.edges) + 1:
+            raise ValueError("A chance map has one chance more than it has edges.")
+
     def at(self, scores: Floats) -> Floats:
         steps = bulk.steps_reached(in_precision(self.edges, scores), scores)
         return bulk.take(np.asarray(self.chances, dtype=float), steps)
 
 
 @dataclass(frozen=True)
-class Policy:
-    """A case is flagged when its score is at least the threshold (at most, if low means positive).
+class PerCase(Policy):
+    """Flags a case when acting on it is expected to add more than ``least_gain``, given its own amounts."""
 
-    ``per_case`` flags a case when its expected gain is above ``least_gain``.
-    ``random`` picks ``portion`` of the cases by lot: of all, or of those that reach the threshold.
-    ``baseline`` is today's process, which uses no model: the cases whose baseline value is past
-    ``baseline_cut``, and ``portion`` of those that are exactly at it.
-    """
-
-    rule: Rule
-    column: str | None = None
-    direction: Direction = "high"
-    threshold: float | None = None
-    portion: float = 1.0
-    least_gain: float | None = None
-    chance_map: ChanceMap | None = None
-    payoff: Payoff | None = None
-    baseline_cut: float | None = None
+    column: str = field()
+    direction: Direction = field()
+    chance_map: ChanceMap
+    payoff: Payoff
+    # None in a draft, which can be compared with other rules but not applied.
+    least_gain: float | None
 
     @property
-    def is_by_lot(self) -> bool:
-        """Whether all cases stand the same chance: everyone, nobody, or a random pick of all."""
-        return self.column is None and self.rule != "baseline"
+    def rule(self) -> Rule:
+        return "per_case"
 
     @property
-    def cutoff(self) -> float:
-        """The threshold in oriented scores; infinite where everyone or nobody reaches it."""
-        if self.threshold is not None:
-            return float(oriented(self.threshold, self.direction))
-        return np.inf if self.rule == "none" else -np.inf
+    def amounts(self) -> tuple[str, ...]:
+        return self.payoff.columns
 
-    def scores(self, cases: Cases) -> Floats:
-        assert self.column is not None
-        return np.asarray(oriented(cases.scores[self.column], self.direction))
+    def gain_at(self, chance: Any, amounts: Mapping[str, Any]) -> Any:
+        """What flagging is expected to add. It is plain arithmetic, so engines pass SQL expressions."""
+        tp, fp, fn, tn = (cell.at(amounts) for cell in self.payoff.cells.values())
+        return chance * (tp - fn) - (1.0 - chance) * (tn - fp)
 
     def expected_gains(self, cases: Cases) -> Floats:
-        """What flagging each case is expected to add."""
-        assert self.chance_map is not None
         chances = self.chance_map.at(self.scores(cases))
         return bulk.column(
-            lambda part: self.gains_at(chances[part], cases.take(part).amounts), len(chances), float
+            lambda part: self.gain_at(chances[part], cases.take(part).amounts), len(chances), float
         )
 
-    def gains_at(self, chances: Floats, amounts: Mapping[str, Any]) -> Floats:
-        assert self.payoff is not None
-        tp, fp, fn, tn = (stratum.at(amounts) for stratum in self.payoff.cells.values())
-        return np.asarray(chances * (tp - fn) - (1 - chances) * (tn - fp))
+    def assign(self, cases: Cases) -> Assignment:
+        assert self.least_gain is not None
+        return Assignment.of_flags((self.expected_gains(cases) > self.least_gain).view(np.int8), 0.0, 1.0)
 
-    def reaches(self, cases: Cases) -> Bools:
-        """Which cases are flagged or, in a pick by lot, may be."""
-        if self.rule == "per_case":
-            assert self.least_gain is not None
-            return self.expected_gains(cases) > self.least_gain
-        if self.rule == "baseline":
-            return self.tiers(cases)[0] > 0
-        if self.threshold is None:
-            return np.full(len(cases), self.rule != "none")
-        scores = self.scores(cases)
-        return scores >= in_precision(self.cutoff, scores)
+    def _inputs(self, words: Vocabulary) -> str:
+        *first, last = words.score(self.column), *self.amounts
+        return f"{', '.join(first)} and {last}"
 
-    def tiers(self, cases: Cases) -> tuple[Ints, Floats]:
-        """A small code for each case, and the chance of being flagged that each code stands for."""
-        if self.rule != "baseline":
-            return self.reaches(cases).view(np.int8), np.array([0.0, self.portion])
-        assert cases.baseline is not None
-        values = oriented(cases.baseline, self.direction)
-        cut = in_precision(oriented(self.baseline_cut, self.direction), values)
-        return (values >= cut).view(np.int8) + (values > cut), np.array([0.0, self.portion, 1.0])
+    def name(self, words: Vocabulary) -> str:
+        return f"by {self._inputs(words)}"
 
-    def flags(self, cases: Cases) -> Floats:
-        """Each case's chance of being flagged: 0 or 1, except in a pick by lot."""
-        tier, chances = self.tiers(cases)
-        return chances.take(tier)
+    def instruction(self, words: Vocabulary) -> str:
+        both = "both " if len(self.amounts) == 1 else ""
+        return f"choose the {words.cases} to {words.action} by {both}{self._inputs(words)}"
+
+    def noun(self, words: Vocabulary) -> str:
+        return "the per-case rule"
 
     def to_dict(self) -> dict[str, Any]:
-        stored: dict[str, Any] = {
-            key: getattr(self, key) for key in ("rule", "threshold", "column", "direction")
+        return super().to_dict() | {
+            "least_gain": self.least_gain,
+            "chance_map": {"edges": list(self.chance_map.edges), "chances": list(self.chance_map.chances)},
+            "payoff": self.payoff.as_typed(),
         }
-        if self.rule in ("random", "baseline"):
-            stored["portion"] = self.portion
-        if self.rule == "baseline":
-            stored["baseline_cut"] = self.baseline_cut
-        if self.chance_map is not None and self.payoff is not None:
-            stored["least_gain"] = self.least_gain
-            stored["chance_map"] = {key: list(values) for key, values in asdict(self.chance_map).items()}
-            stored["payoff"] = self.payoff.as_typed()
-        return stored
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The inverse of ``to_dict``. Counts that stand beside the policy are ignored."""
-        steps, payoff = stored.get("chance_map"), stored.get("payoff")
-        return cls(
-            rule=stored["rule"],
-            column=stored["column"],
-            direction=stored["direction"],
-            threshold=stored["threshold"],
-            portion=stored.get("portion", 1.0),
-            least_gain=stored.get("least_gain"),
-            chance_map=steps and ChanceMap(tuple(steps["edges"]), tuple(steps["chances"])),
-            payoff=payoff and Payoff(**payoff),
-            baseline_cut=stored.get("baseline_cut"),
+
+@dataclass(frozen=True, kw_only=True)
+class TodaysProcess(Policy):
+    """Flags the cases whose ``baseline`` value is past a cut, and ``portion`` of those exactly at it."""
+
+    direction: Direction
+    cut: float
+    portion: float
+
+    @property
+    def rule(self) -> Rule:
+        return "baseline"
+
+    def assign(self, cases: Cases) -> Assignment:
+        assert cases.baseline is not None
+        values = oriented(cases.baseline, self.direction)
+        cutoff = in_precision(oriented(self.cut, self.direction), values)
+        return Assignment.of_flags(
+            (values >= cutoff).view(np.int8) + (values > cutoff), 0.0, self.portion, 1.0
         )
 
+    def name(self, words: Vocabulary) -> str:
+        return self.noun(words) + (f", “{words.baseline}”" if words.baseline else "")
 
-FLAG_ALL, FLAG_NONE = Policy("all"), Policy("none")
+    def instruction(self, words: Vocabulary) -> str:
+        return f"keep to {self.noun(words)}"
 
+    def noun(self, words: Vocabulary) -> str:
+        return "today’s process"
 
-def without_model(share: float) -> Policy:
-    """Flag this share of the cases, whatever their scores."""
-    return FLAG_NONE if share <= 0 else FLAG_ALL if share >= 1 else Policy("random", portion=share)
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"portion": self.portion, "baseline_cut": self.cut}

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.bulk import side_by_side
-from reportgen.analysis.core.policy import Policy, oriented
+from reportgen.analysis.core.policy import (
+    FLAG_ALL,
+    FLAG_NONE,
+    Assignment,
+    Cut,
+    Policy,
+    Threshold,
+    TodaysProcess,
+    oriented,
+)
 from reportgen.analysis.core.score_table import ClassScores, ScoreTable
 from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction, Directions, direction_in
@@ -29,7 +38,7 @@ class Sample:
         self._probability = probability
         self._tables: dict[str, ScoreTable] = {}
         self._baselines: dict[Direction, ScoreTable] = {}
-        self._tiers: dict[Policy, tuple[Ints, Floats]] = {}
+        self._assignments: dict[Policy, Assignment] = {}
         self.positive = cases.outcome.view(bool)
         # Cases by class: as they were seen, and as they weigh.
         self.seen = self._by_class(cases.count)
@@ -101,7 +110,7 @@ class Sample:
             cut = float(table.score_at(share))
             # Rounded, since sums of weights differ in their last bits with the order of the rows.
             portion = round(float(table.tied_portion(share, cut)), 9)
-        return Policy("baseline", None, direction, portion=portion, baseline_cut=oriented(cut, direction))
+        return TodaysProcess(direction=direction, cut=oriented(cut, direction), portion=portion)
 
     def rank(self, scores: Floats, *, amounts: bool = True) -> ScoreTable:
         """The table of any ranking of these rows in which high means positive."""
@@ -137,39 +146,37 @@ class Sample:
         """The chance of a positive that oriented probabilities claim."""
         return scores if self.direction_of(column) == "high" else 1 + scores
 
-    def policy_at(self, column: str, cutoff: float) -> Policy:
+    def policy_at(self, column: str, cutoff: float) -> Cut:
         """The policy that flags from an oriented cutoff up."""
         if np.isinf(cutoff):
-            return Policy("all" if cutoff < 0 else "none")
-        return Policy(
-            "threshold", column, self.direction_of(column), float(oriented(cutoff, self.direction_of(column)))
+            return FLAG_ALL if cutoff < 0 else FLAG_NONE
+        return Threshold(
+            column, self.direction_of(column), float(oriented(cutoff, self.direction_of(column)))
         )
 
-    def default_policy(self, column: str) -> Policy | None:
-        return (
-            Policy("threshold", column, self.direction_of(column), 0.5)
-            if self.is_probability(column)
-            else None
-        )
+    def default_policy(self, column: str) -> Threshold | None:
+        return Threshold(column, self.direction_of(column), 0.5) if self.is_probability(column) else None
 
-    def tiers(self, policy: Policy) -> tuple[Ints, Floats]:
-        """``policy.tiers`` of these rows. They are kept, since a per-case rule is slow to work out."""
-        if policy not in self._tiers:
-            self._tiers[policy] = policy.tiers(self.cases)
-        return self._tiers[policy]
+    def assign(self, policy: Policy) -> Assignment:
+        """``policy.assign`` for these rows. It is kept, since a per-case rule is slow to work out."""
+        if policy not in self._assignments:
+            self._assignments[policy] = policy.assign(self.cases)
+        return self._assignments[policy]
 
     def reached(self, policy: Policy) -> Bools:
-        return self.tiers(policy)[0] > 0
+        """Which rows are flagged or, in a pick by lot, may be."""
+        return self.assign(policy).tier > 0
 
     def unweighted(self, policy: Policy) -> Floats:
         """How many of the negatives and of the positives that were really seen a policy flags."""
         if self.cases.weight is None:
             return np.asarray(self.flagged(policy)[0][:, 0] / self.scale)
-        tier, chances = policy.tiers(self.cases)
-        counts = np.bincount(2 * tier + self.cases.outcome, self.cases.count, 2 * len(chances))
+        assignment = self._assignments.get(policy) or policy.assign(self.cases)
+        chances = assignment.flag_chances
+        counts = np.bincount(2 * assignment.tier + self.cases.outcome, self.cases.count, 2 * len(chances))
         return np.asarray(chances @ counts.reshape(-1, 2))
 
-    def sums_of(self, flags: Bools | Floats) -> Floats:
+    def sums_of(self, flags: Floats) -> Floats:
         """The sums over the rows, each counted by its chance of being flagged."""
         rows = np.flatnonzero(flags)
         outcome, chances = self.cases.outcome[rows], flags[rows]
@@ -178,14 +185,11 @@ class Sample:
 
     def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
         """The sums that a policy flags, and the total that they are part of."""
-        if policy.rule == "per_case":
-            return self.sums_of(self.reached(policy)), self.total
-        if policy.rule == "baseline":
-            table, cut = (
-                self.baseline_table(policy.direction),
-                oriented(policy.baseline_cut, policy.direction),
-            )
-            past = table.sums(cut, "right")
-            return past + policy.portion * (table.sums(cut) - past), table.total
-        table = self.table(policy.column or next(iter(self.cases.scores)))
-        return policy.portion * table.sums(policy.cutoff), table.total
+        if isinstance(policy, Cut):
+            table = self.table(policy.column or next(iter(self.cases.scores)))
+            return policy.portion * table.sums(policy.cutoff), table.total
+        if isinstance(policy, TodaysProcess):
+            table, cutoff = self.baseline_table(policy.direction), oriented(policy.cut, policy.direction)
+            past = table.sums(cutoff, "right")
+            return past + policy.portion * (table.sums(cutoff) - past), table.total
+        return self.sums_of(self.assign(policy).flags), self.total

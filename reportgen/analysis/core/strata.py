@@ -20,7 +20,8 @@ from reportgen.cases import Bools, Floats, Ints
 
 # More groups than this are pooled at random, which keeps every group whole.
 MOST_GROUPS = 200
-_STEPS_PER_DOUBLING = 4
+# Weights and amounts are stratified in steps of a fifth, down to this many halvings of the largest.
+STEPS_PER_DOUBLING, DOUBLINGS = 4, 40
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ def _size_code(values: Floats) -> Ints:
     largest = float(max(values.max(initial=0), -values.min(initial=0))) or 1.0
 
     def code(part: slice) -> Ints:
-        size = np.maximum(np.abs(values[part]) / largest, 2.0**-40)
-        return np.asarray(2 * (np.log2(size) * -_STEPS_PER_DOUBLING).astype(np.int16) + (values[part] < 0))
+        size = np.maximum(np.abs(values[part]) / largest, 2.0**-DOUBLINGS)
+        return np.asarray(2 * (np.log2(size) * -STEPS_PER_DOUBLING).astype(np.int16) + (values[part] < 0))
 
     return bulk.column(code, len(values), np.int16)

@@ -8,9 +8,9 @@ from functools import cached_property
 from reportgen.analysis import guards
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Cut, Policy
 from reportgen.analysis.core.score_table import ScoreTable
-from reportgen.analysis.evaluation import effect_of
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.facts import describe
 from reportgen.analysis.memo.calibration import near_cut
 from reportgen.analysis.memo.capacity import RecallTarget, audit, recall_target, trades
@@ -27,13 +27,13 @@ from reportgen.analysis.memo.curves import (
 from reportgen.analysis.memo.decision import Decision, decide
 from reportgen.analysis.memo.head_to_head import Baseline, Ranking, against_baseline, baseline_ranking
 from reportgen.analysis.memo.models import Contest, compare_models
+from reportgen.analysis.memo.options import Options
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit, Periods
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds, separate_thresholds
-from reportgen.analysis.options import Appraiser, Option
 from reportgen.analysis.reference import Alternatives
 from reportgen.analysis.segments import Breakdown, break_down
-from reportgen.analysis.stats.bootstrap import Bootstrap, draw_bootstrap
+from reportgen.analysis.stats.bootstrap import Bootstrap
 from reportgen.analysis.stats.estimate import steady
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.analysis.tuning.sensitivity import Driver, vary
@@ -89,13 +89,15 @@ class MemoAnalysis:
     def results(self) -> MemoResults:
         settings, sample, cross_fit, payoffs = self.settings, self.sample, self.cross_fit, self.payoffs
         column, payoff, metrics = self._column, settings.payoff, self.recommender.metrics[self._column]
-        appraiser = Appraiser(self.tuner, payoffs, self.limits, self._alternatives)
-        decision, options = self._options(appraiser)
+        menu = Options(self.tuner, payoffs, self.limits, self._alternatives)
+        decision, options = self._options(menu)
         focus = next(key for key in ("recommended", "current", "audit") if key in options)
+        if options[focus].effect is None:
+            effect = menu.counted(options[focus].policy, with_effect=True).effect
+            options[focus] = replace(options[focus], effect=effect)
         policy, recommended = options[focus].policy, options.get("recommended")
         against = options[self._alternatives.against].policy
-        flags = self.ruling.recommended.flags if self.ruling else cross_fit.flags(policy)
-        workload, bootstrap = self._workload(options[focus]), draw_bootstrap(cross_fit, column, payoffs)
+        workload, bootstrap = self._workload(options[focus]), cross_fit.bootstrap(column, payoffs)
         periods = Periods(sample, settings.period, settings.volume)
         return MemoResults(
             data=describe(cross_fit, column),
@@ -105,7 +107,6 @@ class MemoAnalysis:
             doubt=self._doubt(),
             options=options,
             focus=focus,
-            effect=effect_of(cross_fit.strata, flags, payoffs, options[focus].expected.payoff_per_case),
             against=self._alternatives.against,
             limits=self.limits,
             decision=decision,
@@ -121,7 +122,7 @@ class MemoAnalysis:
             sensitivity=self._sensitivity(),
             calibration=near_cut(cross_fit, column, self._chance_at_cut(policy)),
             trades=() if payoff else trades(self.tuner, column, self.limits),
-            contest=self._contest(appraiser, workload),
+            contest=self._contest(menu, workload),
             baseline=self._baseline(options.get("baseline"), workload),
             segments=self._segments(options, focus),
             separate_thresholds=self._separate_thresholds(policy),
@@ -141,7 +142,7 @@ class MemoAnalysis:
         if self.ruling is not None:
             return self.ruling.alternatives
         policy = self.tuning.best.policy if self.tuning else None
-        share = self.tuner.share(self.tuner.fixed(policy)) if policy else self._main_share
+        share = self.tuner.fixed(policy).share if policy else self._main_share
         return self.tuner.alternatives(self._column, self.payoffs, self.limits, share)
 
     @cached_property
@@ -152,7 +153,7 @@ class MemoAnalysis:
     def _today_table(self) -> ScoreTable | None:
         return self._today.table if self._today else None
 
-    def _workload(self, focus: Option) -> float:
+    def _workload(self, focus: Evaluation) -> float:
         """The share of the cases at which rankings are compared."""
         share = focus.counts.flagged_share
         return self.limits.capacity or (share if 0 < share < 1 else self._main_share)
@@ -162,8 +163,8 @@ class MemoAnalysis:
             return "unreachable"
         return ranking_doubt(self.tuner, self.recommender.metrics[self.best_model])
 
-    def _shortened(self, option: Option | None) -> float | None:
-        if option is None:
+    def _shortened(self, option: Evaluation | None) -> float | None:
+        if option is None or not isinstance(option.policy, Cut):
             return None
         cutoff = self.sample.table(self._column).shortened(option.policy.cutoff)
         return self.sample.policy_at(self._column, cutoff).threshold
@@ -194,50 +195,48 @@ class MemoAnalysis:
         compared = (ruling.recommended, ruling.reference)
         return vary(self.tuner, self._column, compared, payoff, self.settings.ranges, self.limits)
 
-    def _contest(self, appraiser: Appraiser, workload: float) -> Contest | None:
+    def _contest(self, menu: Options, workload: float) -> Contest | None:
         metrics = self.recommender.metrics
         if len(metrics) == 1:
             return None
-        return compare_models(
-            appraiser, self.tuning, self.best_model, metrics, self.settings.payoff, workload
-        )
+        return compare_models(menu, self.tuning, self.best_model, metrics, self.settings.payoff, workload)
 
-    def _baseline(self, option: Option | None, workload: float) -> Baseline | None:
+    def _baseline(self, option: Evaluation | None, workload: float) -> Baseline | None:
         if self._today is None:
             return None
         tuner, lead = self.tuner, None
         if option is not None:
             workload = option.counts.flagged_share
             if self.ruling is not None:
-                lead = tuner.gain(self.ruling.recommended, tuner.fixed(option.policy), self.ruling.payoffs)
+                lead = self.ruling.recommended.gain_over(tuner.fixed(option.policy), self.ruling.payoffs)
         return against_baseline(
             self.sample, self._column, self._today, workload, self.payoffs, lead, self.settings.seed
         )
 
-    def _segments(self, options: Mapping[str, Option], focus: str) -> dict[str, Breakdown]:
+    def _segments(self, options: Mapping[str, Evaluation], focus: str) -> dict[str, Breakdown]:
         policies = {key: option.policy for key, option in options.items()}
         return {
             name: break_down(self.sample, name, policies, focus, self.payoffs, self.settings.seed)
             for name in self.sample.cases.segments
         }
 
-    def _options(self, appraiser: Appraiser) -> tuple[Decision | None, dict[str, Option]]:
+    def _options(self, menu: Options) -> tuple[Decision | None, dict[str, Evaluation]]:
         payoff, tuning, limits, column = self.settings.payoff, self.tuning, self.limits, self._column
         if payoff and tuning and self.ruling:
             return decide(
                 self.tuner, tuning, self.ruling, payoff, limits, self.recommender.metrics[tuning.column]
             )
-        options = appraiser.standard(column, payoff)
+        options = menu.standard(column, payoff)
         if tuning is not None:
-            return None, {"recommended": appraiser.count(tuning.best.policy), **options}
+            return None, {"recommended": menu.counted(tuning.best.policy), **options}
         if payoff and (free := self.tuner.tune(payoff, limits.without_constraints)):
-            options["unconstrained"] = appraiser.appraise(free.best)
+            options["unconstrained"] = menu.valued(free.best)
         for name, alone in limits.each_constraint().items():
             if nearest := self.recommender.without_payoff(alone, (column,)):
-                options[f"{name}_alone"] = appraiser.count(nearest.best.policy)
+                options[f"{name}_alone"] = menu.counted(nearest.best.policy)
         table = self.sample.table(column)
         cutoff = next(iter(Limits(self._main_share).cutoffs(table)), table.round_cutoff(table.highest))
-        return None, options | {"audit": appraiser.count(self.sample.policy_at(column, cutoff))}
+        return None, options | {"audit": menu.counted(self.sample.policy_at(column, cutoff))}
 
     def _audit_shares(self) -> list[float]:
         # A usual share is left out where it would be less than one case, or repeat one that was asked for.
@@ -252,7 +251,7 @@ class MemoAnalysis:
         )
         return sorted({*asked, *usual})
 
-    def _overflow(self, periods: Periods, option: Option | None) -> Overflow | None:
+    def _overflow(self, periods: Periods, option: Evaluation | None) -> Overflow | None:
         quota, capacity = self.settings.capacity, self.limits.capacity
         if option is None or quota is None or capacity is None:
             return None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.policy import Policy, oriented
+from reportgen.analysis.core.policy import Cut, Policy, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.stats.bootstrap import Bootstrap, band
@@ -123,7 +123,7 @@ def payoff_curve(
     bins = cross_fit.models[column].bins
     reference = payoffs.gain(cross_fit.sample.flagged(against)[0])
     drawn = bootstrap.gains - reference
-    if against.is_by_lot or against.column == column:
+    if isinstance(against, Cut) and against.column in (None, column):
         # The band is of the paired difference, by way of the nearest edge.
         edge = int(np.searchsorted(bins.edges, against.cutoff))
         drawn -= against.portion * (bootstrap.gains[:, edge, None] - payoffs.gain(bins.reached[edge]))

@@ -6,35 +6,27 @@ import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy, oriented
-from reportgen.analysis.options import Appraiser, Option
+from reportgen.analysis.core.policy import PerCase
+from reportgen.analysis.evaluation import Evaluation, Trial
+from reportgen.analysis.memo.options import Options
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import Metrics
 from reportgen.analysis.tuning.per_case import Rung, ladder
-from reportgen.analysis.tuning.tuner import Trial, Tuner, Tuning
+from reportgen.analysis.tuning.sensitivity import NearBest, near_best
+from reportgen.analysis.tuning.tuner import Tuner, Tuning
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE, UNRANKED, Reason, Ruling
 from reportgen.settings.payoff import Payoff
 
-# A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
-_NEARLY = 0.05
 # The standard errors at which a test at 5% has 80% power, and the least AUC worth detecting.
 _POWER, _MODEST_AUC = 2.8, 0.6
-
-
-@dataclass(frozen=True)
-class NearBest:
-    low: float
-    high: float
-    # Per case, the most that a threshold in this range gives up.
-    loss: float
 
 
 @dataclass(frozen=True)
 class CapacityStep:
     # None for no limit.
     capacity: float | None
-    option: Option
+    option: Evaluation
     # Per case, over the recommendation.
     extra: Estimate
 
@@ -50,8 +42,6 @@ class Decision:
     # The recommendation's gain over the best use of no model, and over the default of 0.5.
     lead: Estimate | None
     gain_over_default: Estimate | None
-    recall: Estimate | None
-    precision: Estimate | None
     near_best: NearBest | None
     # How many outcomes, had they gone the other way, would wipe out the gain, and the lead.
     cases_to_erase_gain: int | None
@@ -73,25 +63,27 @@ class Decision:
 
 def decide(
     tuner: Tuner, tuning: Tuning, ruling: Ruling, payoff: Payoff, limits: Limits, metrics: Metrics
-) -> tuple[Decision, dict[str, Option]]:
+) -> tuple[Decision, dict[str, Evaluation]]:
     cross_fit, column, chosen = tuner.cross_fit, tuning.column, ruling.recommended
     alternatives, ranked = ruling.alternatives, ruling.reason not in UNRANKED
     payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
-    appraiser = Appraiser(tuner, payoffs, limits, alternatives)
-    options = {"recommended": appraiser.appraise(chosen), **appraiser.standard(column, payoff)}
+    menu = Options(tuner, payoffs, limits, alternatives)
+    options = {"recommended": menu.valued(chosen, with_effect=True), **menu.standard(column, payoff)}
     candidate = tuning.best if ruling.subject is chosen else ruling.subject
     if chosen is not candidate:
-        options["candidate"] = appraiser.appraise(candidate)
+        options["candidate"] = menu.valued(candidate)
 
     per_case_gain = constraint_cost = None
+    rungs: tuple[Rung, ...] = ()
     if column in tuning.per_case and ranked:
         rule, threshold = tuning.per_case[column], tuning.thresholds[column]
-        options |= {"per_case": appraiser.appraise(rule), "one_threshold": appraiser.appraise(threshold)}
-        per_case_gain = tuner.gain(rule, threshold, payoffs)
+        options |= {"per_case": menu.valued(rule), "one_threshold": menu.valued(threshold)}
+        per_case_gain = rule.gain_over(threshold, payoffs)
+        rungs = ladder(cross_fit, rule.policy) if isinstance(rule.policy, PerCase) else ()
     if ranked and limits.constrained and (free := tuner.tune(payoff, limits.without_constraints, (column,))):
-        options["unconstrained"] = appraiser.appraise(free.best)
-        constraint_cost = tuner.gain(free.best, chosen, payoffs)
-    steps = _more_capacity(appraiser, chosen, column, payoff) if ranked else ()
+        options["unconstrained"] = menu.valued(free.best)
+        constraint_cost = free.best.gain_over(chosen, payoffs)
+    steps = _more_capacity(menu, chosen, column, payoff) if ranked else ()
     if steps:
         options["unlimited"] = steps[-1].option
 
@@ -99,7 +91,7 @@ def decide(
         policy = alternatives.policies.get(key or "")
         if policy is None or policy == chosen.policy:
             return None
-        return tuner.gain(chosen, tuner.fixed(policy), payoffs)
+        return chosen.gain_over(tuner.fixed(policy), payoffs)
 
     lead = gain_over(alternatives.no_model) if chosen.policy.column else None
     return Decision(
@@ -110,8 +102,6 @@ def decide(
         gain=ruling.gain,
         lead=lead,
         gain_over_default=gain_over("default"),
-        recall=intervals.recall(cross_fit.strata, chosen.flags),
-        precision=intervals.precision(cross_fit.strata, chosen.flags),
         near_best=near_best(tuner, chosen.policy, payoffs, limits),
         cases_to_erase_gain=_cases_to_erase(tuner, ruling.gain, payoffs),
         cases_to_erase_lead=_cases_to_erase(tuner, lead, payoffs),
@@ -120,24 +110,20 @@ def decide(
         more_capacity=steps,
         constraint_cost=constraint_cost,
         per_case_gain=per_case_gain,
-        ladder=ladder(cross_fit, options["per_case"].policy) if "per_case" in options else (),
+        ladder=rungs,
     ), options
 
 
-def _more_capacity(
-    appraiser: Appraiser, chosen: Trial, column: str, payoff: Payoff
-) -> tuple[CapacityStep, ...]:
+def _more_capacity(menu: Options, chosen: Trial, column: str, payoff: Payoff) -> tuple[CapacityStep, ...]:
     """Half as much again, twice as much and no limit, as far as each would be used."""
-    tuner, limits, payoffs = appraiser.tuner, appraiser.limits, appraiser.payoffs
+    tuner, limits, payoffs = menu.tuner, menu.limits, menu.payoffs
     if limits.capacity is None or payoffs is None:
         return ()
 
     def step(capacity: float | None) -> CapacityStep:
         tuning = tuner.tune(payoff, replace(limits, capacity=capacity), (column,))
         assert tuning is not None
-        return CapacityStep(
-            capacity, appraiser.appraise(tuning.best), tuner.gain(tuning.best, chosen, payoffs)
-        )
+        return CapacityStep(capacity, menu.valued(tuning.best), tuning.best.gain_over(chosen, payoffs))
 
     unlimited = step(None)
     wanted = unlimited.option.counts.flagged_share
@@ -145,29 +131,6 @@ def _more_capacity(
         return ()
     between = (limits.capacity * factor for factor in (1.5, 2))
     return (*(step(capacity) for capacity in between if capacity < 0.9 * wanted), unlimited)
-
-
-def near_best(tuner: Tuner, policy: Policy, payoffs: PayoffMatrix, limits: Limits) -> NearBest | None:
-    if policy.rule != "threshold" or policy.column is None:
-        return None
-    candidates = tuner.candidates(policy.column, limits)
-    worth = payoffs.gain(candidates.expected[0])
-    best = worth[candidates.allowed[0]].max()
-    lead = best - max(0.0, worth[0] * (limits.capacity or 1.0))
-    headroom = _NEARLY * max(lead, NEGLIGIBLE * payoffs.headroom(tuner.cross_fit.total))
-    here = int(np.searchsorted(candidates.cutoffs, policy.cutoff))
-    near = (
-        (worth >= best - headroom)
-        & candidates.allowed[0]
-        & np.isfinite(candidates.cutoffs)
-        & (candidates.portions == 1)
-    )
-    if not near[here]:
-        return None
-    gaps = np.flatnonzero(~near)
-    ends = candidates.cutoffs[[gaps[gaps < here].max() + 1, gaps[gaps > here].min() - 1]]
-    low, high = sorted(oriented(ends, policy.direction).tolist())
-    return NearBest(low, high, float(headroom) / tuner.cross_fit.weight)
 
 
 def _cases_to_erase(tuner: Tuner, gain: Estimate | None, payoffs: PayoffMatrix) -> int | None:

@@ -5,12 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
+from reportgen.analysis.evaluation import Evaluation, Trial
 from reportgen.analysis.memo.curves import METRICS, Performance, performance, share_grid
 from reportgen.analysis.memo.head_to_head import HeadToHead, Ranking, head_to_head
-from reportgen.analysis.options import Appraiser, Option
+from reportgen.analysis.memo.options import Options
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import Metrics
-from reportgen.analysis.tuning.tuner import Trial, Tuning
+from reportgen.analysis.tuning.tuner import Tuning
 from reportgen.settings.payoff import Payoff
 
 # A model leads at a share only if it catches this much more of the positives than the next.
@@ -29,7 +30,7 @@ class Deficit:
 
 @dataclass(frozen=True)
 class Model:
-    options: dict[str, Option]
+    options: dict[str, Evaluation]
     metrics: Metrics
     performance: Performance
     # The best model against this one. None for the best itself.
@@ -63,14 +64,14 @@ class Contest:
 
 
 def compare_models(
-    appraiser: Appraiser,
+    menu: Options,
     tuning: Tuning | None,
     best: str,
     metrics: dict[str, Metrics],
     payoff: Payoff | None,
     share: float,
 ) -> Contest:
-    cross_fit, payoffs = appraiser.tuner.cross_fit, appraiser.payoffs
+    cross_fit, payoffs = menu.tuner.cross_fit, menu.payoffs
     sample = cross_fit.sample
     # Under 5%, since a threshold's own luck can set two equally good models apart.
     level = 1 - 0.035 / (len(metrics) * (len(metrics) - 1) / 2)
@@ -78,30 +79,30 @@ def compare_models(
     leader = Ranking(sample.scores(best), sample.table(best))
     models = {}
     for column in metrics:
-        options = appraiser.standard(column, payoff)
+        options = menu.standard(column, payoff)
         if "current" in options and options["current"].policy.column != column:
             del options["current"]
         if column in trials:
-            options = {"recommended": appraiser.appraise(trials[column]), **options}
+            options = {"recommended": menu.valued(trials[column]), **options}
         deficit = equal = None
         if column != best:
             pair = (leader, Ranking(sample.scores(column), sample.table(column)))
             equal = head_to_head(sample, pair, share, payoffs, cross_fit.seed, level)
             if column in trials:
-                deficit = _deficit(appraiser, trials[best], trials[column], level)
+                deficit = _deficit(menu, trials[best], trials[column], level)
         curves = performance(sample.table(column), None, payoffs, METRICS, share_grid(sample.table(column)))
         models[column] = Model(options, metrics[column], curves, deficit, equal)
     too_close = not all(model.clearly_behind for column, model in models.items() if column != best)
     return Contest(best, models, level, too_close, _stretches(models))
 
 
-def _deficit(appraiser: Appraiser, best: Trial, other: Trial, level: float) -> Deficit | None:
-    tuner, payoffs = appraiser.tuner, appraiser.payoffs
+def _deficit(menu: Options, best: Trial, other: Trial, level: float) -> Deficit | None:
+    tuner, payoffs = menu.tuner, menu.payoffs
     if payoffs is None:
         return None
     change = tuner.cross_fit.strata.flagged(best.flags - other.flags)
     false_alarms, catches = ((change * payoffs.stakes).sum(axis=-1) / tuner.cross_fit.weight).tolist()
-    return Deficit(tuner.gain(best, other, payoffs, level), catches, false_alarms)
+    return Deficit(best.gain_over(other, payoffs, level), catches, false_alarms)
 
 
 def _stretches(models: dict[str, Model]) -> tuple[Stretch, ...]:

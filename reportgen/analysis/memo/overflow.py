@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.analysis.core import bulk
-from reportgen.analysis.core.policy import Policy, in_precision
+from reportgen.analysis.core.calendar import period_numbers
+from reportgen.analysis.core.policy import PerCase, Policy, Threshold, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import join
@@ -37,15 +37,6 @@ class Overflow:
 
     chance: float
     by_date: bool
-
-
-def period_numbers(dates: NDArray[np.datetime64], period: Period) -> Ints:
-    """Periods counted from 1970. Weeks start on Monday."""
-    if period in ("day", "week"):
-        days = dates.astype("datetime64[D]").astype(np.int64)
-        return days if period == "day" else (days + 3) // 7
-    months = dates.astype("datetime64[M]").astype(np.int64)
-    return np.asarray(months // {"month": 1, "quarter": 3, "year": 12}[period])
 
 
 class Periods:
@@ -100,7 +91,7 @@ class Periods:
 
     def overflow(self, policy: Policy, share: float, capacity: float, count: int | None) -> Overflow | None:
         """None where the size of a period is not known, or a pick by lot fills the capacity exactly."""
-        if policy.rule not in ("threshold", "per_case"):
+        if not isinstance(policy, Threshold | PerCase):
             return None
         if self._code is not None:
             flagged = np.bincount(self._code, self._weights * self._sample.reached(policy))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from reportgen.analysis import guards
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.evaluation import Effect
+from reportgen.analysis.core.policy import Threshold
+from reportgen.analysis.evaluation import Effect, Evaluation
 from reportgen.analysis.facts import DataFacts
 from reportgen.analysis.memo.calibration import Calibration
 from reportgen.analysis.memo.capacity import Audit, RecallTarget, Trade
@@ -14,7 +15,6 @@ from reportgen.analysis.memo.head_to_head import Baseline
 from reportgen.analysis.memo.models import Contest
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
-from reportgen.analysis.options import Option
 from reportgen.analysis.segments import Breakdown
 from reportgen.analysis.stats.metrics import Metrics
 from reportgen.analysis.tuning.sensitivity import Driver
@@ -30,11 +30,9 @@ class MemoResults:
     oddities: tuple[guards.Oddity, ...]
     # Why the ranking cannot be relied on, or no policy meets the constraints; known without a payoff too.
     doubt: Reason | None
-    options: dict[str, Option]
+    options: dict[str, Evaluation]
     # The option that segments and periods are counted for.
     focus: str
-    # What that option does, out of sample if it was tuned for a payoff.
-    effect: Effect
     # The option that gains are measured against.
     against: str
     limits: Limits
@@ -59,6 +57,13 @@ class MemoResults:
     separate_thresholds: dict[str, SeparateThresholds]
 
     @property
+    def effect(self) -> Effect:
+        """What the option in focus does, out of sample if it was tuned for a payoff."""
+        effect = self.options[self.focus].effect
+        assert effect is not None
+        return effect
+
+    @property
     def main_audit(self) -> Audit:
         return next(each for each in self.audits if each.share == self.main_share)
 
@@ -74,7 +79,11 @@ class MemoResults:
     def idle_capacity_worth(self) -> float | None:
         """Per case, what filling the capacity by lot from the next tied score would add to the advice."""
         filled = next((each for each in self.audits if each.share == self.limits.capacity), None)
-        if self.decision is None or filled is None or self.options["recommended"].policy.rule != "threshold":
+        if (
+            self.decision is None
+            or filled is None
+            or not isinstance(self.options["recommended"].policy, Threshold)
+        ):
             return None
         return (filled.payoff_per_case or 0.0) - (self.options["recommended"].counts.payoff_per_case or 0.0)
 

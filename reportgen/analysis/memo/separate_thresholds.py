@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Cut
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.segments import pool_tiny
 from reportgen.analysis.stats import intervals
@@ -26,7 +26,7 @@ _PRIOR_CASES = 20
 class SeparateThresholds:
     # Per case, over one threshold.
     gain: Estimate
-    policies: dict[str, Policy]
+    policies: dict[str, Cut]
 
 
 def separate_thresholds(

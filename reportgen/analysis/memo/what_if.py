@@ -6,8 +6,8 @@ from itertools import product
 from reportgen.analysis.core.counts import CELL_PLACES, Counts, PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.memo.analysis import MemoAnalysis
-from reportgen.analysis.tuning.tuner import Trial
 from reportgen.analysis.tuning.verdict import Ruling
 from reportgen.settings.payoff import LARGEST_VALUE, Linear, Payoff
 from reportgen.settings.values import Quota

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.strata import Strata
 from reportgen.analysis.stats.estimate import SPECK
-from reportgen.analysis.tuning.cross_fitting import CrossFit
-from reportgen.cases import Floats
+from reportgen.cases import Floats, Ints
 
 RESAMPLES = 200
 
@@ -21,11 +22,13 @@ class Bootstrap:
     gains: Floats
 
 
-def draw_bootstrap(cross_fit: CrossFit, column: str, payoffs: PayoffMatrix | None) -> Bootstrap:
-    strata, model = cross_fit.strata, cross_fit.models[column]
-    generator = np.random.default_rng(cross_fit.seed)
-    size = 2 * len(model.bins)
-    place = 2 * model.code.astype(np.intp) + strata.positive
+def draw_bootstrap(
+    strata: Strata, bins: Bins, code: Ints, payoffs: PayoffMatrix | None, seed: int
+) -> Bootstrap:
+    """``code`` is each stratum's bin."""
+    generator = np.random.default_rng(seed)
+    size = 2 * len(bins)
+    place = 2 * code.astype(np.intp) + strata.positive
     stakes = np.zeros(len(strata)) if payoffs is None else strata.stakes(payoffs)
     weights: Any
     gains: Any
@@ -54,7 +57,7 @@ def draw_bootstrap(cross_fit: CrossFit, column: str, payoffs: PayoffMatrix | Non
     whole = (weights.sum(axis=1) > 0).all(axis=-1)
     weights, gains = weights[whole], gains[whole]
     drawn_totals = weights.sum(axis=1, keepdims=True)
-    wanted = cross_fit.total[:, 0]
+    wanted = bins.table.total[:, 0]
     if not strata.stratified:
         drawn_totals, wanted = drawn_totals.sum(axis=-1, keepdims=True), wanted.sum()
     factor = wanted / drawn_totals

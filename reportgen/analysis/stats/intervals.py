@@ -20,7 +20,7 @@ _FEW = 5
 
 
 def moments(strata: Strata, residuals: Floats) -> tuple[float, float]:
-    """The variance and third moment of the sum of each stratum's residual, over independent cases or groups."""
+    """The variance and third moment of the summed residuals, over independent cases or groups."""
     if strata.stratified:
         by_class = np.bincount(strata.positive, residuals, 2) / np.bincount(strata.positive, strata.weight, 2)
         residuals = residuals - strata.weight * by_class[strata.positive]
@@ -216,13 +216,13 @@ def paired_gain(
     against: Any,
     *,
     flag_variance: Any = 0.0,
-    drift: float = 0.0,
+    optimism: float = 0.0,
     level: float = 0.95,
 ) -> Estimate:
     """What one policy adds per case over another, from the portion of each stratum that each flags.
 
     ``flag_variance`` is the variance of the flags within each stratum, where folds chose different policies.
-    ``drift`` is how much more the final policies gain here than those of the folds, in total.
+    ``optimism`` is how much more the final policies gain here than those of the folds, in total.
     """
     change = np.broadcast_to(flags - against, stakes.shape)
     flag_variance = np.broadcast_to(flag_variance, stakes.shape)
@@ -241,7 +241,7 @@ def paired_gain(
         if region.any():
             shift = mean_change(region)
             possible += [shift * _unseen_stake(strata, stakes, region, positive) for positive in (0, 1)]
-    added = drift**2 + float(
+    added = optimism**2 + float(
         bulk.total(
             lambda part: (flag_variance[part] * stakes[part] ** 2 / strata.count[part]).sum(), len(strata)
         )

@@ -13,6 +13,9 @@ from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
 from reportgen.analysis.stats.intervals import unseen_weight
 from reportgen.cases import Floats
 
+# With fewer cases of a class, DeLong's interval is too narrow to decide a gate.
+FEW_FOR_AUC = 30
+
 
 @dataclass(frozen=True)
 class Metrics:
@@ -70,6 +73,15 @@ def _drop_from_unseen(sample: Sample, table: ScoreTable, auc: float) -> float:
         (beaten[:-1] + beaten[1:]) / 2, weights=-np.diff(table.classes[0].squares_from(candidates))
     )
     return float(max(excess, 0.0) * max(auc - place, 0.0) / positives)
+
+
+def cautious_auc(sample: Sample, column: str, metrics: Metrics) -> Estimate:
+    """DeLong's interval, widened where few cases make it too narrow."""
+    auc, size = metrics.auc, rarer_size(sample, column)
+    if size >= FEW_FOR_AUC:
+        return auc
+    wide = wilson(auc.value, size)
+    return Estimate(auc.value, min(auc.low, wide.low), max(auc.high, wide.high))
 
 
 def rarer_size(sample: Sample, column: str) -> float:

@@ -4,18 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.calendar import Span
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
+from reportgen.analysis.evaluation import evaluate, exact_trials
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.coverage import Outcomes
-from reportgen.analysis.summary.timeline import Span
 from reportgen.cases import Bools, Cases, Floats
-
-# The upper end of the 95% interval for a Poisson count of 0.
-_AT_MOST_UNSEEN = 3.69
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,9 @@ def count_workload(cases: Cases, policy: Policy, count: float | None, share: flo
     """The capacity is a ``count`` for this period, or a ``share`` of its cases."""
     if not len(cases):
         return Workload(0.0, 0.0, None, count, 1.0)
-    sample, (tier, chances) = without_outcomes(cases), policy.tiers(cases)
-    strata = stratify(sample, [tier])
-    flagged, total = strata.weight * chances[strata.codes[0]], float(strata.weight.sum())
+    sample, assignment = without_outcomes(cases), policy.assign(cases)
+    strata = stratify(sample, [assignment.tier])
+    flagged, total = strata.weight * assignment.flag_chances[strata.codes[0]], float(strata.weight.sum())
     clump = float((strata.weight**2 / strata.count).sum()) / total
     if cases.group is not None:
         by_group = np.bincount(cases.group, sample.row_weights())
@@ -100,53 +99,38 @@ def count_findings(
     probability: str | None,
 ) -> Findings:
     """``probability`` names the score column if it holds probabilities."""
-    cases, pair = sample.cases, [sample.tiers(each) for each in (policy, against or policy)]
-    flagged_rows = sample.reached(policy)
-    strata = stratify(sample, [tier for tier, _ in pair])
-    flags, others = (chances[code] for (_, chances), code in zip(pair, strata.codes, strict=True))
-    counts = Counts.of(strata.flagged(flags), strata.flagged(1.0), payoffs)
-    weight, flagged = float(strata.weight.sum()), strata.weight * flags
-    promised = gain = None
+    trial, *reference = exact_trials(sample, [policy, against] if against else [policy])
+    found = evaluate(trial, next(iter(reference), None), payoffs, Limits(), with_effect=True)
+    assert found.effect is not None
+    strata, flags, counts, effect = trial.strata, trial.flags, found.counts, found.effect
+    flagged_rows, flagged, promised = sample.reached(policy), strata.weight * flags, None
     if probability is not None and flagged_rows.any():
         chances = sample.stated_chance(probability, sample.scores(probability)[flagged_rows].astype(float))
         promised = float(np.average(chances, weights=sample.row_weights()[flagged_rows]))
-    if payoffs is not None and against is not None:
-        gain = _gain(strata, payoffs, flags, others)
-    findings = Findings(
-        counts.tp, counts.fp, _share(strata, flagged * strata.positive, flagged), promised, gain
-    )
+    precision = _share(strata, flagged * strata.positive, flagged, effect.precision)
+    gain = found.gain.times(trial.weight) if found.gain else None
+    findings = Findings(counts.tp, counts.fp, precision, promised, gain)
     if outcomes == "flagged_only":
         return findings
     positives = strata.weight * strata.positive
-    found = float(positives.sum())
+    negatives, seen = strata.weight - positives, float(positives.sum())
     base_rate_size = recall_size = np.inf
-    if cases.weight is not None and found > 0 and flags.any() and not flags.all():
+    if sample.cases.weight is not None and seen > 0 and flags.any() and not flags.all():
         # An audit that happens to find no miss is no proof of none, and each that it finds weighs much.
         light, heavy = _typical_weight(strata, flags > 0), _typical_weight(strata, flags == 0)
-        missed = (counts.fn + heavy / 2) / (found + (light + heavy) / 2)
-        base_rate_size = weight / (missed * heavy + (1 - missed) * light)
-        recall_size = found / (counts.tp * heavy + counts.fn * light) * found
+        missed = (counts.fn + heavy / 2) / (seen + (light + heavy) / 2)
+        base_rate_size = trial.weight / (missed * heavy + (1 - missed) * light)
+        recall_size = seen / (counts.tp * heavy + counts.fn * light) * seen
     return replace(
         findings,
         fn=counts.fn,
         tn=counts.tn,
-        base_rate=_share(strata, positives, strata.weight, base_rate_size),
-        recall=_share(strata, flags * positives, positives, recall_size),
-        false_alarm_rate=_share(strata, flags * (strata.weight - positives), strata.weight - positives),
+        base_rate=_share(strata, positives, strata.weight, None, base_rate_size),
+        recall=_share(strata, flags * positives, positives, effect.recall, recall_size),
+        false_alarm_rate=_share(strata, flags * negatives, negatives, effect.false_alarm_rate),
         value_recall=counts.value_recall,
-        payoff=None if counts.payoff_per_case is None else counts.payoff_per_case * weight,
+        payoff=None if counts.payoff_per_case is None else counts.payoff_per_case * trial.weight,
     )
-
-
-def _gain(strata: Strata, payoffs: PayoffMatrix, flags: Floats, others: Floats) -> Estimate:
-    weight = float(strata.weight.sum())
-    gain = intervals.paired_gain(strata, strata.stakes(payoffs), flags, others).times(weight)
-    if strata.positive.any():
-        return gain
-    # A period with no positive at all could as well have had a few, each of about the average amount.
-    stake = float(payoffs.stakes[1] @ strata.sums.sum(axis=0) / strata.count.sum())
-    ends = _AT_MOST_UNSEEN * stake * np.append(flags - others, 0.0)
-    return Estimate(gain.value, gain.low + float(ends.min()), gain.high + float(ends.max()))
 
 
 def _typical_weight(strata: Strata, chosen: Bools) -> float:
@@ -154,9 +138,13 @@ def _typical_weight(strata: Strata, chosen: Bools) -> float:
     return float((weight**2 / strata.count[chosen]).sum() / weight.sum())
 
 
-def _share(strata: Strata, part: Floats, whole: Floats, largest_size: float = np.inf) -> Share | None:
+def _share(
+    strata: Strata, part: Floats, whole: Floats, known: Estimate | None = None, largest_size: float = np.inf
+) -> Share | None:
+    """With the effective size that alerts need. Its interval is never narrower than the ``known`` one."""
     if not whole.sum() > 0:
         return None
     size = min(intervals.effective_size(strata, part, whole), largest_size)
-    estimate = intervals.share_interval(strata, float(part.sum() / whole.sum()), size)
-    return Share(estimate.value, estimate.low, estimate.high, size)
+    own = intervals.share_interval(strata, float(part.sum() / whole.sum()), size)
+    known = known or own
+    return Share(own.value, min(own.low, known.low), max(own.high, known.high), size)

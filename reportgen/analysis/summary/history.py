@@ -5,9 +5,10 @@ from statistics import median
 
 import numpy as np
 
+from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import FLAG_ALL, Policy
+from reportgen.analysis.core.policy import FLAG_ALL, Policy, Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import check_baseline, check_threshold
 from reportgen.analysis.reference import Alternatives, alternatives
@@ -20,7 +21,7 @@ from reportgen.analysis.summary.figures import (
     without_outcomes,
 )
 from reportgen.analysis.summary.review import pooled
-from reportgen.analysis.summary.timeline import Span, Timeline
+from reportgen.analysis.summary.timeline import Timeline
 from reportgen.cases import Cases, Floats
 from reportgen.errors import InputError
 from reportgen.settings import Settings
@@ -34,6 +35,7 @@ class History:
         self._timeline, self._policy, self._settings = timeline, policy, settings
         cases = timeline.cases
         self.column = next(iter(cases.scores))
+        self.direction = settings.direction_of(self.column)
         self.is_probability = self._is_probability()
         check_threshold(policy.threshold, self.column, self.is_probability and len(cases) > 0)
         self.payoffs = PayoffMatrix.of(settings.payoff, tuple(cases.amounts)) if settings.payoff else None
@@ -50,7 +52,7 @@ class History:
                     cases.take(rows),
                     flagged[rows],
                     self.column,
-                    policy.direction,
+                    self.direction,
                     self.audit,
                     median(recent) if recent else None,
                 )
@@ -68,7 +70,7 @@ class History:
     def sample(self, span: Span) -> Sample | None:
         """The cases of a matured period whose outcomes can be counted."""
         cases = self._coverage[span].cases
-        return None if cases is None else Sample(cases, self._policy.direction, None, self.is_probability)
+        return None if cases is None else Sample(cases, self.direction, None, self.is_probability)
 
     def _is_probability(self) -> bool:
         scores, stated = self._timeline.cases.scores[self.column], self._settings.probability
@@ -115,9 +117,7 @@ class History:
         given = {
             "current": policy,
             "baseline": self._baseline(window, whole, sum(each.flagged for each in workloads) / cases),
-            "default": Policy("threshold", self.column, policy.direction, 0.5)
-            if self.is_probability
-            else None,
+            "default": Threshold(self.column, self.direction, 0.5) if self.is_probability else None,
         }
         return alternatives(
             policy,

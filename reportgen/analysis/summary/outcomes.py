@@ -1,17 +1,25 @@
-"""One period's outcomes, set against those of the periods before it."""
+"""One period's outcomes, set against those of the periods before it and against the gates."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.evaluation import Effect
+from reportgen.analysis.gates import Evidence, GateResult, judge_all
 from reportgen.analysis.segments import Breakdown, break_down
+from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, Period
 from reportgen.analysis.summary.history import History, is_whole
+from reportgen.analysis.summary.unusual import widened
 from reportgen.settings import Settings
 
 _FEWEST_WEEKDAYS = 4
+# The gates' figures that are known as soon as cases are scored.
+WITHOUT_OUTCOMES = ("flagged_share", "psi")
 
 
 def alike_periods(now: Period, earlier: Sequence[Period], fewest: int = _FEWEST_WEEKDAYS) -> Sequence[Period]:
@@ -59,3 +67,23 @@ def by_segment(
     return sample, {
         name: break_down(sample, name, {"current": policy}, "current", None, settings.seed) for name in names
     }
+
+
+def judge_gates(
+    settings: Settings,
+    column: str,
+    now: Period,
+    judged: Period | None,
+    sample: Sample | None,
+    moved: Drift | None,
+    segments: dict[str, Breakdown],
+) -> tuple[GateResult, ...]:
+    """With intervals as wide as an alert needs. ``sample`` is that of ``judged``, if all is known."""
+    # The constraints that the policy was chosen under are watched as gates too.
+    constraints = asdict(Limits.of(settings).without_capacity)
+    limits = {name: limit for name, limit in constraints.items() if limit is not None} | settings.gate_limits
+    effect, gain = Effect(None, None, None, now.workload.flagged_share, None), None
+    if judged and (found := judged.findings):
+        effect = Effect(found.recall, found.precision, found.false_alarm_rate, effect.flagged_share, None)
+        gain = found.gain.times(1 / judged.workload.cases) if found.gain else None
+    return judge_all(limits, Evidence(sample, column, effect, gain, moved, segments), widened)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any, Literal, get_args
 
+from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.gates import GateResult
@@ -16,11 +17,17 @@ from reportgen.analysis.stats.metrics import above_chance
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check, Kind
 from reportgen.analysis.summary.figures import Findings, Period
-from reportgen.analysis.summary.gates import WITHOUT_OUTCOMES, judge_gates
 from reportgen.analysis.summary.history import History, is_whole
-from reportgen.analysis.summary.outcomes import alike_periods, by_segment, findings_before, outcome_checks
+from reportgen.analysis.summary.outcomes import (
+    WITHOUT_OUTCOMES,
+    alike_periods,
+    by_segment,
+    findings_before,
+    judge_gates,
+    outcome_checks,
+)
 from reportgen.analysis.summary.review import Review, can_review, pooled, review
-from reportgen.analysis.summary.timeline import Span, Timeline, passed_over
+from reportgen.analysis.summary.timeline import Timeline, passed_over
 from reportgen.cases import Cases, Origin
 from reportgen.settings import Settings
 
@@ -210,7 +217,7 @@ def _second_look(
     samples = [sample for each in recent if (sample := history.sample(each.span))]
     if not samples:
         return False, False, None
-    sample = Sample(pooled([each.cases for each in samples]), policy.direction)
+    sample = Sample(pooled([each.cases for each in samples]), history.direction)
     if not sample.seen.all():
         return False, False, None
     ranking = above_chance(sample.table(history.column), sample.seen)

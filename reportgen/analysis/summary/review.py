@@ -67,7 +67,7 @@ def review(
     if found is None:
         return None
     best, cross_fit = found[0].best, recommender.cross_fit
-    gain = tuner.gain(best, tuner.fixed(policy), payoffs).times(cross_fit.weight)
+    gain = best.gain_over(tuner.fixed(policy), payoffs).times(cross_fit.weight)
     # This is asked every period, so the bar is that of an alert.
     if widened(gain).low <= NEGLIGIBLE * payoffs.headroom(cross_fit.total):
         return None

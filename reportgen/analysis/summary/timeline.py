@@ -1,56 +1,16 @@
-"""Calendar periods, the cases in each, and whether the data reaches the end of one."""
+"""The cases in each period, and whether the data reaches the end of one."""
 
 import datetime
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from reportgen.analysis.memo.overflow import period_numbers
+from reportgen.analysis.core.calendar import EPOCH, Span, period_numbers
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.summary import Every
 
-_EPOCH = datetime.date(1970, 1, 1)
 # By luck alone, days that should hold this many cases hold none about once in 1,000 times.
 _CLEARLY_MISSING = 7
 _RECENT_DAYS = 56
-
-
-@dataclass(frozen=True)
-class Span:
-    """One day, week (from Monday) or month, by its number since 1970."""
-
-    every: Every
-    number: int
-
-    @classmethod
-    def last_before(cls, day: datetime.date, every: Every) -> Self:
-        """The last period that was over when this day began."""
-        return cls(every, int(period_numbers(np.array([day], "datetime64[D]"), every)[0]) - 1)
-
-    def shifted(self, periods: int) -> "Span":
-        return Span(self.every, self.number + periods)
-
-    @property
-    def first_day(self) -> datetime.date:
-        if self.every == "month":
-            return datetime.date(1970 + self.number // 12, self.number % 12 + 1, 1)
-        return _EPOCH + datetime.timedelta(self.number if self.every == "day" else 7 * self.number - 3)
-
-    @property
-    def last_day(self) -> datetime.date:
-        return self.shifted(1).first_day - datetime.timedelta(1)
-
-    @property
-    def days(self) -> int:
-        return (self.last_day - self.first_day).days + 1
-
-    @property
-    def key(self) -> str:
-        """As ISO 8601 writes it: 2026-12-28, 2026-W53 or 2026-12."""
-        year, week, _ = self.first_day.isocalendar()
-        day = self.first_day.isoformat()
-        return {"day": day, "week": f"{year}-W{week:02}", "month": day[:7]}[self.every]
 
 
 def passed_over(as_of: datetime.date, every: Every, maturity_days: int) -> Span | None:
@@ -76,7 +36,7 @@ class Timeline:
         days = period_numbers(cases.date, "day")
         self._origin = first.first_day
         self._length = (last.last_day - self._origin).days + 1
-        days -= (self._origin - _EPOCH).days
+        days -= (self._origin - EPOCH).days
         self.has_later_cases = bool(days.max(initial=-1) >= self._length)
         past = days[days < self._length] if self.has_later_cases else days
         # The ends of the data, leaving aside what came after the last period.

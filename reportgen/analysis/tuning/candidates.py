@@ -1,7 +1,7 @@
 """The thresholds that one model could be run at, and the choice among them for a payoff."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import FLAG_NONE, Blanket, Cut, Policy, Threshold, TopLottery
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import digits
 from reportgen.analysis.stats.estimate import SPECK
 from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit
@@ -43,7 +44,7 @@ class Candidates:
         bins, table = model.bins, model.bins.table
         self._cross_fit, self._column = cross_fit, column
         extra = dict.fromkeys(limits.cutoffs(table), 1.0)
-        familiar = in_use.cutoff if in_use is not None and in_use.column == bins.column else None
+        familiar = in_use.cutoff if isinstance(in_use, Cut) and in_use.column == bins.column else None
         if familiar is not None:
             extra[familiar] = 1.0
         extras = [(cutoff, 1.0) for cutoff in extra if cutoff not in bins.edges] + self._by_lot(model, limits)
@@ -104,10 +105,14 @@ class Candidates:
             return []
         return [(table.round_cutoff(cut), limits.capacity / reached)]
 
-    def policy(self, index: Any) -> Policy:
+    def policy(self, index: Any) -> Cut:
         policy = self._cross_fit.sample.policy_at(self._column, float(self.cutoffs[index]))
         portion = float(self.portions[index])
-        return policy if portion == 1 else replace(policy, rule="random", portion=portion)
+        if portion == 1:
+            return policy
+        if isinstance(policy, Threshold):
+            return TopLottery(policy.column, policy.direction, policy.threshold, portion)
+        return Blanket(portion)
 
     def tune(self, payoffs: PayoffMatrix) -> FoldChoices:
         """Each fit takes its best allowed candidate. One that has none allowed follows that on all cases."""
@@ -142,3 +147,29 @@ class Candidates:
         worth = np.where(allowed, worth, -np.inf)
         equals = worth >= worth.max(axis=-1, keepdims=True) - SPECK * headroom
         return len(self.cutoffs) - 1 - equals[..., ::-1].argmax(axis=-1)
+
+
+def best_in_sample(sample: Sample, column: str, payoffs: PayoffMatrix) -> Policy:
+    """The exact best cut on these cases, whatever the limits. Of equals, the one that flags least."""
+    table = sample.table(column)
+    negatives, positives = table.classes
+    corners = table.corners
+
+    def best_of(scores: Floats, positions: list[Ints]) -> tuple[float, float]:
+        gains = payoffs.gain(table.sums_from(positions))
+        last = len(gains) - 1 - int(np.argmax(gains[::-1]))
+        return float(gains[last]), float(scores[last])
+
+    def at_positives(part: slice) -> tuple[float, float]:
+        return best_of(corners.scores[part], [at[part] for at in corners.positions])
+
+    def at_negatives(part: slice) -> tuple[float, float]:
+        scores = negatives.scores[part]
+        return best_of(scores, [negatives.positions(scores), positives.positions(scores)])
+
+    found = bulk.in_parts(at_positives, len(corners.scores))[::-1]
+    if payoffs.stakes[0, 1:].any():
+        # With amounts, flagging a negative can pay too.
+        found += bulk.in_parts(at_negatives, len(negatives.scores))[::-1]
+    gain, score = max(found, key=lambda each: each[0], default=(0.0, 0.0))
+    return sample.policy_at(column, table.round_cutoff(score)) if gain > 0 else FLAG_NONE

@@ -9,9 +9,11 @@ from typing import Self
 import numpy as np
 
 from reportgen.analysis.core.bins import Bins
-from reportgen.analysis.core.policy import Policy, in_precision
+from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.policy import Cut, Policy, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify_by_bin
+from reportgen.analysis.stats.bootstrap import Bootstrap, draw_bootstrap
 from reportgen.analysis.stats.intervals import clustering
 from reportgen.analysis.stats.probability_curve import fit_chances
 from reportgen.cases import Bools, Floats, Ints
@@ -23,7 +25,12 @@ _REPEATS, _MOST_CELLS_TO_REPEAT = 2, 200_000
 
 @dataclass(frozen=True)
 class Folds:
-    """Each stratum in pieces. Fit 0 learns from all cases; each later fit holds out the pieces that name it."""
+    """The strata dealt into ten folds, once or twice. A *piece* is the part of one stratum in one fold.
+
+    A *fit* is one training set: fit 0 is all cases, and each later fit leaves one fold out. ``stratum``,
+    ``fit`` and ``portion`` have an entry for each piece: its stratum, the fit that leaves it out, and how
+    much of its stratum it is.
+    """
 
     strata: Strata
     repeats: int
@@ -105,7 +112,7 @@ class ModelFit:
     expected: Floats
     chances: Floats
 
-    def expected_of(self, policy: Policy) -> Floats:
+    def expected_of(self, policy: Cut) -> Floats:
         """The sums that the curve expects a threshold on this score, or a pick by lot, to flag."""
         portions = self.bins.pooled(self.bins.portions(policy.cutoff))
         return policy.portion * np.tensordot(portions, self.expected[0], 1)
@@ -165,6 +172,10 @@ class CrossFit:
         self.weight = binnings[0].table.weight
         self._flags: dict[Policy, Floats] = {}
 
+    def bootstrap(self, column: str, payoffs: PayoffMatrix | None) -> Bootstrap:
+        model = self.models[column]
+        return draw_bootstrap(self.strata, model.bins, model.code, payoffs, self.seed)
+
     def flags(self, policy: Policy) -> Floats:
         """The portion of each stratum that a fixed policy flags."""
         if policy not in self._flags:
@@ -173,17 +184,16 @@ class CrossFit:
 
     def _count_flags(self, policy: Policy) -> Floats:
         strata = self.strata
-        if policy.rule == "baseline":
-            tier, chances = self.sample.tiers(policy)
-            flagged = np.bincount(
-                self._row_cells, chances.take(tier) * self.sample.row_weights(), len(strata)
+        if not isinstance(policy, Cut):
+            flags = self.sample.assign(policy).flags
+            rows = np.flatnonzero(flags)
+            weights = np.bincount(
+                self._row_strata[rows], flags[rows] * self.sample.row_weights(rows), len(strata)
             )
-            return np.asarray((flagged / strata.weight).clip(0, 1))
+            return np.asarray((weights / strata.weight).clip(0, 1))
         if policy.column is None:
-            return np.broadcast_to(0.0 if policy.rule == "none" else policy.portion, len(strata))
+            return np.broadcast_to(policy.portion, len(strata))
         model = self.models[policy.column]
-        if policy.rule == "per_case":
-            return self._portions(np.flatnonzero(self.sample.reached(policy)))
         flags = strata.look_up(policy.portion * model.bins.portions(policy.cutoff), model.code)
         if strata.of_row is None or policy.cutoff in model.bins.edges:
             return flags
@@ -197,7 +207,7 @@ class CrossFit:
         return flags
 
     @property
-    def _row_cells(self) -> Ints:
+    def _row_strata(self) -> Ints:
         """Each row's stratum, which is looked up by class and bin where the strata came from a table."""
         strata = self.strata
         if strata.of_row is not None:
@@ -207,7 +217,7 @@ class CrossFit:
         place[strata.positive, model.code] = np.arange(len(strata))
         return np.asarray(place[self.sample.cases.outcome, model.bins.index(self.sample.scores(column))])
 
-    def _portions(self, rows: Ints, chosen: Bools | slice = slice(None)) -> Floats:
+    def _portions(self, rows: Ints, chosen: Bools) -> Floats:
         """How much of each chosen stratum these rows are."""
         strata = self.strata
         assert strata.of_row is not None

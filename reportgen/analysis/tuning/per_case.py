@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import ChanceMap, Policy, oriented
+from reportgen.analysis.core.policy import ChanceMap, PerCase, oriented
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import join, representatives
 from reportgen.analysis.tuning.candidates import FoldChoices
@@ -121,6 +121,7 @@ class PerCaseTuner:
         self.case_types = CaseTypes(cross_fit, self._model)
         learned = self.case_types.learned
         self._held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
+        self._direction = cross_fit.sample.direction_of(column)
         self._last: tuple[Payoff, Ranking] | None = None
         self._by_gain: tuple[Payoff, ScoreTable] | None = None
 
@@ -135,24 +136,20 @@ class PerCaseTuner:
                 ),
             )
         flags, possible = self._last[1].flags(limits)
-        if draft:
-            column = self._model.bins.column
-            policy = Policy("per_case", column, cross_fit.sample.direction_of(column)) if possible else None
-        else:
-            policy = self._fitted_rule(payoff, limits)
+        rule = PerCase(self._model.bins.column, self._direction, self._chance_map, payoff, None)
+        policy = (rule if possible else None) if draft else self._with_bar(rule, limits)
         if policy is None:
             return None
         held = (flags[:, None] @ self._held).reshape(folds.fits, 2, -1)
         return FoldChoices(policy, held, lambda: flags[folds.fit, case_types.code[folds.stratum]])
 
-    def _fitted_rule(self, payoff: Payoff, limits: Limits) -> Policy | None:
-        sample, model = self._cross_fit.sample, self._model
-        chances = tuple(float(f"{chance:.4g}") for chance in model.chances[0])
-        steps = ChanceMap(tuple(model.bins.edges[1:-1].tolist()), chances)
-        column = model.bins.column
-        policy = Policy(
-            "per_case", column, sample.direction_of(column), least_gain=0.0, chance_map=steps, payoff=payoff
-        )
+    @cached_property
+    def _chance_map(self) -> ChanceMap:
+        chances = tuple(float(f"{chance:.4g}") for chance in self._model.chances[0])
+        return ChanceMap(tuple(self._model.bins.edges[1:-1].tolist()), chances)
+
+    def _with_bar(self, draft: PerCase, limits: Limits) -> PerCase | None:
+        sample, payoff, policy = self._cross_fit.sample, draft.payoff, replace(draft, least_gain=0.0)
         if limits.allow(*sample.flagged(policy)):
             return policy
         if self._by_gain is None or self._by_gain[0] != payoff:
@@ -180,10 +177,9 @@ class Rung:
     score: float | None
 
 
-def ladder(cross_fit: CrossFit, policy: Policy) -> tuple[Rung, ...]:
+def ladder(cross_fit: CrossFit, policy: PerCase) -> tuple[Rung, ...]:
     """For round amounts, from common to large. Empty where the rule uses several amount columns."""
     strata, payoff = cross_fit.strata, policy.payoff
-    assert policy.column is not None and policy.chance_map is not None and payoff is not None
     if len(payoff.columns) > 1:
         return ()
     bins = cross_fit.models[policy.column].bins
@@ -192,7 +188,7 @@ def ladder(cross_fit: CrossFit, policy: Policy) -> tuple[Rung, ...]:
     )
     rungs = []
     for amount in sorted({float(f"{each:.1g}") for each in typical.tolist()}):
-        gains = policy.gains_at(np.asarray(policy.chance_map.chances), {payoff.columns[0]: amount})
+        gains = policy.gain_at(np.asarray(policy.chance_map.chances), {payoff.columns[0]: amount})
         flagged = np.flatnonzero(gains > (policy.least_gain or 0.0))
         cutoff = max(float(bins.edges[flagged[0]]), bins.table.lowest) if flagged.size else None
         rungs.append(Rung(amount, None if cutoff is None else oriented(cutoff, policy.direction)))

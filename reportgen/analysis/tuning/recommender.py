@@ -3,7 +3,7 @@
 from reportgen.analysis import guards
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.metrics import measure
 from reportgen.analysis.tuning.cross_fitting import CrossFit
@@ -23,7 +23,7 @@ def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:
     if settings.current_threshold is None:
         return None
     column = next(iter(cases.scores))
-    return Policy("threshold", column, settings.direction_of(column), settings.current_threshold)
+    return Threshold(column, settings.direction_of(column), settings.current_threshold)
 
 
 def tuner_of(cross_fit: CrossFit, settings: Settings) -> Tuner:

@@ -6,16 +6,20 @@ import numpy as np
 
 from reportgen.analysis.core.counts import CELL_PLACES, PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold, oriented
+from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.stats.estimate import SPECK, Estimate
 from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
-from reportgen.analysis.tuning.tuner import Trial, Tuner
+from reportgen.analysis.tuning.tuner import Tuner
+from reportgen.analysis.tuning.verdict import NEGLIGIBLE
 from reportgen.cases import Floats
 from reportgen.settings.decision import Range, Ranges
 from reportgen.settings.payoff import Linear, Payoff
 
 _HALF_TO_DOUBLE = Range(0.5, 2.0, relative=True)
 _STEPS = 8
+# A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
+_NEARLY = 0.05
 
 
 @dataclass(frozen=True)
@@ -80,12 +84,12 @@ class _World:
         model = cross_fit.models[policy.column or column]
         self.counted = cross_fit.sample.flagged(policy)[0]
         self.candidates = tuner.candidates(model.bins.column, limits)
-        self.case_types = CaseTypes(cross_fit, model).expected if policy.rule == "per_case" else None
+        self.case_types = CaseTypes(cross_fit, model).expected if isinstance(policy, PerCase) else None
         if self.case_types is not None:
             self.kept = self._per_case(self.payoffs, np.ones(2))
         else:
             # The model's curve says nothing of what today's process picks.
-            self.kept = self.counted if policy.rule == "baseline" else model.expected_of(policy)
+            self.kept = model.expected_of(policy) if isinstance(policy, Cut) else self.counted
 
     def _per_case(self, payoffs: PayoffMatrix, factors: Floats) -> Floats:
         assert self.case_types is not None
@@ -125,7 +129,7 @@ class _World:
 
     def _gain(self, name: str, value: float) -> Estimate:
         payoffs, factors = self._at(name, value)
-        return self.tuner.gain(*self.pair, payoffs.reweighted(factors))
+        return self.pair[0].gain_over(self.pair[1], payoffs.reweighted(factors))
 
     def _is_possible(self, name: str, value: float) -> bool:
         if name == "base_rate":
@@ -163,3 +167,34 @@ class _World:
         # A cost does not turn into a reward, nor a multiple negative.
         possible = zero is not None and zero * stated >= 0 and self._is_possible(name, zero)
         return replace(driver, break_even=zero) if possible else driver
+
+
+@dataclass(frozen=True)
+class NearBest:
+    low: float
+    high: float
+    # Per case, the most that a threshold in this range gives up.
+    loss: float
+
+
+def near_best(tuner: Tuner, policy: Policy, payoffs: PayoffMatrix, limits: Limits) -> NearBest | None:
+    if not isinstance(policy, Threshold):
+        return None
+    candidates = tuner.candidates(policy.column, limits)
+    worth = payoffs.gain(candidates.expected[0])
+    best = worth[candidates.allowed[0]].max()
+    lead = best - max(0.0, worth[0] * (limits.capacity or 1.0))
+    headroom = _NEARLY * max(lead, NEGLIGIBLE * payoffs.headroom(tuner.cross_fit.total))
+    here = int(np.searchsorted(candidates.cutoffs, policy.cutoff))
+    near = (
+        (worth >= best - headroom)
+        & candidates.allowed[0]
+        & np.isfinite(candidates.cutoffs)
+        & (candidates.portions == 1)
+    )
+    if not near[here]:
+        return None
+    gaps = np.flatnonzero(~near)
+    ends = candidates.cutoffs[[gaps[gaps < here].max() + 1, gaps[gaps > here].min() - 1]]
+    low, high = sorted(oriented(ends, policy.direction).tolist())
+    return NearBest(low, high, float(headroom) / tuner.cross_fit.weight)

@@ -1,19 +1,16 @@
 """Choose a model, a rule and a threshold, and find out what that way of choosing earns on unseen cases."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.analysis.core import bulk
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Blanket, Cut, PerCase, Policy, TopLottery
 from reportgen.analysis.core.score_table import SLACK
+from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.reference import Alternatives, alternatives
-from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.intervals import paired_gain
 from reportgen.analysis.tuning.candidates import Candidates, FoldChoices
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.per_case import PerCaseTuner, amounts_bear_on_choice, can_vary_by_case
@@ -23,30 +20,6 @@ from reportgen.settings.payoff import Payoff
 
 # A per-case rule is harder to run and to explain, so it must add this share of what a perfect model would.
 _PRICE_OF_PER_CASE = 0.002
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """A policy and what it flags: out of sample, if it was tuned."""
-
-    policy: Policy
-    sums: Floats
-    count_flags: Callable[[], Floats]
-    tuned: bool = False
-    # Whether a stratum's cases may differ in their flags at random, which the stratum's portion does not show.
-    mixed: bool = False
-
-    @cached_property
-    def flags(self) -> Floats:
-        """The portion of each stratum that is flagged."""
-        return self.count_flags()
-
-    @property
-    def flag_variance(self) -> Floats | float:
-        if not self.mixed or self.policy.rule == "random":
-            return 0.0
-        flags = self.flags
-        return bulk.column(lambda part: flags[part] * (1 - flags[part]), len(flags), float)
 
 
 @dataclass(frozen=True)
@@ -70,7 +43,6 @@ class Tuner:
         self._baselines: dict[float | None, Policy | None] = {}
         self._candidates: dict[tuple[str, Limits], Candidates] = {}
         self._fixed: dict[Policy, Trial] = {}
-        self._gains: dict[tuple[Trial, Trial, bytes, float], Estimate] = {}
         self._within: dict[tuple[Policy, Limits], bool] = {}
         self._reachable: dict[tuple[str, Limits], bool] = {}
 
@@ -87,16 +59,17 @@ class Tuner:
         return self._candidates[column, limits]
 
     def fixed(self, policy: Policy) -> Trial:
+        """A policy that was set beforehand, on the strata that tuned ones are judged on."""
         if policy not in self._fixed:
-            cross_fit = self.cross_fit
+            fit = self.cross_fit
             # With groups, intervals need only each group's total, which is exact.
-            mixed = not policy.is_by_lot and cross_fit.strata.group is None
-            sums = cross_fit.sample.flagged(policy)[0]
-            self._fixed[policy] = Trial(policy, sums, lambda: cross_fit.flags(policy), mixed=mixed)
+            splits = fit.strata.group is None and not _is_by_lot(policy)
+            sums, total = fit.sample.flagged(policy)
+            count_flags = partial(fit.flags, policy)
+            self._fixed[policy] = Trial(
+                policy, fit.sample, fit.strata, sums, total, count_flags, False, splits
+            )
         return self._fixed[policy]
-
-    def share(self, trial: Trial) -> float:
-        return float(trial.sums[:, 0].sum()) / self.cross_fit.weight
 
     def alternatives(
         self,
@@ -140,34 +113,6 @@ class Tuner:
         first, second = self.fixed(policy), self.fixed(other)
         near = np.abs(first.sums - second.sums)[:, 0].sum() <= 1e-9 * self.cross_fit.weight
         return bool(near) and np.array_equal(first.flags, second.flags)
-
-    def gain(self, trial: Trial, against: Trial, payoffs: PayoffMatrix, level: float = 0.95) -> Estimate:
-        key = (trial, against, payoffs.stakes.tobytes(), level)
-        if key not in self._gains:
-            self._gains[key] = self._gain(trial, against, payoffs, level)
-        return self._gains[key]
-
-    def _gain(self, trial: Trial, against: Trial, payoffs: PayoffMatrix, level: float) -> Estimate:
-        strata = self.cross_fit.strata
-        flag_variance = np.abs(trial.flag_variance - against.flag_variance)
-        drift = self._drift(trial, payoffs) - self._drift(against, payoffs)
-        estimate = paired_gain(
-            strata,
-            strata.stakes(payoffs),
-            trial.flags,
-            against.flags,
-            flag_variance=flag_variance,
-            drift=drift,
-            level=level,
-        )
-        # Strata round the amounts of the cases that they split. The sums are exact.
-        return estimate.moved_to(float(payoffs.gain(trial.sums - against.sums)) / self.cross_fit.weight)
-
-    def _drift(self, trial: Trial, payoffs: PayoffMatrix) -> float:
-        """The folds' thresholds stand in for the final one. This is how much more that one earns here."""
-        if trial.policy.rule == "per_case":
-            return 0.0
-        return float(payoffs.gain(self.fixed(trial.policy).sums - trial.sums))
 
     def tune(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
@@ -222,7 +167,7 @@ class Tuner:
 
     def _trial(self, tuned: FoldChoices, limits: Limits, payoffs: PayoffMatrix) -> Trial:
         folds, policy = self.cross_fit.folds, tuned.policy
-        if policy.is_by_lot:
+        if isinstance(policy, Blanket):
             return self.fixed(policy)
         sums = tuned.held.sum(axis=0) / folds.repeats
         # Each fold's policy fits the capacity, but by luck their held-out cases together may not.
@@ -232,12 +177,26 @@ class Tuner:
         sums = fitting * sums
         # By luck the folds' policies can earn more than the final one does on the cases that it was tuned on.
         # No more than that is claimed for it.
-        if not _is_draft(policy):
-            counted = self.fixed(policy)
-            if payoffs.gain(sums - counted.sums) > 1e-9 * payoffs.headroom(self.cross_fit.total):
-                return replace(counted, tuned=True)
-        return Trial(policy, sums, lambda: fitting * folds.by_stratum(tuned.pieces()), tuned=True, mixed=True)
+        surplus = None if _is_draft(policy) else self.fixed(policy).sums - sums
+        if surplus is not None and payoffs.gain(surplus) < -1e-9 * payoffs.headroom(self.cross_fit.total):
+            return replace(self.fixed(policy), cross_fitted=True)
+        return Trial(
+            policy,
+            self.cross_fit.sample,
+            self.cross_fit.strata,
+            sums,
+            self.cross_fit.total,
+            lambda: fitting * folds.by_stratum(tuned.pieces()),
+            cross_fitted=True,
+            splits_strata=not _is_by_lot(policy),
+            # The folds' thresholds stand in for the final one. A per-case rule has no such single number.
+            surplus=surplus if isinstance(policy, Cut) else None,
+        )
+
+
+def _is_by_lot(policy: Policy) -> bool:
+    return isinstance(policy, Blanket | TopLottery)
 
 
 def _is_draft(policy: Policy) -> bool:
-    return policy.rule == "per_case" and policy.least_gain is None
+    return isinstance(policy, PerCase) and policy.least_gain is None

@@ -6,11 +6,13 @@ from typing import Literal
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Blanket, Cut, Threshold, TodaysProcess
+from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.reference import TODAY, Alternatives, best_without_model
 from reportgen.analysis.stats.estimate import Estimate, critical_value
 from reportgen.analysis.stats.metrics import Metrics
 from reportgen.analysis.tuning.cross_fitting import CrossFit
-from reportgen.analysis.tuning.tuner import Trial, Tuner, Tuning
+from reportgen.analysis.tuning.tuner import Tuner, Tuning
 
 Verdict = Literal["change", "keep", "skip_model", "inconclusive"]
 Reason = Literal[
@@ -75,7 +77,7 @@ class Ruling:
 
     @cached_property
     def gain(self) -> Estimate:
-        return self.tuner.gain(self.subject, self.reference, self.payoffs)
+        return self.subject.gain_over(self.reference, self.payoffs)
 
     @cached_property
     def negligible(self) -> float:
@@ -131,14 +133,13 @@ def ranking_doubt(tuner: Tuner, metrics: Metrics) -> Reason | None:
 
 
 def _curve_leads(cross_fit: CrossFit, best: Trial, rival: Trial, payoffs: PayoffMatrix) -> bool:
-    if (
-        best.policy.rule != "threshold"
-        or best.policy.column is None
-        or not (rival.policy.is_by_lot or rival.policy.column == best.policy.column)
+    policy, other = best.policy, rival.policy
+    if not (
+        isinstance(policy, Threshold) and isinstance(other, Cut) and other.column in (None, policy.column)
     ):
         return False
-    model = cross_fit.models[best.policy.column]
-    lead = payoffs.gain(model.expected_of(best.policy) - model.expected_of(rival.policy))
+    model = cross_fit.models[policy.column]
+    lead = payoffs.gain(model.expected_of(policy) - model.expected_of(other))
     return bool(lead > _EXPECTED_LEAD * payoffs.headroom(cross_fit.total))
 
 
@@ -166,7 +167,7 @@ def rule_on(
 def _ruling_for(
     subject: Trial, outright: Reason | None, tuner: Tuner, column: str, payoffs: PayoffMatrix, limits: Limits
 ) -> Ruling:
-    alternatives = tuner.alternatives(column, payoffs, limits, tuner.share(subject))
+    alternatives = tuner.alternatives(column, payoffs, limits, subject.share)
     return Ruling(tuner, payoffs, limits, alternatives, subject, outright)
 
 
@@ -181,7 +182,7 @@ def _doubting_ranking(
     if ruling.gain.low > 0:
         return replace(ruling, outright="unproven")
     # Too little data is no reason to give up what is done today.
-    stays = ruling.allowed and tuner.gain(no_model, ruling.reference, payoffs, _LIKELY).low <= 0
+    stays = ruling.allowed and no_model.gain_over(ruling.reference, payoffs, _LIKELY).low <= 0
     return replace(ruling, subject=ruling.reference) if stays else ruling
 
 
@@ -200,7 +201,7 @@ def _trusting_ranking(
         # A few unlucky cases can hide a lead that the curve shows. That calls for more data.
         if behind and not (
             _curve_leads(cross_fit, best, no_model, payoffs)
-            and tuner.gain(best, no_model, payoffs).high > ruling.negligible
+            and best.gain_over(no_model, payoffs).high > ruling.negligible
         ):
             return _ruling_for(no_model, "no_lead", tuner, tuning.column, payoffs, limits)
     if ruling.allowed and tuner.flag_alike(best.policy, ruling.reference.policy):
@@ -212,7 +213,7 @@ def _trusting_ranking(
 
 def _clearly_beats(tuner: Tuner, trial: Trial, other: Trial, payoffs: PayoffMatrix) -> bool:
     ahead = payoffs.gain(trial.sums - other.sums) > 1e-9 * payoffs.headroom(tuner.cross_fit.total)
-    return bool(ahead) and tuner.gain(trial, other, payoffs).low > 0
+    return bool(ahead) and trial.gain_over(other, payoffs).low > 0
 
 
 def _unbeaten(ruling: Ruling, allowed: list[Trial]) -> Ruling:
@@ -222,7 +223,7 @@ def _unbeaten(ruling: Ruling, allowed: list[Trial]) -> Ruling:
     for option in sorted(allowed, key=lambda each: payoffs.gain(each.sums)):
         advice = ruling.recommended
         # To drop a working process for a blind pick takes evidence, and not the other way round.
-        works = option.policy.rule == "baseline" and advice.policy.is_by_lot
+        works = isinstance(option.policy, TodaysProcess) and isinstance(advice.policy, Blanket)
         if (works and payoffs.gain(option.sums - advice.sums) > 0) or _clearly_beats(
             tuner, option, advice, payoffs
         ):

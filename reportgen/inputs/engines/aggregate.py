@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.core.policy import Policy, in_precision
+from reportgen.analysis.core.policy import Cut, PerCase, in_precision
 from reportgen.cases import Cases, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.engines.base import LOAD_ROWS, Engine
@@ -78,16 +78,16 @@ class Aggregate:
         spans, before = self._grouped.spans, self._layout
         scores = self._grouped.cases.scores[self.settings.score[0]]
         policies = list(printed.policies)
-        rules = [each for each in dict.fromkeys(policies) if each.rule == "per_case"]
+        rules = [each for each in dict.fromkeys(policies) if isinstance(each, PerCase)]
 
         def parting(cutoffs: Iterable[float]) -> set[float]:
             exact = in_precision(list(cutoffs), scores).tolist()
             return {cutoff for cutoff in exact if spans.parted_by(cutoff) is not None}
 
-        cuts = parting(each.cutoff for each in policies if each.threshold is not None)
+        cuts = parting(each.cutoff for each in policies if isinstance(each, Cut) and each.column)
         unsettled = {*map(spans.parted_by, cuts), *map(spans.blurring, printed.ranks)}
         self._open([at for at in unsettled if at is not None])
-        cuts |= parting(edge for rule in rules if rule.chance_map for edge in rule.chance_map.edges)
+        cuts |= parting(edge for rule in rules for edge in rule.chance_map.edges)
         self._layout = replace(self._layout, grid=self._layout.grid.cut_at(cuts))
         if self._layout == before and self._grouped.sizes_binned:
             # A rule is fitted to the bins, so it waits until they stand still.
@@ -103,7 +103,7 @@ class Aggregate:
             f"If the payoff names a column, give its average instead; or {LOAD_ROWS}."
         )
 
-    def _follow(self, rules: list[Policy]) -> None:
+    def _follow(self, rules: list[PerCase]) -> None:
         bars = dict(self._layout.bars)
         for rule in rules:
             assert rule.least_gain is not None

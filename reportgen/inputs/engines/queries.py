@@ -10,14 +10,13 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy import func
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase
+from reportgen.analysis.core.strata import DOUBLINGS, STEPS_PER_DOUBLING
 from reportgen.inputs.engines.base import Engine, Sql
 from reportgen.inputs.engines.cells import number_columns, size_columns
 from reportgen.inputs.engines.grid import EXACT, Grid
 from reportgen.settings import Settings
 
-# The analysis gathers weights and amounts in the same steps, so it finds the same cells as it does in rows.
-_STEPS_PER_DOUBLING, _DOUBLINGS = 4, 40
 _ROUGH_STEPS = 32.0
 
 
@@ -29,7 +28,7 @@ class Layout:
     # The greatest size of each weight and amount column. One that is left out is grouped by its values.
     largest: Mapping[str, float]
     # Per-case rules without their bar, and the expected gains that no group reaches across.
-    bars: Mapping[Policy, tuple[float, ...]] = field(default_factory=dict)
+    bars: Mapping[PerCase, tuple[float, ...]] = field(default_factory=dict)
 
 
 def steps(value: Sql, starts: Sequence[float], results: Sequence[float]) -> Sql:
@@ -50,13 +49,13 @@ def _ln(value: Sql) -> Sql:
 
 
 def _size_bin(value: Sql, largest: float) -> Sql:
-    """The largest value and zero each stand alone, and so do the two signs."""
+    """The steps of the analysis's own strata. The largest value, zero and the two signs each stand alone."""
     size = func.abs(value, type_=sa.Double)
-    below = _floor((math.log(largest) - _ln(size)) * (_STEPS_PER_DOUBLING / math.log(2)) + 1e-9)
+    below = _floor((math.log(largest) - _ln(size)) * (STEPS_PER_DOUBLING / math.log(2)) + 1e-9)
     step = sa.case(
         (size >= largest, 1.0),
-        (size > largest * 2.0**-_DOUBLINGS, below + 2.0),
-        (size > 0.0, _STEPS_PER_DOUBLING * _DOUBLINGS + 2.0),
+        (size > largest * 2.0**-DOUBLINGS, below + 2.0),
+        (size > 0.0, STEPS_PER_DOUBLING * DOUBLINGS + 2.0),
         else_=size,
     )
     return step * sa.case((value < 0.0, -1.0), else_=1.0)
@@ -186,16 +185,13 @@ class Queries:
             else_=_floor(_ln(func.abs(score)) * scale) + sa.case((score < 0.0, 0.5), else_=0.0),
         )
 
-    def _gain(self, rows: Any, rule: Policy) -> Sql:
-        """As ``Policy.expected_gains``, in the same order of operations."""
-        assert rule.chance_map is not None and rule.payoff is not None
+    def _gain(self, rows: Any, rule: PerCase) -> Sql:
         edges = rule.chance_map.edges
         if self._engine.is_float32(self._settings.score[0]):
             edges = tuple(float(np.float32(edge)) for edge in edges)
         chance = steps(rows.c.score, edges, rule.chance_map.chances)
-        amounts = {name: self._number(rows, name) for name in rule.payoff.columns}
-        tp, fp, fn, tn = (cell.at(amounts) for cell in rule.payoff.cells.values())
-        return sa.cast(chance * (tp - fn) - (1.0 - chance) * (tn - fp), sa.Double)
+        amounts = {name: self._number(rows, name) for name in rule.amounts}
+        return sa.cast(rule.gain_at(chance, amounts), sa.Double)
 
 
 def _select(columns: Mapping[str, Sql]) -> sa.Select[Any]:

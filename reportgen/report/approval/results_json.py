@@ -13,6 +13,9 @@ def approval_json(
 ) -> dict[str, Any]:
     judgement, earlier = r.judgement, r.earlier
     policies: dict[str, Any] = plain(judgement.options) if judgement else {}
+    if policies:
+        # An approval gives its gain once, at the top, with what it is against.
+        policies["proposed"]["gain"] = None
     if r.choice is not None and r.choice.tuned:
         policies["recommended"] = policies["proposed"]
     gains = {"gain": None, "lead": None}
@@ -41,7 +44,7 @@ def approval_json(
         "oddities": r.oddities,
         "policy": judgement and judgement.policy,
         "choice": r.choice,
-        "cross_fitted": bool(judgement and judgement.cross_fitted),
+        "cross_fitted": bool(judgement and judgement.proposed.cross_fitted),
         "effect": judgement and judgement.effect,
         "policies": policies,
         **gains,

@@ -56,6 +56,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
     decision = plain(r.decision)
     gain = None
     if decision is not None:
+        decision |= {"recall": plain(r.effect.recall), "precision": plain(r.effect.precision)}
         gain = {"against": decision.pop("against"), "of": decision.pop("subject"), **decision.pop("gain")}
         decision["idle_capacity_worth"] = r.idle_capacity_worth
     models: dict[str, Any] = {r.model: {"policies": r.options, "metrics": metrics_json(r.metrics)}}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.queue import Scale
 from reportgen.errors import InputError
 from reportgen.report.stored import stored_policy
@@ -24,7 +24,7 @@ class Plan:
     # The score column, which orders the queue even where the policy uses no model.
     column: str
     # A rule on that column that knows each case's expected gain.
-    valuer: Policy | None
+    valuer: PerCase | None
     scale: Scale
     settings: Settings
     caution: Caution | None
@@ -42,9 +42,10 @@ class Plan:
         is_memo = result["kind"] == "memo"
         stored, data, options = result["settings"], result["data"], result["policies"]
         column = policy.column or str(result["best_model" if is_memo else "model"])
-        valuer = policy if policy.rule == "per_case" else None
+        valuer = policy if isinstance(policy, PerCase) else None
         if valuer is None and options.get("per_case", {}).get("column") == column:
-            valuer = stored_policy({"kind": "memo", "policies": {"recommended": options["per_case"]}})
+            rule = Policy.from_dict(options["per_case"])
+            valuer = rule if isinstance(rule, PerCase) else None
         scale = Scale(
             float(data["lowest_score"]),
             float(data["highest_score"]),
@@ -62,4 +63,4 @@ class Plan:
 
     @property
     def amounts(self) -> tuple[str, ...]:
-        return self.valuer.payoff.columns if self.valuer and self.valuer.payoff else ()
+        return self.valuer.amounts if self.valuer else ()

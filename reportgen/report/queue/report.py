@@ -159,13 +159,13 @@ def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Que
     # One case for each row, with NaN in its gaps, and under the names that the policy knows.
     cases = Cases(np.zeros(table.num_rows, np.int8), {plan.column: scores}, amounts=scored.amounts)
     absent = [name for name in plan.amounts if name not in cases.amounts]
-    if absent and policy.rule == "per_case":
+    if absent and policy.amounts:
         raise InputError(
             f"{scored.origin.name} has no column {absent[0]!r}, which the memo's rule needs for each case. "
             f"{suggestion(absent[0], table.column_names)}"
         )
     needed = [scores] if policy.column else []
-    needed += [cases.amounts[name] for name in plan.amounts if policy.rule == "per_case"]
+    needed += [cases.amounts[name] for name in policy.amounts]
     undecided = np.isnan(needed).any(axis=0) if needed else np.zeros(len(cases), bool)
     flags = np.where(undecided, 0.0, policy.flags(cases))
     w = Wording(plan.settings)

@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils.validation import check_is_fitted
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.cases import Floats
 from reportgen.errors import InputError, listing
 from reportgen.inputs.arrow import cell_text
@@ -86,14 +86,8 @@ def plain_threshold(policy: Policy | None) -> float:
     """The threshold, where that is all there is to the policy."""
     if policy is None:
         fault = "This memo recommends no policy. Give it a 'payoff' or a 'capacity'"
-    elif policy.rule != "threshold" or policy.threshold is None:
-        what = {
-            "per_case": "a rule by score and amount",
-            "random": "a pick by lot",
-            "all": "flagging every case",
-            "none": "flagging no case",
-        }
-        fault = f"This memo recommends {what[policy.rule]}, which is not a threshold. Use reportgen.apply"
+    elif not isinstance(policy, Threshold):
+        fault = f"This memo's advice is not a threshold: {policy} Use reportgen.apply"
     elif policy.direction == "low":
         fault = "This memo flags low scores, and a FixedThresholdClassifier high ones. Use reportgen.apply"
     else:

@@ -9,7 +9,7 @@ from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClas
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import check_sample
 from reportgen.analysis.tuning.cross_fitting import CrossFit
@@ -66,7 +66,8 @@ class PayoffScorer:
             threshold = (
                 0.5 if way == "predict" else payoff.formula_threshold if way == "formula" else float(way)
             )
-            flagged = sample.flagged(Policy("threshold", "score", threshold=threshold))[0]
+            assert threshold is not None
+            flagged = sample.flagged(Threshold("score", "high", threshold))[0]
         payoffs = PayoffMatrix.of(settings.payoff, sample.amounts)
         return payoffs.payoff(flagged, sample.total) / float(sample.total[:, 0].sum())
 

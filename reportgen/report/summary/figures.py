@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy, Threshold
 from reportgen.analysis.gates import is_for_segments
 from reportgen.analysis.summary.results import SummaryResults, summarise
 from reportgen.cases import Cases
@@ -62,17 +62,18 @@ def _summarised(
     if len(given.score) > 1 or len(settings.score) > 1:
         notices.append(f"A summary follows one score: {column!r}.")
     if policy is None:
-        policy = Policy("threshold", column, settings.direction_of(column), settings.current_threshold)
-    policy = replace(policy, column=policy.column and column, direction=settings.direction_of(column))
-    if policy.payoff and not set(policy.payoff.columns) <= set(cases.amounts):
+        assert settings.current_threshold is not None
+        policy = Threshold(column, settings.direction_of(column), settings.current_threshold)
+    policy = policy.reading(column)
+    if not set(policy.amounts) <= set(cases.amounts):
         raise InputError(
-            f"The policy in {Path(str(given.policy)).name} picks cases by {listing(policy.payoff.columns)}. "
+            f"The policy in {Path(str(given.policy)).name} picks cases by {listing(policy.amounts)}. "
             "Use that column, spelt the same, in the data and in 'payoff'."
         )
     if "min_gain" in settings.gate_limits and settings.payoff is None:
         raise InputError("'gates.min_gain' is in the payoff's units, so it needs 'payoff'.")
     cases = replace(cases, scores={column: cases.scores[column]})
-    threshold = policy.threshold if policy.rule == "threshold" else None
+    threshold = policy.threshold if isinstance(policy, Threshold) else None
     settings = settings.model_copy(update={"score": (column,), "current_threshold": threshold})
     return Summarised(summarise(cases, policy, settings), settings, (*cases.origin.notes, *notices))
 
@@ -132,5 +133,6 @@ def _as_stored(policy: Policy, given: Settings, own_scores: bool) -> dict[str, A
     column = next(iter(spellings(policy.column, given.score)), policy.column)
     if "direction" in given.model_fields_set and given.direction_of(column) != policy.direction:
         raise InputError(f"The policy in {name} flags {policy.direction} scores. Leave 'direction' out.")
-    update: dict[str, Any] = {"direction": policy.direction, "payoff": given.payoff or policy.payoff}
+    payoff = policy.payoff if isinstance(policy, PerCase) else None
+    update: dict[str, Any] = {"direction": policy.direction, "payoff": given.payoff or payoff}
     return update if own_scores else update | {"score": (policy.column,)}

@@ -35,7 +35,7 @@ def _line(trace: Trace) -> Line:
 
 
 def _curves(r: ApprovalResults, w: Wording) -> Chart:
-    counts = r.judgement.options["proposed"].counts if r.judgement else None
+    counts = r.judgement.proposed.counts if r.judgement else None
 
     def mark(x: float | None, y: float | None) -> tuple[Marker, ...]:
         return () if x is None or y is None else (Marker(x, y, "Policy", "contrast"),)

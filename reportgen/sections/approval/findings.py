@@ -82,7 +82,7 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[str]:
     if (over := judgement.over_baseline) is not None and over.value < 0:
         falls = "does worse than" if over.high < 0 else "is not shown to beat"
         yield f"The policy {falls} today’s process: against that, it {w.effect(over)}."
-    proposed = judgement.options["proposed"]
+    proposed = judgement.proposed
     if not proposed.within_capacity:
         flagged = w.numbers.percent(proposed.counts.flagged_share)
         yield f"The policy flags {flagged} of these {w.cases}, over the capacity of {policies.capacity(w)}."

@@ -69,7 +69,7 @@ def opening(r: ApprovalResults, w: Wording) -> Section:
     )
     policy: Text = "None. This report covers the scores alone."
     if r.judgement is not None:
-        policy = Strong(capital(policies.instruction(w, r.judgement.policy)))
+        policy = Strong(capital(r.judgement.policy.instruction(w)))
     rows = (
         ("Model", _joined(model)),
         ("Policy\xa0to\xa0approve", policy),
@@ -121,13 +121,13 @@ def _basis(r: ApprovalResults, w: Wording) -> str:
     if r.earlier is not None:
         return f"{judged}. The policy was chosen on {w.numbers.count(r.earlier.data.rows)} earlier ones."
     fitted = ""
-    if r.judgement is not None and r.judgement.cross_fitted:
+    if r.judgement is not None and r.judgement.proposed.cross_fitted:
         fitted = f", so its overall results come from {w.cases} held out of the choice (cross-fitting)"
     return f"{judged}. The policy was chosen on them too{fitted}."
 
 
 def stakes(found: Judgement, w: Wording) -> list[tuple[str, str]]:
-    counts, percent = found.options["proposed"].expected, w.numbers.percent
+    counts, percent = found.proposed.expected, w.numbers.percent
     flagged, caught = percent(counts.flagged_share), percent(counts.recall)
     effect = f"It flags {flagged} of {w.cases} and catches {caught} of {w.positives}."
     if found.gain is not None and found.against is not None:
@@ -137,7 +137,7 @@ def stakes(found: Judgement, w: Wording) -> list[tuple[str, str]]:
 
 
 def _errors(found: Judgement, w: Wording) -> Iterator[str]:
-    counts, percent = found.options["proposed"].expected, w.numbers.percent
+    counts, percent = found.proposed.expected, w.numbers.percent
     clauses = []
     if counts.recall is not None and counts.recall < 1:
         clauses.append(f"it misses {percent(1 - counts.recall)} of {w.positives}")

@@ -2,7 +2,7 @@
 
 from reportgen.analysis.approval.policy import Choice, Judgement
 from reportgen.analysis.approval.results import ApprovalResults
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
@@ -22,7 +22,7 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
     judgement, choice = r.judgement, r.choice
     if judgement is None or choice is None:
         return None
-    counts, percent = judgement.options["proposed"].expected, w.numbers.percent
+    counts, percent = judgement.proposed.expected, w.numbers.percent
     heading = (
         f"The policy flags {percent(counts.flagged_share)} of {w.cases} and catches "
         f"{percent(counts.recall)} of the positives"
@@ -34,7 +34,13 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
         if key is not None and gain is not None and judgement.options[key].policy != judgement.policy:
             name = f"{capital(w.saving)} {w.in_units} against {option_noun(w, judgement, key)}"
             effect[name] = w.with_interval(gain, w.short)
-    basis = "Cross-fitted" if judgement.cross_fitted else "On the later data" if r.earlier else "On this data"
+    basis = (
+        "Cross-fitted"
+        if judgement.proposed.cross_fitted
+        else "On the later data"
+        if r.earlier
+        else "On this data"
+    )
     blocks = (
         Paragraph(" ".join(_how_chosen(r, choice, judgement.policy, w))),
         Table("effect", (basis, "Estimate (95% interval)"), tuple(effect.items())),
@@ -77,7 +83,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
             f"The policy was chosen on {data}. The {w.chance} is fitted as a smooth curve of the score, and "
             "the policy is the one that earns most by that curve."
         ]
-    if chosen.rule == "per_case":
+    if isinstance(chosen, PerCase):
         bar = numbers.exact_money(chosen.least_gain or 0.0)
         sentences.append(
             f"It flags each {w.case} whose expected gain is above {bar}. The curve is in results.json."
@@ -93,7 +99,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
     if (near := choice.near_best) is not None and near.low < near.high:
         ends = f"{numbers.exact(near.low)} to {numbers.exact(near.high)}"
         sentences.append(f"By the curve, any threshold from {ends} gives up less than {w.worth(near.loss)}.")
-    if r.judgement is not None and r.judgement.cross_fitted:
+    if r.judgement is not None and r.judgement.proposed.cross_fitted:
         sentences.append(
             "To judge it, the choice is repeated on nine tenths of the data and tried on the rest."
         )
@@ -118,7 +124,9 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
     notes = (
         policies.tallies_note(w),
         f"{w.money_note} Costs are negative." if priced else "",
-        "These counts can flatter a policy that was tuned on them." if judgement.cross_fitted else "",
+        "These counts can flatter a policy that was tuned on them."
+        if judgement.proposed.cross_fitted
+        else "",
         policies.star_note(w, rows),
     )
     return Table("counts", header, tuple(rows), 0, note=" ".join(filter(None, notes)) or None)
@@ -129,6 +137,6 @@ def sensitivity(r: ApprovalResults, w: Wording) -> Section | None:
     if found is None or found.gain is None or found.against is None:
         return None
     beats = found.options[found.against].policy if found.gain.value > 0 else None
-    single = found.policy.rule != "per_case"
+    single = not isinstance(found.policy, PerCase)
     varied = Varied(found.sensitivity, beats, w.settings.capacity_share, noun="policy", has_threshold=single)
     return sensitivity_of(varied, w)

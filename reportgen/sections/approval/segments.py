@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from reportgen.analysis.approval.discrimination import FEW_FOR_AUC
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.approval.segments import FOUR_FIFTHS
+from reportgen.analysis.stats.metrics import FEW_FOR_AUC
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table, Text
 from reportgen.sections.approval.gates import RESULTS, grouped, limit_text
 from reportgen.sections.approval.phrases import decimals, shares

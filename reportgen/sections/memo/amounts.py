@@ -1,5 +1,6 @@
 """Amounts at stake: the per-case rule against one threshold, and the share of value caught."""
 
+from reportgen.analysis.core.policy import PerCase
 from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Paragraph, Section, Table
@@ -43,8 +44,8 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
             "seems to be known only afterwards. It is used to value the results, but not to choose "
             f"{w.cases}."
         )
-    if decision.per_case_gain is not None:
-        bar, gain = r.options["per_case"].policy.least_gain, decision.per_case_gain
+    if decision.per_case_gain is not None and isinstance(rule := r.options["per_case"].policy, PerCase):
+        bar, gain = rule.least_gain, decision.per_case_gain
         when = (
             f"exceeds {w.numbers.exact_money(bar)}, the bar that fits your limits" if bar else "is above zero"
         )

@@ -133,9 +133,9 @@ def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
             else w.workload(step.capacity)
             if w.period
             else w.numbers.percent(step.capacity),
-            capital(policies.name(w, step.option.policy))
+            capital(step.option.policy.name(w))
             if step.option.policy.column is None
-            else policies.name(w, step.option.policy),
+            else step.option.policy.name(w),
             w.workload(step.option.expected.flagged_share),
             w.numbers.percent(step.option.expected.recall),
             w.with_interval(step.extra, w.short),

@@ -7,7 +7,6 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Chart, Dash, Panel, Tone
 from reportgen.document.numbers import UNDEFINED
-from reportgen.sections import policies
 from reportgen.sections.memo.curves import line, share_axis
 from reportgen.sections.policies import quoted
 from reportgen.sections.wording import Wording, capital, series
@@ -100,7 +99,7 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
         if option is None:
             rows.append((f"{name}: cannot meet the constraint", *[UNDEFINED] * 5))
             continue
-        counts, said = option.expected, policies.name(w, option.policy)
+        counts, said = option.expected, option.policy.name(w)
         rows.append((
             capital(said) if option.policy.column else f"{name}: {said}",
             w.workload(counts.flagged_share),

@@ -1,7 +1,7 @@
 """The decision in one sentence."""
 
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import FLAG_NONE, Cut, Policy, Threshold
 from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.sections import policies
@@ -22,33 +22,35 @@ def no_threshold_can(w: Wording, capacity: str | None) -> str:
 
 def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
     policy, reference = r.options["recommended"].policy, r.options[r.against].policy
-    gain, do = decision.gain, policies.instruction(w, policy)
+    gain, do = decision.gain, policy.instruction(w)
     against = policies.option_noun(w, r.against, reference)
     # "Lower the threshold from 0.5" names the reference, and doing nothing goes without saying.
-    implied = reference.rule == "none" or (_is_a_move(policy, reference) and len(w.settings.score) == 1)
+    implied = reference == FLAG_NONE or (_is_a_move(policy, reference) and len(w.settings.score) == 1)
     match decision.reason:
         case "gain" | "unproven":
-            joint = ", and" if policy.rule in ("per_case", "baseline") else " to"
+            joint = ", and" if not isinstance(policy, Cut) else " to"
             over = "" if implied else f" over {against}"
             return f"{_change(w, policy, reference)}{joint} {w.save} about {w.worth(gain.value)}{over}"
         case "complying":
             cost = f", at a cost of about {w.worth(-gain.value)}" + ("" if implied else f" against {against}")
             goal = "meet the constraint" if r.options[r.against].within_capacity else "stay within capacity"
-            if policy.rule in ("per_case", "baseline"):
+            if not isinstance(policy, Cut):
                 return f"To {goal}, {do}{cost * (gain.value < 0)}"
             return f"{_change(w, policy, reference)} to {goal}{cost * (gain.value < 0)}"
         case "negligible":
             stay = capital(do)
-            if policy.rule == "threshold":
+            if isinstance(policy, Threshold):
                 stay = f"Keep the threshold at {policies.threshold(w, policy)}"
             if gain.high <= 0:
-                other = "no other" if policy.rule == "threshold" else "no threshold"
+                other = "no other" if isinstance(policy, Threshold) else "no threshold"
                 return f"{stay}: {other} does better{' within your limits' * (r.limits != Limits())}"
             return f"{stay}: a change would {w.save} at most {w.worth(gain.high)}"
         case "unclear" if decision.subject == "recommended":
-            subject = policies.as_noun(w, policy)
-            subject = f"a threshold of {subject}" if policy.rule == "threshold" and not r.contest else subject
-            subject = f"using {subject}" if policy.rule == "threshold" and r.contest else subject
+            subject = policy.noun(w)
+            subject = (
+                f"a threshold of {subject}" if isinstance(policy, Threshold) and not r.contest else subject
+            )
+            subject = f"using {subject}" if isinstance(policy, Threshold) and r.contest else subject
             if gain.value <= 0:
                 return f"{capital(subject)} is the best estimate, but the data is too thin to show a gain"
             return (
@@ -56,7 +58,7 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
                 "is too thin to be sure"
             )
         case "unclear":
-            stay = f"Stay at {policies.as_noun(w, policy)}" if policy.column else capital(do)
+            stay = f"Stay at {policy.noun(w)}" if policy.column else capital(do)
             return f"{stay} for now: the data is too thin to show anything better"
         case "no_lead":
             return f"Skip the model, which does not pay at these stakes: the best course is to {do}"
@@ -66,12 +68,12 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
 
 
 def _is_a_move(policy: Policy, reference: Policy) -> bool:
-    return policy.rule == reference.rule == "threshold"
+    return isinstance(policy, Threshold) and isinstance(reference, Threshold)
 
 
 def _change(w: Wording, policy: Policy, reference: Policy) -> str:
     if policy.threshold is None or reference.threshold is None or not _is_a_move(policy, reference):
-        return capital(policies.instruction(w, policy))
+        return capital(policy.instruction(w))
     new = policies.threshold(w, policy)
     if policy.column != reference.column:
         return f"Switch to {policies.quoted(policy.column)} with a threshold of {new}"
@@ -88,8 +90,8 @@ def _without_payoff(r: MemoResults, w: Wording) -> str:
     if r.doubt == "no_ranking":
         return f"The model does no better than picking {w.cases} at random"
     if option := r.options.get("recommended"):
-        do = capital(policies.instruction(w, option.policy))
-        if not r.limits.constrained and option.policy.rule == "threshold":
+        do = capital(option.policy.instruction(w))
+        if not r.limits.constrained and isinstance(option.policy, Threshold):
             do += f", the top {percent(option.counts.flagged_share)},"
         hits = f", at a hit rate of {percent(option.counts.precision)}" if r.limits.min_precision else ""
         return f"{do} to catch {percent(option.counts.recall)} of {w.positives}{hits}"

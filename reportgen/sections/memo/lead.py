@@ -1,11 +1,11 @@
 """Page one's opening paragraph: why the decision is what it is."""
 
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, Blanket, PerCase, Policy, Threshold
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.head_to_head import Baseline
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.analysis.options import Option
 from reportgen.analysis.reference import TODAY
 from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
@@ -37,15 +37,15 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
     return tuple(Paragraph(tuple(parts[:-1])) for parts in spaced)
 
 
-def _effect(w: Wording, option: Option) -> str:
+def _effect(w: Wording, option: Evaluation) -> str:
     """What a policy asks and what it gives."""
     counts, policy, percent = option.expected, option.policy, w.numbers.percent
     start = "That way"
-    if policy.rule == "threshold":
-        start = f"{'With' if len(w.settings.score) > 1 else 'At'} {policies.as_noun(w, policy)}"
+    if isinstance(policy, Threshold):
+        start = f"{'With' if len(w.settings.score) > 1 else 'At'} {policy.noun(w)}"
     share, caught = counts.flagged_share, percent(counts.recall)
     work = f"{w.counted(share * w.scale)} {w.per}" if w.period else f"{percent(share)} of {w.cases}"
-    value = f", holding {percent(counts.value_recall)} of their value" if policy.rule == "per_case" else ""
+    value = f", holding {percent(counts.value_recall)} of their value" if isinstance(policy, PerCase) else ""
     return f"{start} you {w.action} {work} and catch {caught} of {w.positives}{value}."
 
 
@@ -72,7 +72,7 @@ def _too_little(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     )
     if decision.reason == "unproven":
         return [
-            f"At these stakes, {policies.as_noun(w, chosen)} clearly beats "
+            f"At these stakes, {chosen.noun(w)} clearly beats "
             f"{policies.option_noun(w, r.against, reference)}, and it needs no model.",
             f"Whether the model could do better still is not known. {doubt}",
             _more_data(decision, w),
@@ -80,15 +80,15 @@ def _too_little(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         ]
     if r.against in TODAY and chosen == reference:
         until = "Until then, stay as you are: nothing within your reach is shown to do better."
-    elif chosen.is_by_lot:
-        until = f"Until then, {policies.as_noun(w, chosen)} is the best course that needs no model."
+    elif isinstance(chosen, Blanket):
+        until = f"Until then, {chosen.noun(w)} is the best course that needs no model."
     else:
-        until = f"Until then, {policies.as_noun(w, chosen)} is the best course that this data shows."
+        until = f"Until then, {chosen.noun(w)} is the best course that this data shows."
     return [doubt, _more_data(decision, w), until]
 
 
 def _if_all(policy: Policy, w: Wording) -> Parts:
-    if policy.rule != "all":
+    if policy != FLAG_ALL:
         return []
     return [f"If you cannot really {w.action} every {w.case}, check the costs or set a limit."]
 
@@ -99,11 +99,11 @@ def _skipping(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     if decision.reason == "no_lead":
         parts = [
             f"The model does rank {w.positives} higher, but not well enough to pay at these stakes: on "
-            f"{w.cases} that it was not tuned on, it did no better than {policies.as_noun(w, chosen)}."
+            f"{w.cases} that it was not tuned on, it did no better than {chosen.noun(w)}."
         ]
     if chosen != reference and decision.gain.value > 0:
         parts.append(
-            f"{capital(policies.as_noun(w, chosen))} would {w.save} about {w.worth(decision.gain.value)} "
+            f"{capital(chosen.noun(w))} would {w.save} about {w.worth(decision.gain.value)} "
             f"over {policies.option_noun(w, r.against, reference)}."
         )
     return [*parts, *_if_all(chosen, w)]
@@ -112,7 +112,7 @@ def _skipping(r: MemoResults, decision: Decision, w: Wording) -> Parts:
 def _staying(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     if decision.subject == "recommended":
         return [f"Tuning the threshold to your stakes leads back to the same {w.cases}."]
-    other = f"The best other choice, {policies.as_noun(w, r.options['candidate'].policy)},"
+    other = f"The best other choice, {r.options['candidate'].policy.noun(w)},"
     if decision.gain.high < 0:
         return [f"{other} does worse, by {w.worth(-decision.gain.value)}."]
     if decision.reason == "negligible":
@@ -123,14 +123,14 @@ def _staying(r: MemoResults, decision: Decision, w: Wording) -> Parts:
 def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     chosen, reference, gain = r.options["recommended"], r.options[r.against], decision.gain
     parts: Parts = []
-    if chosen.policy.rule == "per_case":
+    if isinstance(chosen.policy, PerCase):
         parts.append(rule_in_brief(decision, w))
     elif r.formula_threshold not in (None, 0, 1) and r.limits == Limits():
         parts.append(policies.stakes_sentence(w))
     parts.append(_effect(w, chosen))
     if r.doubt is not None:
         parts.append(f"The {w.saving} is clear, although the scores alone are not shown to rank {w.cases}.")
-    if not reference.policy.is_by_lot:
+    if not isinstance(reference.policy, Blanket):
         counts, percent = reference.counts, w.numbers.percent
         work = w.workload(counts.flagged_share) if w.period else percent(counts.flagged_share)
         noun = policies.option_noun(w, r.against, reference.policy)
@@ -165,7 +165,7 @@ def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             continue
         option = r.options[key]
         noun = policies.option_noun(w, key, option.policy)
-        if option.policy == reference and option.policy.rule in ("all", "random"):
+        if option.policy == reference and isinstance(reference, Blanket) and reference != FLAG_NONE:
             parts.append(f"{capital(noun)} is the best course without a model.")
         if option.policy in (reference, r.options["recommended"].policy):
             continue
@@ -266,7 +266,7 @@ def _unreachable(r: MemoResults, w: Wording) -> Parts:
                 f"and catch {percent(counts.recall)}, at a hit rate of {percent(counts.precision)}."
             )
     if free := r.options.get("unconstrained"):
-        parts.append(f"With no constraint, the best course is to {policies.instruction(w, free.policy)}.")
+        parts.append(f"With no constraint, the best course is to {free.policy.instruction(w)}.")
     return parts
 
 

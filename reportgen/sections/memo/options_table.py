@@ -1,8 +1,8 @@
 """Page one's key figures and table of options."""
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Blanket, Policy, Threshold
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.analysis.options import Option
 from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Block, Heading, KeyFigure, KeyFigures, Table
 from reportgen.document.numbers import UNDEFINED
@@ -31,7 +31,7 @@ def first_label(r: MemoResults) -> str:
     )
 
 
-def shown_options(r: MemoResults) -> dict[str, Option]:
+def shown_options(r: MemoResults) -> dict[str, Evaluation]:
     """Each policy once. The recommendation and what it is compared with have first claim to a name."""
     needed = ("recommended", r.against, r.decision.rival if r.decision else None)
     hidden = set()
@@ -61,9 +61,9 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
         return None if r.doubt == "unreachable" else _capacity_figures(r, w)
     reference, chosen = r.options[r.against], r.options["recommended"]
     counts, before = chosen.expected, reference.expected
-    against, gain = policies.as_noun(w, reference.policy), decision.gain
+    against, gain = reference.policy.noun(w), decision.gain
     unit = "" if numbers.currency else "points "
-    by_reference = f"{'by' if reference.policy.is_by_lot else 'with'} {against}"
+    by_reference = f"{'by' if isinstance(reference.policy, Blanket) else 'with'} {against}"
     stays = chosen.policy == reference.policy
     if stays:
         lines = (
@@ -141,10 +141,10 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     ]
     if has_payoff:
         header += [f"Total {w.total_name}", capital(w.saving)]
-        if reference.rule == "threshold":
+        if isinstance(reference, Threshold):
             header[-1] += f" against {policies.threshold(w, reference)}"
         else:
-            notes.append(f"{header[-1]} is against {policies.as_noun(w, reference)}.")
+            notes.append(f"{header[-1]} is against {reference.noun(w)}.")
     if "baseline" in r.options and r.baseline is not None and not r.baseline.is_flags:
         notes.append("Today’s process is a ranking, taken from its top.")
     heading = f"The options, for {w.batch}" + (", in points" if has_payoff and not w.numbers.currency else "")

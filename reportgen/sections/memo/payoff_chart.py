@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis.core.policy import PerCase, Threshold
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.memo.curves import PayoffCurve
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.analysis.options import Option
 from reportgen.analysis.reference import TODAY
 from reportgen.cases import Floats, Ints
 from reportgen.document.blocks import Block, Heading
@@ -25,14 +26,14 @@ def payoff_chart(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     assert curve is not None
     # Every policy has a workload, but only a threshold has a place on the scale of scores.
     by_share = len(curve.thresholds) < 5 or (
-        recommended is not None and recommended.policy.rule != "threshold"
+        recommended is not None and not isinstance(recommended.policy, Threshold)
     )
     reference = r.options[r.against]
     marks = _options(r, w, reference, by_share)
     points = [each for each in marks if isinstance(each, Marker)]
     panel = (_by_share if by_share else _by_threshold)(r, curve, w, points)
     panel = replace(panel, marks=(*panel.marks, *(each for each in marks if isinstance(each, Guide))))
-    against = policies.as_noun(w, reference.policy)
+    against = reference.policy.noun(w)
     caption = f"{capital(w.saving)} {w.in_units} against {against}, with its 95% band"
     alt = f"{caption}. " + " ".join(f"{each.label}." for each in marks)
     return Heading(_finding(r, w)), Chart("payoff", caption, alt, (panel,))
@@ -45,14 +46,12 @@ def _finding(r: MemoResults, w: Wording) -> str:
     policy = r.options["recommended"].policy
     if decision.reason == "unclear":
         subject, reference = (r.options[key].policy for key in (decision.subject, r.against))
-        return (
-            f"The data cannot yet tell {policies.as_noun(w, subject)} from {policies.as_noun(w, reference)}"
-        )
+        return f"The data cannot yet tell {subject.noun(w)} from {reference.noun(w)}"
     if decision.reason == "too_little":
         return "The data cannot yet show which threshold is best"
     if policy.column is None:
-        return f"No threshold is shown to beat {policies.as_noun(w, policy)}"
-    if policy.rule == "per_case":
+        return f"No threshold is shown to beat {policy.noun(w)}"
+    if isinstance(policy, PerCase):
         clear = decision.per_case_gain is not None and decision.per_case_gain.low > 0
         beats = "beats" if clear else "is a little ahead of"
         return f"Choosing by both score and {policies.amounts(w)} {beats} choosing by score alone"
@@ -75,7 +74,7 @@ def _finding(r: MemoResults, w: Wording) -> str:
     return f"The {w.saving} at each threshold, and where the options stand"
 
 
-def _options(r: MemoResults, w: Wording, reference: Option, by_share: bool) -> list[Marker | Guide]:
+def _options(r: MemoResults, w: Wording, reference: Evaluation, by_share: bool) -> list[Marker | Guide]:
     """A dot for each option on this curve; a level for the advice or the reference where it is not on it."""
     marks: list[Marker | Guide] = []
     for key, option in shown_options(r).items():
@@ -85,10 +84,10 @@ def _options(r: MemoResults, w: Wording, reference: Option, by_share: bool) -> l
         label, gain, tone = option_label(r, w, key), option.gain.value * w.scale, _TONES.get(key, "ink")
         worth = "" if is_reference else f": {w.short(option.gain.value, signed=True)}"
         leading = key == "recommended" or is_reference
-        on_scale = policy.rule == "threshold" and policy.column == r.model
+        on_scale = isinstance(policy, Threshold) and policy.column == r.model
         if (leading or policy.column == r.model) if by_share else on_scale:
             name = "Today’s process" if key == "baseline" else label.partition(":")[0]
-            if policy.rule == "threshold" and key in _TONES:
+            if isinstance(policy, Threshold) and key in _TONES:
                 name += f" {policies.threshold(w, policy)}"
             x = option.expected.flagged_share if by_share else policy.threshold
             assert x is not None

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
@@ -106,7 +107,7 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
             continue
         policy, counts = r.options[key].policy, r.options[key].counts
         listed.add(policy)
-        if key == "formula":
+        if key == "formula" and isinstance(policy, Threshold) and r.formula_shortened is not None:
             policy = replace(policy, threshold=r.formula_shortened)
         label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
         tallies = policies.tallies(w, r.options[key])
@@ -160,7 +161,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     rows = tuple(
         (
             view,
-            policies.name(w, policy),
+            policy.name(w),
             w.workload(counts.flagged_share),
             percent(counts.recall),
             percent(counts.precision),

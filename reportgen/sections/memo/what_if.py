@@ -3,7 +3,7 @@
 import shlex
 from functools import cache
 
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.memo.what_if import Outcome, WhatIf
 from reportgen.document.blocks import KeyFigure, Paragraph, Position, Section, Slider, Sliders
@@ -49,7 +49,7 @@ def _note(found: WhatIf, r: MemoResults, w: Wording) -> str:
         sentences.append(
             "The figures are estimates, so small differences mean little: a rerun says how sure a gain is."
         )
-    if any(each.policy and each.policy.rule == "per_case" for each in found.outcomes):
+    if any(each.policy and isinstance(each.policy, PerCase) for each in found.outcomes):
         sentences.append(f"A rule by score and {policies.amounts(w)} is set afresh at each position.")
     fixed = ["the other payoffs"] if found.stakes else []
     if r.limits.constrained:
@@ -83,7 +83,7 @@ class _Writer:
         w = self._w
         if policy is None:
             return no_threshold_can(w, "this capacity")
-        do = policies.instruction(w, policy)
+        do = policy.instruction(w)
         if self._r.doubt == "too_little":
             return f"Until there is more data: {do}"
         if policy.column is None and w.settings.payoff is not None:

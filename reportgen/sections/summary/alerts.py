@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.analysis.gates import GateResult
 from reportgen.analysis.summary.alerts import Check, Kind
-from reportgen.analysis.summary.gates import WITHOUT_OUTCOMES
+from reportgen.analysis.summary.outcomes import WITHOUT_OUTCOMES
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital, series

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import KeyFigure, KeyFigures
-from reportgen.sections import policies
 from reportgen.sections.summary.alerts import gate_sentence, is_past
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
@@ -115,4 +114,4 @@ def _coverage(r: SummaryResults, w: SummaryWording) -> str | None:
 
 def policy_sentence(r: SummaryResults, w: SummaryWording) -> str:
     source = f", from {short_name(w.settings.policy)}" if w.settings.policy else ""
-    return f"The policy in use{source}: {policies.instruction(w, r.policy)}."
+    return f"The policy in use{source}: {r.policy.instruction(w)}."

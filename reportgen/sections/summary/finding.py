@@ -2,10 +2,10 @@
 
 from textwrap import shorten
 
+from reportgen.analysis.core.policy import PerCase
 from reportgen.analysis.summary.results import Status, SummaryResults
 from reportgen.document import blocks
 from reportgen.document.blocks import Block, Bullets, Paragraph, Strong
-from reportgen.sections import policies
 from reportgen.sections.summary.alerts import phrases, told
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
@@ -101,8 +101,8 @@ def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
     over = w.periods(better.periods).removeprefix("1 ")
     return Paragraph(
         (
-            Strong(f"Ask for a review of the {'rule' if r.policy.rule == 'per_case' else 'threshold'}."),
-            f" The proposal is to {policies.instruction(w, better.policy)}. Over the last {over} with "
+            Strong(f"Ask for a review of the {'rule' if isinstance(r.policy, PerCase) else 'threshold'}."),
+            f" The proposal is to {better.policy.instruction(w)}. Over the last {over} with "
             f"outcomes, that would have {w.saved} another {value} a {w.every} (likely {low} to {high}), with "
             f"{w.counted(better.flagged)} a {w.every} to {w.action}{usual}. Nothing has been changed.",
         ),

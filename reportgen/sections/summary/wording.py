@@ -4,9 +4,8 @@ import datetime
 
 from babel.dates import format_skeleton
 
-from reportgen.analysis.core.policy import Policy
-from reportgen.analysis.summary.timeline import Span
-from reportgen.sections import policies
+from reportgen.analysis.core.calendar import Span
+from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
 
@@ -45,8 +44,8 @@ class SummaryWording(Wording):
 
     def rival(self, policy: Policy) -> str:
         """To follow "against"."""
-        noun = policies.as_noun(self, policy)
-        return f"the default threshold of {noun}" if policy.rule == "threshold" else noun
+        noun = policy.noun(self)
+        return f"the default threshold of {noun}" if isinstance(policy, Threshold) else noun
 
     def earned(self, gain: float) -> str:
         """As "$46,200 saved" or "12 points lost"."""

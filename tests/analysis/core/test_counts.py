@@ -8,11 +8,11 @@ from sklearn import metrics as reference
 
 from reportgen import Payoff
 from reportgen.analysis.core.counts import Counts, PayoffMatrix
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import roundest
-from reportgen.analysis.options import best_in_sample
 from reportgen.analysis.stats.metrics import auc_influence, measure, sampling_variance
+from reportgen.analysis.tuning.candidates import best_in_sample
 from reportgen.cases import Cases
 
 SCORES = st.sampled_from([0.0, 1e-10, 0.1, 0.5, 0.7, 1.0]) | st.floats(0, 1)
@@ -36,7 +36,7 @@ def samples(draw):
 @given(samples(), SCORES)
 def test_counts_equal_scikit_learn(drawn, threshold):
     sample, labels, scores, weights = drawn
-    counts = Counts.of(*sample.flagged(Policy("threshold", "s", threshold=threshold)))
+    counts = Counts.of(*sample.flagged(Threshold("s", "high", threshold)))
     expected = reference.confusion_matrix(labels, scores >= threshold, sample_weight=weights, labels=[0, 1])
     assert [counts.tn, counts.fp, counts.fn, counts.tp] == pytest.approx(expected.ravel(), abs=1e-9)
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 from benchmarks import honesty, sampling
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
@@ -149,14 +149,14 @@ def test_folds_that_disagree_widen_the_gain_as_if_each_case_had_its_own_flag():
 
 def test_the_gain_allows_for_a_final_policy_that_earns_more_than_those_of_the_folds():
     strata = cells_of([0, 1], count=400)
-    gain = intervals.paired_gain(strata, np.array([-400.0, 400]), 1.0, 0.0, drift=200).times(800)
+    gain = intervals.paired_gain(strata, np.array([-400.0, 400]), 1.0, 0.0, optimism=200).times(800)
     assert gain.value == 0 and gain.high > 200
 
 
 def test_a_gain_over_a_few_uneven_groups_holds_the_truth():
     experiment = honesty.Experiment(0, honesty.common, partial(sampling.grouped, 12), 600, honesty.MILD)
     worth, payoffs = experiment.truth(), PayoffMatrix.of(experiment.settings.payoff, ())
-    low, high = (Policy("threshold", "score", "high", each) for each in (0.25, 0.5))
+    low, high = (Threshold("score", "high", each) for each in (0.25, 0.5))
     held = []
     for cases in experiment.samples(1000):
         strata = stratify(Sample(cases), [each.reaches(cases).view(np.int8) for each in (low, high)])

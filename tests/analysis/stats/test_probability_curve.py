@@ -7,8 +7,8 @@ from benchmarks.simulated import COMMON, RARE, population
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.sample import Sample
-from reportgen.analysis.options import best_in_sample
 from reportgen.analysis.stats.probability_curve import fit_logistic, sigmoid
+from reportgen.analysis.tuning.candidates import best_in_sample
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.cases import Cases

@@ -5,7 +5,7 @@ import datetime
 import pandas as pd
 import pytest
 
-from reportgen.analysis.summary.timeline import Span
+from reportgen.analysis.core.calendar import Span
 from tests.weeks import last_week, summary, weeks
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import reportgen
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.inputs.load import load_cases
 from tests.scenarios import sigmoid
 
@@ -78,7 +78,7 @@ def assert_as_in_memory(report, table, within=1e-3, **settings):
         assert (own.threshold, own.recall) == (theirs.threshold, pytest.approx(theirs.recall, rel=1e-9))
     for own, theirs in zip(got.recall_targets, wanted.recall_targets, strict=True):
         assert own.share == pytest.approx(theirs.share, rel=1e-9)
-        at = Policy("threshold", got.model, completed.direction, own.threshold)
+        at = Threshold(got.model, completed.direction, own.threshold)
         assert own.threshold is None or at.flags(cases) @ weights / weights.sum() == pytest.approx(own.share)
     for fact in ("rows", "positives", "first_date", "last_date", "lowest_score", "highest_score"):
         assert getattr(got.data, fact) == getattr(wanted.data, fact), fact

@@ -10,7 +10,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import Threshold
 from reportgen.inputs import limits
 from reportgen.inputs.engines import aggregate, choose, pieces
 from reportgen.inputs.engines.printed import Printed
@@ -221,7 +221,7 @@ def test_a_missing_engine_is_named(table, saved, monkeypatch):
 
 
 def test_cases_without_an_outcome_are_kept_by_day(table, saved):
-    path, policy = saved(table), Policy("threshold", "score", "high", 0.123457)
+    path, policy = saved(table), Threshold("score", "high", 0.123457)
     settings = Settings.read(BASE | {"date": "at", "timezone": "Asia/Tokyo"})
 
     def flagged_by_day(cases, _):

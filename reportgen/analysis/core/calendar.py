@@ -1,0 +1,60 @@
+"""Calendar periods: days, weeks from Monday, months, quarters and years."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.cases import Ints
+from reportgen.settings.decision import Period
+from reportgen.settings.summary import Every
+
+EPOCH = datetime.date(1970, 1, 1)
+
+
+def period_numbers(dates: NDArray[np.datetime64], period: Period) -> Ints:
+    """Periods counted from 1970. Weeks start on Monday."""
+    if period in ("day", "week"):
+        days = dates.astype("datetime64[D]").astype(np.int64)
+        return days if period == "day" else (days + 3) // 7
+    months = dates.astype("datetime64[M]").astype(np.int64)
+    return np.asarray(months // {"month": 1, "quarter": 3, "year": 12}[period])
+
+
+@dataclass(frozen=True)
+class Span:
+    """One day, week (from Monday) or month, by its number since 1970."""
+
+    every: Every
+    number: int
+
+    @classmethod
+    def last_before(cls, day: datetime.date, every: Every) -> Self:
+        """The last period that was over when this day began."""
+        return cls(every, int(period_numbers(np.array([day], "datetime64[D]"), every)[0]) - 1)
+
+    def shifted(self, periods: int) -> "Span":
+        return Span(self.every, self.number + periods)
+
+    @property
+    def first_day(self) -> datetime.date:
+        if self.every == "month":
+            return datetime.date(1970 + self.number // 12, self.number % 12 + 1, 1)
+        return EPOCH + datetime.timedelta(self.number if self.every == "day" else 7 * self.number - 3)
+
+    @property
+    def last_day(self) -> datetime.date:
+        return self.shifted(1).first_day - datetime.timedelta(1)
+
+    @property
+    def days(self) -> int:
+        return (self.last_day - self.first_day).days + 1
+
+    @property
+    def key(self) -> str:
+        """As ISO 8601 writes it: 2026-12-28, 2026-W53 or 2026-12."""
+        year, week, _ = self.first_day.isocalendar()
+        day = self.first_day.isoformat()
+        return {"day": day, "week": f"{year}-W{week:02}", "month": day[:7]}[self.every]
