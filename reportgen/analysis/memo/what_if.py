@@ -79,7 +79,7 @@ def explore(analysis: MemoAnalysis) -> WhatIf:
 
 
 def _stakes(analysis: MemoAnalysis, multiples: tuple[float, ...]) -> tuple[Stake, ...]:
-    """The cost of each error or, where it has none, the value of being right instead."""
+    """The two payoff sliders. Each moves an error's cost or, if it has none, the value of being right."""
     payoff, cross_fit = analysis.settings.payoff, analysis.cross_fit
     if payoff is None:
         return ()
@@ -115,7 +115,10 @@ def _scaled(cell: Linear, times: float) -> Linear:
 def _capacities(
     analysis: MemoAnalysis, multiples: tuple[float, ...]
 ) -> tuple[tuple[Quota | None, ...], Quota | None]:
-    """The stops around the capacity, or else around the workload; and the one to start at."""
+    """The capacity slider's stops, and the one that it starts at.
+
+    They lie around the stated capacity or, without one, around the recommended workload.
+    """
     settings, results = analysis.settings, analysis.results
     stated, volume = settings.capacity, settings.volume
     option = results.options.get("recommended")
@@ -140,7 +143,7 @@ def _capacities(
 
 
 def _ratio(payoffs: PayoffMatrix) -> bytes:
-    """Only the ratio of the stakes bears on the choice."""
+    """A key that is the same for payoffs that differ only in scale, and so lead to the same advice."""
     return bytes((payoffs.stakes / abs(payoffs.stakes).max()).round(14).tobytes())
 
 

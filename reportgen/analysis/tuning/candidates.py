@@ -25,7 +25,9 @@ _IDLE_CAPACITY = 1 / 3
 
 @dataclass(frozen=True)
 class FoldChoices:
-    """A policy chosen on all cases, and what was flagged by fits that never saw the cases in question."""
+    """The policy that was chosen on all cases, and what each fold's own choice did on the cases it left
+    out.
+    """
 
     policy: Policy
     # The sums flagged among the cases that each fit held out. They are enough to choose between rivals.
@@ -35,7 +37,12 @@ class FoldChoices:
 
 
 class Candidates:
-    """Candidates in rising order of cutoff, from everyone to nobody, with what each fit expects of them."""
+    """Every cutoff that one model could be run at, in rising order from flagging everyone to nobody.
+
+    They are the bins' edges, the threshold in use, and cutoffs just inside each limit. ``sums`` holds what
+    each really flags, with the shape (candidates, 2, measures). ``expected`` holds what each fit's
+    probability curve expects it to flag, with a leading axis for the fits.
+    """
 
     def __init__(
         self, cross_fit: CrossFit, column: str, limits: Limits, in_use: Policy | None = None
@@ -76,7 +83,10 @@ class Candidates:
         self._tuned: dict[bytes, FoldChoices] = {}
 
     def _reached(self, by_bin: Floats, parts: Floats) -> Floats:
-        """Sums by fit and bin become sums by fit and candidate."""
+        """Turn sums per bin into sums at or above each candidate, for every fit.
+
+        ``parts`` says how much of each bin the candidates that are not edges flag.
+        """
         from_edges = by_bin[:, ::-1].cumsum(axis=1)[:, ::-1]
         extras = np.einsum("ebc,fbcm->fecm", parts, by_bin)
         return np.concatenate([from_edges, np.zeros_like(by_bin[:, :1]), extras], axis=1).take(self._order, 1)
@@ -115,7 +125,10 @@ class Candidates:
         return Blanket(portion)
 
     def tune(self, payoffs: PayoffMatrix) -> FoldChoices:
-        """Each fit takes its best allowed candidate. One that has none allowed follows that on all cases."""
+        """Let each fit choose the candidate that its curve expects to earn most within the limits.
+
+        A fold in which no candidate meets the constraints takes the choice that was made on all cases.
+        """
         best = self._best(self.expected, payoffs, self.allowed)
         chosen = np.where(self.allowed.any(axis=-1), best, best[0])
         key = chosen.tobytes()
@@ -141,7 +154,7 @@ class Candidates:
         return int(self._best(self.expected[0], payoffs, self.allowed[0] if allowed is None else allowed))
 
     def _best(self, expected: Floats, payoffs: PayoffMatrix, allowed: Bools) -> Any:
-        """Of equals it takes the shortest, then the least work."""
+        """The index of the best allowed candidate. Ties go to the shorter number, and then to less work."""
         headroom = payoffs.headroom(self._total)
         worth = payoffs.gain(expected) - _PRICE_OF_A_DIGIT * headroom * self._digits
         worth = np.where(allowed, worth, -np.inf)

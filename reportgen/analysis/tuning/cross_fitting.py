@@ -75,7 +75,10 @@ class Folds:
         return (np.bincount(self.stratum, flags * self.portion, len(self.strata)) / self.repeats).clip(0, 1)
 
     def elsewhere(self, held: Floats) -> Floats:
-        """For each fit, the total over the cases that it learns from, of a value of those that each holds."""
+        """From a total for each fit's held-out fold, the total over the other nine folds.
+
+        This lets a fold choose between rival policies without a look at its own cases.
+        """
         by_deal = held[1:].reshape(self.repeats, FOLDS)
         totals = by_deal.sum(axis=1, keepdims=True)
         return np.concatenate([totals.sum(axis=0) / self.repeats, (totals - by_deal).ravel()])
@@ -102,7 +105,11 @@ _EMPTY_BIN = 0.1
 
 @dataclass(frozen=True)
 class ModelFit:
-    """One score column, by fit and bin. Fit 0 learned from all cases."""
+    """One score column's probability curve, fitted once for each training set of ``Folds``.
+
+    ``chances`` has the shape (fits, bins). ``learned`` and ``expected`` have the shape (fits, bins, 2,
+    measures).
+    """
 
     bins: Bins
     # Each stratum's bin.
@@ -144,7 +151,10 @@ def unit_weights(strata: Strata) -> Floats:
 
 
 def _mean_measures(learned: Floats, unit: Floats) -> Floats:
-    """Each class's mean amounts near each bin, after a leading 1. More cases give a narrower window."""
+    """Each class's mean amounts around each bin, by kernel smoothing over the ranks.
+
+    The first measure is the weight, so its mean is 1. The kernel narrows as the cases grow in number.
+    """
     means = np.ones_like(learned)
     if learned.shape[-1] == 1:
         return means
@@ -159,6 +169,8 @@ def _mean_measures(learned: Floats, unit: Floats) -> Floats:
 
 
 class CrossFit:
+    """The strata, the folds and every model's fitted curves. All models share the same folds."""
+
     def __init__(self, sample: Sample, seed: int = 0) -> None:
         self.sample, self.seed = sample, seed
         binnings = [Bins.of(sample, column) for column in sample.cases.scores]

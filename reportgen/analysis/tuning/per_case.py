@@ -30,7 +30,7 @@ def amounts_follow_outcome(cross_fit: CrossFit) -> bool:
 
 
 class Ranking:
-    """Kinds of case in each fit's order of expected gain per case. One ranking serves any limits."""
+    """Types of case in falling order of expected gain, for each fit. One ranking serves any limits."""
 
     def __init__(self, gains: Floats, learned: Floats) -> None:
         self._gains, self._learned = gains, learned
@@ -43,13 +43,16 @@ class Ranking:
 
     @cached_property
     def _before(self) -> Floats:
-        """By fit and kind, the weight of the kinds that rank above it."""
+        """By fit and type, the weight of the types that rank above it."""
         before = np.empty(self._gains.shape)
         before[self._fits, self._order] = self._weight[self._order].cumsum(axis=1)
         return np.asarray(before - self._weight)
 
     def flags(self, limits: Limits) -> tuple[Floats, bool]:
-        """By fit, the portion to flag of each kind; and whether on all cases a bar can meet the limits."""
+        """How much of each type of case each fit flags, with the shape (fits, types).
+
+        The second value says whether a single bar on the expected gain can meet the limits on all cases.
+        """
         taken, possible = np.ones(self._gains.shape), True
         if limits.capacity is not None:
             headroom = limits.capacity * self._weight.sum()
@@ -81,29 +84,33 @@ class CaseTypes:
         self._sums = self.learned[0].sum(axis=1)
 
     def gains(self, payoffs: PayoffMatrix) -> Floats:
-        """The expected gain per case, by fit and kind."""
+        """The expected gain per case, by fit and type."""
         false_alarm, catch = payoffs.stakes @ (self._sums / self._sums[:, :1]).T
         return np.asarray(self._chances * catch + (1 - self._chances) * false_alarm)
 
     @property
     def expected(self) -> Floats:
-        """The sums that the curve expects of each kind."""
+        """The sums that the curve expects of each type."""
         return by_class(self._chances[0], self._sums)
 
 
 def flag_expected(expected: Floats, learned: Floats, payoffs: PayoffMatrix, limits: Limits) -> Floats:
-    """By fit, the portion to flag of each kind, from the sums expected by fit and kind."""
+    """How much of each type of case each fit flags, given the sums that it expects of each type."""
     return Ranking(payoffs.gain(expected) / expected[..., 0].sum(axis=-1), learned).flags(limits)[0]
 
 
 def can_vary_by_case(cross_fit: CrossFit) -> bool:
-    """Not where the amounts do not vary, or cannot be known in time."""
+    """Whether a per-case rule is possible: amounts must vary, and be known before the decision."""
     code = cross_fit.strata.amount_code
     return code is not None and bool(code.any()) and not amounts_follow_outcome(cross_fit)
 
 
 def amounts_bear_on_choice(cross_fit: CrossFit, payoff: Payoff, limits: Limits) -> bool:
-    """Not where both stakes grow in step and nothing limits the work: then one threshold is the best rule."""
+    """Whether a per-case rule could differ from one threshold.
+
+    It cannot if both errors cost a share of the same amount and nothing limits the work. With
+    ``fp=-amount`` and ``fn=-3*amount``, acting pays from a chance of 25% whatever the amount.
+    """
     payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
     if not payoffs.stakes[:, 1:].any():
         return False
@@ -126,7 +133,10 @@ class PerCaseTuner:
         self._by_gain: tuple[Payoff, ScoreTable] | None = None
 
     def tune(self, payoff: Payoff, limits: Limits, *, draft: bool = False) -> FoldChoices | None:
-        """None where no rule meets the limits. A ``draft`` has no bar, since finding that takes every row."""
+        """The per-case rule for this payoff, or None if no such rule meets the limits.
+
+        A ``draft`` leaves out the bar on the expected gain, since finding that takes a pass over the rows.
+        """
         cross_fit, case_types, folds = self._cross_fit, self.case_types, self._cross_fit.folds
         if self._last is None or self._last[0] != payoff:
             self._last = (
@@ -178,7 +188,7 @@ class Rung:
 
 
 def ladder(cross_fit: CrossFit, policy: PerCase) -> tuple[Rung, ...]:
-    """For round amounts, from common to large. Empty where the rule uses several amount columns."""
+    """The score that a case needs at a few round amounts. Empty if the rule uses several amount columns."""
     strata, payoff = cross_fit.strata, policy.payoff
     if len(payoff.columns) > 1:
         return ()

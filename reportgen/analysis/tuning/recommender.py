@@ -49,7 +49,10 @@ class Recommender:
     def recommend(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
     ) -> tuple[Tuning, Ruling] | None:
-        """None where no policy meets the constraints. A ``draft`` of a per-case rule has no bar."""
+        """Tune a policy for the payoff and rule on it. None if no policy meets the constraints.
+
+        ``columns`` limits the choice to some of the models. For ``draft``, see ``PerCaseTuner.tune``.
+        """
         tuning = self.tuner.tune(payoff, limits, columns, draft=draft)
         if tuning is None:
             return None
@@ -59,6 +62,10 @@ class Recommender:
         )
 
     def without_payoff(self, limits: Limits, columns: tuple[str, ...] = ()) -> Tuning | None:
-        """With no costs: the least work that reaches a recall, else the most catches in the limits."""
+        """The best policy when no costs are given.
+
+        Under ``min_recall`` alone, that is the least work that reaches it. Under any other limits it is the
+        one that catches the most.
+        """
         only_recall = limits == Limits(min_recall=limits.min_recall)
         return self.tuner.tune(Payoff(fp=-1) if only_recall else Payoff(tp=1, fp=-1e-6), limits, columns)

@@ -61,7 +61,10 @@ def vary(
     ranges: Ranges | None,
     limits: Limits,
 ) -> tuple[Driver, ...]:
-    """``pair`` is the policy that is kept, and the one that its gain is against."""
+    """Move each payoff and the base rate over its range, one at a time.
+
+    ``pair`` holds the policy that is kept throughout, and the reference that its gain is against.
+    """
     world = _World(tuner, column, pair, payoff, limits)
     given = ranges or Ranges()
     drivers = []
@@ -99,7 +102,7 @@ class _World:
         )
 
     def _at(self, name: str, value: float) -> tuple[PayoffMatrix, Floats]:
-        """The prices, and how many times as common each class is."""
+        """The payoffs with one figure at this value, and the factor on each class's share of the cases."""
         if name == "base_rate":
             return self.payoffs, np.array([(1 - value) / (1 - self.base_rate), value / self.base_rate])
         matrix = self.payoffs.matrix.copy()
@@ -178,6 +181,7 @@ class NearBest:
 
 
 def near_best(tuner: Tuner, policy: Policy, payoffs: PayoffMatrix, limits: Limits) -> NearBest | None:
+    """The range of thresholds around this one that the curve expects to earn nearly as much."""
     if not isinstance(policy, Threshold):
         return None
     candidates = tuner.candidates(policy.column, limits)

@@ -79,7 +79,7 @@ class Tuner:
         share: float,
         judged: Policy | None = None,
     ) -> Alternatives:
-        """What a policy on ``column`` that flags this ``share`` of the cases is set against."""
+        """The policies to compare with one on ``column`` that flags this ``share`` of the cases."""
         sample = self.cross_fit.sample
         # Any ranking that flags everyone or nobody is the same policy, so it is given the capacity instead.
         workload = share if SLACK < share < 1 - SLACK else limits.capacity
@@ -117,7 +117,10 @@ class Tuner:
     def tune(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
     ) -> Tuning | None:
-        """None where no model can meet the constraints. A ``draft`` of a per-case rule has no bar."""
+        """Choose the model, the kind of rule and its threshold. None if no model meets the constraints.
+
+        Each fold repeats the whole choice, so the cross-fitted results pay for the luck in it.
+        """
         cross_fit = self.cross_fit
         payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
         thresholds, per_case, models = {}, {}, {}
@@ -145,7 +148,11 @@ class Tuner:
     def _pick(
         self, rivals: list[FoldChoices], payoffs: PayoffMatrix, handicaps: list[float]
     ) -> tuple[int, FoldChoices]:
-        """The rival that earns most out of sample. Each fold gets the one that earned most on the others."""
+        """Choose the rival that earns most out of sample, less its handicap.
+
+        Each fold is given the rival that earned most on the other folds, so this choice is cross-fitted
+        too.
+        """
         if len(rivals) == 1:
             return 0, rivals[0]
         folds = self.cross_fit.folds
@@ -166,6 +173,7 @@ class Tuner:
         )
 
     def _trial(self, tuned: FoldChoices, limits: Limits, payoffs: PayoffMatrix) -> Trial:
+        """Gather the folds' held-out results into one trial of the final policy."""
         folds, policy = self.cross_fit.folds, tuned.policy
         if isinstance(policy, Blanket):
             return self.fixed(policy)

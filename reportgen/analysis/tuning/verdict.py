@@ -55,7 +55,10 @@ _LIKELY = 0.8
 
 @dataclass(frozen=True)
 class Ruling:
-    """The gain's interval is the slow part, so it is worked out only when something depends on it."""
+    """The advice, and the reason for it.
+
+    The what-if panel makes hundreds of these, so the gain's interval is worked out only when it is needed.
+    """
 
     tuner: Tuner
     payoffs: PayoffMatrix
@@ -96,7 +99,9 @@ class Ruling:
 
     @cached_property
     def recommended(self) -> Trial:
-        """The subject, unless staying put is allowed and a change promises nothing, or next to nothing."""
+        """The policy to advise. That is the subject, unless the reference is allowed and a change from it
+        promises next to nothing.
+        """
         if self.outright is not None or not self.allowed:
             return self.subject
         cross_fit = self.tuner.cross_fit
@@ -114,7 +119,7 @@ class Ruling:
 
 
 def ranks_above_chance(metrics: Metrics, models: int = 1) -> bool:
-    """The best of several models must clear a higher bar."""
+    """Whether the AUC is clearly above one half, with a Bonferroni correction for several models."""
     return metrics.above_chance > critical_value(1 - 0.05 / models)
 
 
@@ -133,6 +138,7 @@ def ranking_doubt(tuner: Tuner, metrics: Metrics) -> Reason | None:
 
 
 def _curve_leads(cross_fit: CrossFit, best: Trial, rival: Trial, payoffs: PayoffMatrix) -> bool:
+    """Whether the probability curve expects the first policy to earn more, whatever the folds showed."""
     policy, other = best.policy, rival.policy
     if not (
         isinstance(policy, Threshold) and isinstance(other, Cut) and other.column in (None, policy.column)
@@ -146,7 +152,7 @@ def _curve_leads(cross_fit: CrossFit, best: Trial, rival: Trial, payoffs: Payoff
 def rule_on(
     tuner: Tuner, tuning: Tuning, payoffs: PayoffMatrix, limits: Limits, doubt: Reason | None
 ) -> Ruling:
-    """``doubt`` is ``ranking_doubt`` of the tuned model."""
+    """Decide what to advise, given the tuned policy. ``doubt`` is the model's ``ranking_doubt``."""
     course = best_without_model(limits, payoffs, tuner.cross_fit.total)
     no_model = None if course is None else tuner.fixed(course)
     # A rule can earn from amounts alone, or from scores that rank well only at the top.
@@ -174,6 +180,7 @@ def _ruling_for(
 def _doubting_ranking(
     tuner: Tuner, tuning: Tuning, no_model: Trial | None, payoffs: PayoffMatrix, limits: Limits, doubt: Reason
 ) -> Ruling:
+    """The ruling when the model may be no better than chance: use none, or stay with today's policy."""
     if no_model is None:
         return _ruling_for(tuning.best, "too_little", tuner, tuning.column, payoffs, limits)
     ruling = _ruling_for(no_model, doubt, tuner, tuning.column, payoffs, limits)
@@ -189,6 +196,7 @@ def _doubting_ranking(
 def _trusting_ranking(
     tuner: Tuner, tuning: Tuning, no_model: Trial | None, payoffs: PayoffMatrix, limits: Limits
 ) -> Ruling:
+    """The ruling when the model does rank: the tuned policy, unless it adds nothing."""
     cross_fit, best = tuner.cross_fit, tuning.best
     ruling = _ruling_for(best, None, tuner, tuning.column, payoffs, limits)
     policy = tuner.in_use or cross_fit.sample.default_policy(tuning.column)

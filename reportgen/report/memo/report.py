@@ -18,7 +18,7 @@ from reportgen.report.arguments import read_arguments
 from reportgen.report.base import BaseReport
 from reportgen.report.exact import analyse_memo
 from reportgen.report.memo.results_json import memo_json
-from reportgen.sections.assumptions import notices
+from reportgen.sections.data import notices
 from reportgen.sections.memo.document import compose_memo
 from reportgen.sections.memo.headline import headline
 from reportgen.sections.memo.options_table import key_figures
@@ -64,7 +64,10 @@ class Report(BaseReport):
     @property
     def notices(self) -> tuple[str, ...]:
         """The choices made while reading, the rows left out, and what is odd about the scores."""
-        return (*notices(self.results, self._wording), *unused_notices(self.settings, "memo"))
+        return (
+            *notices(self.results.data.origin, self.results.oddities, self._wording),
+            *unused_notices(self.settings, "memo"),
+        )
 
     @property
     def verdict(self) -> Verdict | None:

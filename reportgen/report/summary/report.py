@@ -17,7 +17,7 @@ from reportgen.report.base import BaseReport
 from reportgen.report.sources import Source
 from reportgen.report.summary.figures import analyse_summary
 from reportgen.report.summary.results_json import summary_json
-from reportgen.sections.assumptions import rows_left_out
+from reportgen.sections.data import rows_left_out
 from reportgen.sections.summary.document import compose_summary
 from reportgen.sections.summary.finding import TONES, subject
 from reportgen.sections.summary.wording import SummaryWording

@@ -31,7 +31,7 @@ from reportgen.report.verify.pages import read_back
 from reportgen.report.verify.releases import Comparison, rebuilt_as_stored
 from reportgen.report.verify.reprint import faults_beside_reprint
 from reportgen.report.verify.script import Script
-from reportgen.sections.approval.provenance import PROVES
+from reportgen.sections.approval.about import PROVES
 from reportgen.settings import Settings
 from reportgen.settings.engines import EngineSettings
 

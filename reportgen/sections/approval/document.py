@@ -5,13 +5,12 @@ from typing import Any
 
 from reportgen.analysis.approval.results import ApprovalResults, Provenance
 from reportgen.document.blocks import Document, Section
-from reportgen.sections.approval.about import about, model_name
+from reportgen.sections.approval.about import about, model_name, provenance
 from reportgen.sections.approval.calibration import calibration, decision_curve
 from reportgen.sections.approval.discrimination import challengers, deciles, discrimination, distributions
 from reportgen.sections.approval.opening import further_findings, headline, opening
 from reportgen.sections.approval.out_of_time import out_of_time
 from reportgen.sections.approval.policy import policy, sensitivity
-from reportgen.sections.approval.provenance import provenance
 from reportgen.sections.approval.segments import adverse_impact, segments
 from reportgen.sections.wording import Wording
 

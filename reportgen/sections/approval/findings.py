@@ -12,7 +12,7 @@ from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, grouped, weakest
 from reportgen.sections.approval.out_of_time import has_drifted
 from reportgen.sections.approval.phrases import option_noun
-from reportgen.sections.assumptions import how_read, rows_left_out, warnings
+from reportgen.sections.data import how_read, rows_left_out, warnings
 from reportgen.sections.segments import gap_clause
 from reportgen.sections.wording import Wording, series
 

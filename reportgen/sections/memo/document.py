@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Document, Heading, Section
-from reportgen.sections.appendix import appendix
-from reportgen.sections.assumptions import rests_on, warnings
+from reportgen.sections.data import warnings
 from reportgen.sections.memo.amounts import amounts
+from reportgen.sections.memo.appendix import appendix
+from reportgen.sections.memo.assumptions import rests_on
 from reportgen.sections.memo.capacity import audit_table, audits_lead, capacity
 from reportgen.sections.memo.comparisons import baseline, models
 from reportgen.sections.memo.curves import recall_chart

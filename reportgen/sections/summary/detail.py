@@ -11,7 +11,7 @@ from reportgen.document.blocks import Block, Bullets, Paragraph, Section, Strong
 from reportgen.document.charts import Axis, Bars, Chart, Line, Panel
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
-from reportgen.sections.assumptions import rows_left_out
+from reportgen.sections.data import rows_left_out
 from reportgen.sections.segments import segments_of
 from reportgen.sections.summary.alerts import gate_figure, gate_subject, is_past
 from reportgen.sections.summary.figures import policy_sentence

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import Block, Document, Paragraph, Section
-from reportgen.sections.assumptions import how_read
+from reportgen.sections.data import how_read
 from reportgen.sections.summary import detail
 from reportgen.sections.summary.figures import caveats, key_figures, policy_sentence
 from reportgen.sections.summary.finding import headline, lead

@@ -1,63 +1,18 @@
-"""What page one's decision rests on, and what is odd about the data."""
+"""What page one's decision rests on."""
 
 from reportgen.analysis.core.policy import Blanket
 from reportgen.analysis.gates import judge
-from reportgen.analysis.guards import Oddity
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.cases import Origin
-from reportgen.document.blocks import Block, Bullets, Heading, Paragraph, Strong
+from reportgen.document.blocks import Block, Bullets, Heading
 from reportgen.sections import policies
+from reportgen.sections.data import how_read
 from reportgen.sections.sensitivity import firmness
-from reportgen.sections.wording import Wording, capital, series
+from reportgen.sections.wording import Wording, capital
 
 # A result is called fragile when this few cases could undo it, or earn half of it.
 _FEW_CASES, _FEW_AMOUNTS = 10, 20
 # An interval is worth a sentence when its ends are this far apart: as a ratio, and as a difference.
 _LOOSE_WORKLOAD, _LOOSE_HIT_RATE = 1.5, 0.2
-_ODDITIES: dict[Oddity, tuple[str, str]] = {
-    "constant": ("Every score is the same.", "The model ranks nothing; check that this is the right column."),
-    "two_values": (
-        "The scores take only two values.",
-        "They look like yes or no answers. Ask for probabilities, so that the likeliest cases can go first.",
-    ),
-    "near_perfect": (
-        "The model is nearly perfect, which is rare.",
-        "Check that the score does not leak the outcome, and that it was not trained on this data.",
-    ),
-    "never_below_half": (
-        "No score is below 0.5.",
-        "Check that the column is the chance of a positive, and not the confidence in the predicted class.",
-    ),
-}
-
-
-def warnings(oddities: tuple[Oddity, ...]) -> tuple[Block, ...]:
-    return tuple(
-        Paragraph((Strong(_ODDITIES[each][0]), " ", _ODDITIES[each][1]), "warning") for each in oddities
-    )
-
-
-def rows_left_out(origin: Origin, w: Wording) -> str | None:
-    reasons = [f"{w.counted(rows, 'row')} that {why}" for why, rows in origin.excluded.items() if rows]
-    return f"Left out: {series(reasons)}." if reasons else None
-
-
-def how_read(origin: Origin, w: Wording) -> str | None:
-    """What the reader must know of the data before using a threshold on it."""
-    settings, positive = w.settings, policies.quoted(origin.positive)
-    score = None
-    if settings.predicted is not None:
-        score = (
-            f"The score is the chance of {positive}: {policies.quoted(settings.score[0])} where "
-            f"{policies.quoted(settings.predicted)} is {positive}, and 1 minus it elsewhere."
-        )
-    return " ".join(filter(None, (score, rows_left_out(origin, w)))) or None
-
-
-def notices(r: MemoResults, w: Wording) -> tuple[str, ...]:
-    """What the terminal says beside the decision."""
-    odd = (" ".join(_ODDITIES[each]) for each in r.oddities)
-    return tuple(filter(None, (*r.data.origin.notes, rows_left_out(r.data.origin, w), *odd)))
 
 
 def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:

@@ -1,11 +1,9 @@
 """The data and the method, briefly, for the reader who checks."""
 
-from reportgen.analysis.facts import DataFacts
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.metrics import Metrics
-from reportgen.cases import Origin
 from reportgen.document.blocks import Paragraph, Section, Table
-from reportgen.sections.assumptions import rows_left_out
+from reportgen.sections.data import data_rows
 from reportgen.sections.wording import Wording
 from reportgen.version import __version__
 
@@ -23,40 +21,6 @@ def appendix(r: MemoResults, w: Wording) -> Section:
     ]
     blocks = (Table("data", (), tuple(rows), text_columns=2), Paragraph(_method(r, w), "note"))
     return Section("appendix", "Appendix: data and method", blocks)
-
-
-def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]:
-    numbers, origin, settings = w.numbers, data.origin, w.settings
-    source = w.counted(data.rows) + ("" if origin.name == Origin().name else f" in {origin.name}")
-    if data.first_date is not None and data.last_date is not None:
-        source += f", from {numbers.date(data.first_date)} to {numbers.date(data.last_date)}"
-    name = column if settings.predicted is None else f"{column} as the chance of “{origin.positive}”"
-    scores = f"{name}, from {numbers.number(data.lowest_score)} to {numbers.number(data.highest_score)}"
-    kind = "read as probabilities" if data.is_probability else "not probabilities"
-    rows = [
-        ("Data", " ".join(filter(None, (f"{source}.", rows_left_out(data.origin, w), *origin.notes)))),
-        (
-            "Outcome",
-            f"{origin.label}: “{origin.positive}” is positive ({w.counted(data.positives)}), and "
-            f"“{origin.negative}” is negative.",
-        ),
-        ("Score", f"{scores}, {kind}. {settings.direction_of(column).capitalize()} means positive."),
-    ]
-    sampling = []
-    if settings.weight:
-        sampling.append(
-            f"Weighted by {settings.weight}; the positives tell as much as "
-            f"{numbers.count(data.effective_positives)} unweighted ones."
-        )
-    if settings.count:
-        sampling.append(f"Each row stands for the number in {settings.count}.")
-    if settings.base_rate is not None:
-        sampling.append(f"Reweighted to a base rate of {numbers.percent(settings.base_rate)}.")
-    if data.groups is not None:
-        sampling.append(
-            f"Folds and intervals keep the {numbers.count(data.groups)} values of {settings.group} whole."
-        )
-    return [*rows, *([("Sampling", " ".join(sampling))] if sampling else [])]
 
 
 def _quality(metrics: Metrics, w: Wording) -> str:
