@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.analysis.core.policy import Policy, TodaysProcess
 from reportgen.errors import InputError
-from reportgen.report.memo.results_json import SCHEMA
+from reportgen.report.plain import SCHEMA
 
 RESULTS_FILE = "results.json"
 LARGEST_FILE = 50_000_000

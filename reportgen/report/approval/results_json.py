@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reportgen.analysis.approval.results import ApprovalResults, Provenance
-from reportgen.report.memo.results_json import SCHEMA, data_json, segments_json
-from reportgen.report.plain import plain
+from reportgen.report.plain import SCHEMA, plain, segments_json
 
 
 def approval_json(
@@ -39,7 +38,7 @@ def approval_json(
         "passed": None if r.status is None else r.status == "pass",
         "gates": r.gates,
         "findings": findings,
-        "data": data_json(r.data),
+        "data": r.data,
         "model": r.model,
         "oddities": r.oddities,
         "policy": judgement and judgement.policy,
@@ -64,8 +63,7 @@ def approval_json(
         "net_benefit": r.net_benefit,
         "challengers": r.challengers,
         "sensitivity": {driver.name: driver for driver in judgement.sensitivity} if judgement else {},
-        "earlier": earlier
-        and {"data": data_json(earlier.data), "auc": earlier.auc, "effect": earlier.effect},
+        "earlier": earlier and {"data": earlier.data, "auc": earlier.auc, "effect": earlier.effect},
         "drift": earlier and earlier.drift,
         "segments": segments,
         "segment_differences": {column: each.differences for column, each in r.segments.items()},

@@ -2,36 +2,15 @@
 
 from typing import Any
 
-from reportgen.analysis.facts import DataFacts
+from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.analysis.segments import Breakdown
 from reportgen.analysis.stats.metrics import Metrics
-from reportgen.cases import Origin
-from reportgen.report.plain import plain
+from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
-from reportgen.settings.locations import portable
 from reportgen.version import __version__
 
-SCHEMA = 1
 
-
-def stored_settings(settings: Settings) -> dict[str, Any]:
-    """What the figures depend on. Mail addresses and servers are no part of a result."""
-    return portable(settings, exclude={"email"}, exclude_defaults=True)
-
-
-def origin_json(origin: Origin) -> dict[str, Any]:
-    read = {name: plain(getattr(origin, name)) for name in ("name", "label", "positive", "negative", "notes")}
-    return {**read, "excluded": sum(origin.excluded.values()), "excluded_by_reason": dict(origin.excluded)}
-
-
-def data_json(data: DataFacts) -> dict[str, Any]:
-    facts: dict[str, Any] = plain(data)
-    del facts["origin"]
-    return facts | origin_json(data.origin)
-
-
-def metrics_json(metrics: Metrics) -> dict[str, Any]:
+def _metrics(metrics: Metrics) -> dict[str, Any]:
     return {
         "auc": metrics.auc.value,
         "auc_low": metrics.auc.low,
@@ -41,10 +20,6 @@ def metrics_json(metrics: Metrics) -> dict[str, Any]:
     }
 
 
-def segments_json(breakdowns: dict[str, Breakdown]) -> dict[str, Any]:
-    return {column: plain(each.segments) for column, each in breakdowns.items()}
-
-
 def _effect(r: MemoResults) -> dict[str, Any]:
     option = r.options[r.focus]
     seen = option.unweighted or option.counts
@@ -52,19 +27,38 @@ def _effect(r: MemoResults) -> dict[str, Any]:
     return {**plain(r.effect), "lift": option.counts.lift, **rows}
 
 
+def _decision(decision: Decision, r: MemoResults) -> dict[str, Any]:
+    return {
+        "reason": decision.reason,
+        "rival": decision.rival,
+        "lead": decision.lead,
+        "gain_over_default": decision.gain_over_default,
+        "near_best": decision.near_best,
+        "cases_to_erase_gain": decision.cases_to_erase_gain,
+        "cases_to_erase_lead": decision.cases_to_erase_lead,
+        "cases_for_half": decision.cases_for_half,
+        "cases_needed": decision.cases_needed,
+        "more_capacity": decision.more_capacity,
+        "constraint_cost": decision.constraint_cost,
+        "per_case_gain": decision.per_case_gain,
+        "ladder": decision.ladder,
+        "recall": r.effect.recall,
+        "precision": r.effect.precision,
+        "idle_capacity_worth": r.idle_capacity_worth,
+    }
+
+
 def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, Any]:
-    decision = plain(r.decision)
-    gain = None
-    if decision is not None:
-        decision |= {"recall": plain(r.effect.recall), "precision": plain(r.effect.precision)}
-        gain = {"against": decision.pop("against"), "of": decision.pop("subject"), **decision.pop("gain")}
-        decision["idle_capacity_worth"] = r.idle_capacity_worth
-    models: dict[str, Any] = {r.model: {"policies": r.options, "metrics": metrics_json(r.metrics)}}
+    decision = gain = None
+    if r.decision is not None:
+        decision = _decision(r.decision, r)
+        gain = {"against": r.decision.against, "of": r.decision.subject, **plain(r.decision.gain)}
+    models: dict[str, Any] = {r.model: {"policies": r.options, "metrics": _metrics(r.metrics)}}
     if r.contest is not None:
         models = {
             column: {
                 "policies": model.options,
-                "metrics": metrics_json(model.metrics),
+                "metrics": _metrics(model.metrics),
                 "performance": model.performance,
                 "behind_best": model.deficit,
                 "best_at_equal_capacity": model.equal_capacity,
@@ -83,7 +77,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "version": __version__,
         "date": settings.dated(),
         "headline": headline,
-        "data": data_json(r.data),
+        "data": r.data,
         "verdict": r.verdict,
         "doubt": r.doubt,
         "oddities": r.oddities,
@@ -99,7 +93,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
             plain(each) | {"work_saved_on_baseline": saved}
             for each, saved in zip(r.recall_targets, r.work_saved_on_baseline, strict=True)
         ],
-        "metrics": metrics_json(r.metrics),
+        "metrics": _metrics(r.metrics),
         "calibration": r.calibration,
         "trades": r.trades,
         "sensitivity": {driver.name: driver for driver in r.sensitivity},

@@ -4,20 +4,22 @@ from typing import Any
 
 from reportgen.analysis.summary.figures import Period
 from reportgen.analysis.summary.results import SummaryResults
-from reportgen.report.memo.results_json import SCHEMA, origin_json, segments_json, stored_settings
-from reportgen.report.plain import plain
+from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
 from reportgen.version import __version__
 
 
 def _period(period: Period) -> dict[str, Any]:
-    span, workload = period.span, plain(period.workload)
-    del workload["clump"]
+    span, workload = period.span, period.workload
     return {
         "period": span.key,
         "first_day": span.first_day,
         "last_day": span.last_day,
-        **workload,
+        "cases": workload.cases,
+        "flagged": workload.flagged,
+        "flagged_share": workload.flagged_share,
+        "capacity": workload.capacity,
+        "mean_score": workload.mean_score,
         "outcomes": period.outcomes,
         "coverage": period.coverage,
         "findings": period.findings,
@@ -39,7 +41,7 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "as_of": r.as_of,
         "status": r.status,
         "subject": subject,
-        "data": {**origin_json(r.origin), "last_day": r.data_ends},
+        "data": {**plain(r.origin), "last_day": r.data_ends},
         "policy": r.policy,
         "against": r.against,
         "gain": _gain(r),
