@@ -12,8 +12,8 @@ from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import Metrics, cautious_auc, measure
 
-Status = Literal["pass", "fail", "lacks_evidence"]
-_WORST_FIRST: tuple[Status, ...] = ("fail", "lacks_evidence", "pass")
+GateStatus = Literal["pass", "fail", "lacks_evidence"]
+_WORST_FIRST: tuple[GateStatus, ...] = ("fail", "lacks_evidence", "pass")
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class GateResult:
     limit: float
     # None where the figure is not defined on this data.
     estimate: Estimate | None
-    status: Status
+    status: GateStatus
     # The column and the value, for a floor that holds for every segment.
     segment: tuple[str, str] | None = None
 
@@ -49,7 +49,7 @@ def judge(
     name: str, limit: float, estimate: Estimate | None, segment: tuple[str, str] | None = None
 ) -> GateResult:
     """Pass if the interval lies at the limit or on its right side, fail if wholly on the wrong side."""
-    status: Status = "lacks_evidence"
+    status: GateStatus = "lacks_evidence"
     if estimate is not None:
         side = 1 if name.startswith("min_") else -1
         turned = estimate.times(side)
@@ -139,6 +139,6 @@ def judge_all(
     )
 
 
-def overall(results: Iterable[GateResult]) -> Status | None:
+def overall(results: Iterable[GateResult]) -> GateStatus | None:
     """The worst status; None with no gates, since then nothing has passed."""
     return min((each.status for each in results), key=_WORST_FIRST.index, default=None)

@@ -35,7 +35,7 @@ def most_valuable_first(scores: Floats, gains: Floats | None) -> Ints:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ScoreScale:
     """The scores that a policy was chosen on, and the share of them that it flagged."""
 
     lowest: float

@@ -36,7 +36,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Difference:
+class SegmentGap:
     segment: str
     measure: str
     value: float
@@ -48,7 +48,7 @@ class Breakdown:
     segments: dict[str, Segment]
     # How many values were too small to list, and the name that they go under.
     pooled_values: int
-    differences: tuple[Difference, ...]
+    differences: tuple[SegmentGap, ...]
 
 
 def pool_tiny(sample: Sample, column: str) -> tuple[Categories, int]:
@@ -109,7 +109,7 @@ def break_down(
         for figure, interval in (("recall", intervals.recall), ("precision", intervals.precision)):
             # With two segments, one differs exactly when the other does.
             if (size > 2 or index) and (apart := _apart(strata, flags, inside, interval, level)):
-                differences.append(Difference(name, figure, *apart))
+                differences.append(SegmentGap(name, figure, *apart))
     differences.sort(key=lambda each: -steady(abs(each.value - each.elsewhere)))
     return Breakdown(segments, pooled, tuple(differences))
 

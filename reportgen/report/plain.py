@@ -31,7 +31,7 @@ from reportgen.analysis.memo.head_to_head import Baseline, HeadToHead
 from reportgen.analysis.memo.models import Deficit, Stretch
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
-from reportgen.analysis.segments import Breakdown, Difference, Segment
+from reportgen.analysis.segments import Breakdown, Segment, SegmentGap
 from reportgen.analysis.stats.drift import Drift, Spread
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.alerts import Check
@@ -218,8 +218,8 @@ def _segment(segment: Segment) -> Fields:
     }
 
 
-@_writes(Difference)
-def _difference(difference: Difference) -> Fields:
+@_writes(SegmentGap)
+def _difference(difference: SegmentGap) -> Fields:
     return {
         "segment": difference.segment,
         "measure": difference.measure,

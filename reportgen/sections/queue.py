@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.core.score_table import SLACK
-from reportgen.analysis.queue import Scale
+from reportgen.analysis.queue import ScoreScale
 from reportgen.cases import Floats
 from reportgen.errors import listing
 from reportgen.sections import policies
@@ -52,7 +52,12 @@ def _whole(w: Wording, cases: float) -> str:
 
 
 def notices(
-    w: Wording, policy: Policy, tally: Tally, scale: Scale, caution: Caution | None, absent: Sequence[str]
+    w: Wording,
+    policy: Policy,
+    tally: Tally,
+    scale: ScoreScale,
+    caution: Caution | None,
+    absent: Sequence[str],
 ) -> Iterator[str]:
     if caution is not None:
         yield _CAUTIONS[caution]
@@ -89,7 +94,7 @@ def _over_capacity(w: Wording, tally: Tally) -> Iterator[str]:
     )
 
 
-def other_scale(w: Wording, column: str, scores: Floats, scale: Scale) -> str:
+def other_scale(w: Wording, column: str, scores: Floats, scale: ScoreScale) -> str:
     number = w.numbers.number
     low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
     return (

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
-from reportgen.analysis.segments import POOLED, Breakdown, Difference
+from reportgen.analysis.segments import POOLED, Breakdown, SegmentGap
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.sections import policies
@@ -37,7 +37,7 @@ def segments_of(
     return Section("segments", headings[0], tuple(blocks)) if headings else None
 
 
-def gap_clause(gap: Difference, w: Wording) -> str:
+def gap_clause(gap: SegmentGap, w: Wording) -> str:
     value, elsewhere = map(w.numbers.percent, (gap.value, gap.elsewhere))
     measure, segment = _MEASURES[gap.measure], policies.quoted(gap.segment)
     return f"{measure} is {value} for {segment}, against {elsewhere} elsewhere"

@@ -145,6 +145,12 @@ class Wording(Vocabulary):
             else f"loses {self.estimated(per_case.times(-1))}"
         )
 
+    def difference(self, per_case: float) -> str:
+        """As "saves $4,000 a month", or "gives up" the same."""
+        return (
+            f"{self.save}s {self.worth(per_case)}" if per_case >= 0 else f"gives up {self.worth(-per_case)}"
+        )
+
     def with_interval(self, estimate: Estimate | None, wording: Callable[[float], str] | None = None) -> str:
         """For a table: "48% (45% to 51%)"."""
         word = wording or self.numbers.percent

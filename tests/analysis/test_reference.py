@@ -215,3 +215,12 @@ def test_under_a_base_rate_no_false_alarm_among_a_few_rows_is_no_proof_of_a_high
     hits = len(flagged) / frame.label.sum() * 0.0017
     one_false_alarm = 0.9983 / (1 - frame.label).sum()
     assert effect["precision"]["low"] < hits / (hits + one_false_alarm) < 0.5
+
+
+def test_an_approval_gives_the_default_and_no_model_on_page_one():
+    report = reportgen.approval(CASES, **NAMES, baseline="rule", currency="USD", approval={"threshold": 0.05})
+    over_default = report.to_dict()["policies"]["proposed"]["over_default"]["value"]
+    assert over_default == pytest.approx(earned(CASES.score >= 0.05) - earned(CASES.score >= 0.5))
+    effect = dict(page_one(report, Table)[0].rows)["Effect"]
+    assert "Against the default threshold of 0.5, it saves $" in effect
+    assert "Against acting on all, it saves $" in effect

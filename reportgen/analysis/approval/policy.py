@@ -93,8 +93,9 @@ class Judgement:
     rival: str | None = None
     lead: Estimate | None = None
     sensitivity: tuple[Driver, ...] = ()
-    # The gain over today's process, where ``gain`` is against something else.
+    # The gains over today's process and over 0.5, where ``gain`` is against something else.
     over_baseline: Estimate | None = None
+    over_default: Estimate | None = None
 
     @property
     def proposed(self) -> Evaluation:
@@ -131,9 +132,11 @@ def judge_policy(
         return Judgement(options)
     lead = proposed.gain_over(others[found.no_model], payoffs) if found.no_model else None
     drivers = vary(tuner, column, (proposed, others[against]), payoff, settings.ranges, limits)
-    process = others.get("baseline") if against != "baseline" else None
-    over_baseline = proposed.gain_over(process, payoffs) if process else None
-    return Judgement(options, against, found.no_model, lead, drivers, over_baseline)
+    over_baseline, over_default = (
+        proposed.gain_over(others[key], payoffs) if key in others and key != against else None
+        for key in ("baseline", "default")
+    )
+    return Judgement(options, against, found.no_model, lead, drivers, over_baseline, over_default)
 
 
 def earlier_effect(tuner: Tuner, trial: Trial, settings: Settings) -> Effect | None:

@@ -35,7 +35,7 @@ from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts, describe
-from reportgen.analysis.gates import Evidence, GateResult, Status, judge_all, overall
+from reportgen.analysis.gates import Evidence, GateResult, GateStatus, judge_all, overall
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.drift import Drift, drift
 from reportgen.analysis.stats.estimate import Estimate
@@ -100,7 +100,7 @@ class ApprovalResults:
     gates: tuple[GateResult, ...]
 
     @property
-    def status(self) -> Status | None:
+    def status(self) -> GateStatus | None:
         return overall(self.gates)
 
 

@@ -35,7 +35,7 @@ class Stake:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class WhatIfPoint:
     payoff: Payoff | None
     capacity: Quota | None
     # None where no policy meets the constraints. A per-case rule may lack its bar.
@@ -53,9 +53,9 @@ class WhatIf:
     stakes: tuple[Stake, ...]
     capacities: tuple[Quota | None, ...]
     # One for each combination of stops, with the capacity changing fastest.
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[WhatIfPoint, ...]
     # The one at the memo's own settings.
-    start: Outcome
+    start: WhatIfPoint
 
 
 def explore(analysis: MemoAnalysis) -> WhatIf:
@@ -163,7 +163,7 @@ class _Explorer:
         if analysis.payoffs is not None:
             self._by_ratio[_ratio(analysis.payoffs), analysis.limits] = analysis.ruling
 
-    def at(self, payoff: Payoff | None) -> list[Outcome]:
+    def at(self, payoff: Payoff | None) -> list[WhatIfPoint]:
         """One for each capacity."""
         if payoff is None:
             return [self._without_payoff(*each) for each in zip(self._capacities, self._limits, strict=True)]
@@ -174,12 +174,14 @@ class _Explorer:
                 self._by_ratio[ratio, limits] = self._recommend(payoff, limits)
             ruling = self._by_ratio[ratio, limits]
             if ruling is None:
-                outcomes.append(Outcome(payoff, capacity, None))
+                outcomes.append(WhatIfPoint(payoff, capacity, None))
                 continue
             trial = ruling.recommended
             loss = self._loss(trial, payoffs) if fits else None
             counts = Counts.of(trial.sums, self._total, payoffs)
-            outcomes.append(Outcome(payoff, capacity, trial.policy, counts, trial is ruling.reference, loss))
+            outcomes.append(
+                WhatIfPoint(payoff, capacity, trial.policy, counts, trial is ruling.reference, loss)
+            )
         return outcomes
 
     def _loss(self, trial: Trial, payoffs: PayoffMatrix) -> float:
@@ -193,11 +195,11 @@ class _Explorer:
         found = self._analysis.recommender.recommend(payoff, limits, draft=self._drafts)
         return found[1] if found else None
 
-    def _without_payoff(self, capacity: Quota | None, limits: Limits) -> Outcome:
+    def _without_payoff(self, capacity: Quota | None, limits: Limits) -> WhatIfPoint:
         tuning = self._analysis.recommender.without_payoff(limits)
         if tuning is None:
-            return Outcome(None, capacity, None)
+            return WhatIfPoint(None, capacity, None)
         policy = tuning.best.policy
-        return Outcome(
+        return WhatIfPoint(
             None, capacity, policy, Counts.of(self._analysis.tuner.fixed(policy).sums, self._total)
         )

@@ -10,11 +10,11 @@ import numpy as np
 from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import steady
 from reportgen.analysis.stats.probability_curve import logit
-from reportgen.analysis.summary.figures import Findings, Period, Share
-from reportgen.analysis.summary.unusual import FALSE_ALARMS, Reading, is_clearly_above, is_unusual, widened
+from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
+from reportgen.analysis.summary.unusual import FALSE_ALARMS, Stabilised, is_clearly_above, is_unusual, widened
 
 # Most pressing first.
-Kind = Literal[
+CheckKind = Literal[
     "inverted",
     "unusable_rows",
     "gate",
@@ -29,7 +29,7 @@ Kind = Literal[
     "base_rate",
     "outcomes",
 ]
-State = Literal["alert", "clear", "not_run"]
+CheckState = Literal["alert", "clear", "not_run"]
 
 # At large volumes anything differs clearly. Smaller changes than these are no news.
 _LEAST_RATIO, _LEAST_LOG_ODDS, _LEAST_PSI = 1.2, 0.2, 0.1
@@ -38,30 +38,33 @@ _LEAST_OVERFLOW, _RUN_OF_PERIODS, _AMPLE_CATCHES = 1.05, 4, 20
 
 @dataclass(frozen=True)
 class Check:
-    kind: Kind
-    state: State
+    kind: CheckKind
+    state: CheckState
     value: float | None = None
     # The median of earlier periods, or the limit.
     expected: float | None = None
 
 
-def verdict(kind: Kind, fired: bool, value: float | None = None, expected: float | None = None) -> Check:
+def verdict(kind: CheckKind, fired: bool, value: float | None = None, expected: float | None = None) -> Check:
     return Check(kind, "alert" if fired else "clear", value, expected)
 
 
-def volume(now: Period, earlier: Sequence[Period]) -> Check:
+def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
     if not earlier:
         return Check("volume", "not_run", now.workload.cases)
     # A month is compared by its cases a day.
     usual = median(each.workload.cases / each.span.days for each in earlier) * now.span.days
     this, *others = (
-        Reading.of_count(each.workload.cases, each.workload.clump, each.span.days) for each in (now, *earlier)
+        Stabilised.of_count(each.workload.cases, each.workload.clump, each.span.days)
+        for each in (now, *earlier)
     )
     large = steady(max(now.workload.cases / usual, usual / now.workload.cases)) >= steady(_LEAST_RATIO)
     return verdict("volume", large and is_unusual(this, others), now.workload.cases, usual)
 
 
-def share_moved(kind: Kind, now: Share | None, earlier: Sequence[Share | None], *, up: bool = True) -> Check:
+def share_moved(
+    kind: CheckKind, now: Share | None, earlier: Sequence[Share | None], *, up: bool = True
+) -> Check:
     """Without ``up``, only a fall is an alert."""
     shares = [each for each in earlier if each is not None]
     if now is None or not shares:
@@ -69,7 +72,7 @@ def share_moved(kind: Kind, now: Share | None, earlier: Sequence[Share | None], 
     usual = usual_share(shares)
     change = _log_odds(now.value) - _log_odds(usual)
     large = change < -_LEAST_LOG_ODDS or (up and change > _LEAST_LOG_ODDS)
-    fired = large and is_unusual(Reading.of_share(now), [Reading.of_share(each) for each in shares])
+    fired = large and is_unusual(Stabilised.of_share(now), [Stabilised.of_share(each) for each in shares])
     return verdict(kind, fired, now.value, usual)
 
 
@@ -81,7 +84,7 @@ def usual_share(shares: Sequence[Share]) -> float:
 
 
 def of_findings(
-    kind: Kind,
+    kind: CheckKind,
     share: Callable[[Findings], Share | None],
     now: Findings | None,
     earlier: Sequence[Findings],
@@ -102,7 +105,7 @@ def calibration(now: Findings | None, earlier: Sequence[Findings]) -> Check:
     usual = _log_odds(usual_share([seen for seen, _ in pairs])) - _log_odds(median(said for _, said in pairs))
     worse = abs(gap - usual) > _LEAST_LOG_ODDS and abs(gap) > _LEAST_LOG_ODDS
     worse = worse and (abs(gap) > abs(usual) or gap * usual < 0)
-    this, *others = (Reading.of_share(*pair) for pair in ((now.precision, now.promised), *pairs))
+    this, *others = (Stabilised.of_share(*pair) for pair in ((now.precision, now.promised), *pairs))
     return verdict("calibration", worse and is_unusual(this, others), now.precision.value, now.promised)
 
 
@@ -113,7 +116,7 @@ def score_drift(drift: Drift | None) -> Check:
     return verdict("score_drift", fired, drift.psi.value, _LEAST_PSI)
 
 
-def capacity(now: Period, earlier: Sequence[Period]) -> Check:
+def capacity(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
     """A policy that fills the capacity overflows in half of all periods, so the excess must be clear.
 
     It is if this period's is large, or if it comes on top of an excess in the last few.
@@ -124,17 +127,17 @@ def capacity(now: Period, earlier: Sequence[Period]) -> Check:
     # The flagged count, as if each period had had this one's capacity.
     counts = [each.flagged * load.capacity / each.capacity for each in loads if each.capacity]
     clump = _flagged_clump(now)
-    *others, this = (Reading.of_count(count, clump) for count in counts)
-    limit = Reading.of_count(load.capacity, clump)
+    *others, this = (Stabilised.of_count(count, clump) for count in counts)
+    limit = Stabilised.of_count(load.capacity, clump)
     run = [*others, this][-_RUN_OF_PERIODS:]
     # Averaged, sampling shrinks, while the movement between periods is allowed for in full.
-    lasting = Reading(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
+    lasting = Stabilised(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
     clear = is_clearly_above(this, limit, others) or is_clearly_above(lasting, limit, others)
     large = bool(steady(load.flagged) > steady(_LEAST_OVERFLOW * load.capacity))
     return verdict("capacity", large and clear, load.flagged, load.capacity)
 
 
-def _flagged_clump(period: Period) -> float:
+def _flagged_clump(period: PeriodFigures) -> float:
     """How many flagged cases arrive together. In a weighted audit they weigh less than the others."""
     load = period.workload
     assert load.flagged_share is not None

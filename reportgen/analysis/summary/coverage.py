@@ -10,7 +10,7 @@ from reportgen.analysis.core.policy import oriented
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 
-Outcomes = Literal["known", "audited", "flagged_only", "missing", "immature", "no_cases"]
+OutcomeState = Literal["known", "audited", "flagged_only", "missing", "immature", "no_cases"]
 
 _LEAST_COVERED = 0.2
 # Outcomes are late below this share of the usual coverage.
@@ -23,7 +23,7 @@ _LEFT_ALONE, _FLAGGED = slice(0, 2), slice(2, 4)
 
 @dataclass(frozen=True)
 class Coverage:
-    outcomes: Outcomes
+    outcomes: OutcomeState
     # The share with an outcome, among the flagged cases or among all, whichever is higher.
     share: float
     # The cases that figures may be counted on, weighted to stand for those without an outcome.
@@ -74,7 +74,7 @@ def cover(
     if share < least or one_sided or (thin & (seen * share >= 10))[_FLAGGED].any():
         return Coverage("missing", share)
     factors = _factors(whole, covered)
-    outcomes: Outcomes = "flagged_only" if thin[_LEFT_ALONE].any() else "audited" if audit else "known"
+    outcomes: OutcomeState = "flagged_only" if thin[_LEFT_ALONE].any() else "audited" if audit else "known"
     rows = known & flagged if outcomes == "flagged_only" else known
     if flagged.any() and not covered[_FLAGGED].any():
         return Coverage("missing", share)

@@ -13,7 +13,7 @@ from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.evaluation import evaluate, exact_trials
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.summary.coverage import Outcomes
+from reportgen.analysis.summary.coverage import OutcomeState
 from reportgen.cases import Bools, Cases, Floats
 
 
@@ -58,10 +58,10 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Period:
+class PeriodFigures:
     span: Span
     workload: Workload
-    outcomes: Outcomes
+    outcomes: OutcomeState
     coverage: float | None = None
     findings: Findings | None = None
 
@@ -92,7 +92,7 @@ def count_workload(cases: Cases, policy: Policy, count: float | None, share: flo
 
 def count_findings(
     sample: Sample,
-    outcomes: Outcomes,
+    outcomes: OutcomeState,
     policy: Policy,
     against: Policy | None,
     payoffs: PayoffMatrix | None,

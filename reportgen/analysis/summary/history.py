@@ -14,7 +14,7 @@ from reportgen.analysis.guards import check_baseline, check_threshold
 from reportgen.analysis.reference import Alternatives, alternatives
 from reportgen.analysis.summary.coverage import Coverage, cover, has_audit_weights
 from reportgen.analysis.summary.figures import (
-    Period,
+    PeriodFigures,
     Workload,
     count_findings,
     count_workload,
@@ -148,9 +148,9 @@ class History:
         cases = self.cases(span, span)
         return not other.flags(cases)[self._policy.flags(cases) == 0].any()
 
-    def _period(self, span: Span, workload: Workload) -> Period:
+    def _period(self, span: Span, workload: Workload) -> PeriodFigures:
         if span not in self._coverage:
-            return Period(span, workload, "immature" if workload.cases else "no_cases")
+            return PeriodFigures(span, workload, "immature" if workload.cases else "no_cases")
         coverage, sample, findings = self._coverage[span], self.sample(span), None
         if sample is not None:
             against = self.against if self.against and self._covers(span, self.against) else None
@@ -158,7 +158,7 @@ class History:
             findings = count_findings(
                 sample, coverage.outcomes, self._policy, against, self.payoffs, probability
             )
-        return Period(span, workload, coverage.outcomes, coverage.share, findings)
+        return PeriodFigures(span, workload, coverage.outcomes, coverage.share, findings)
 
 
 def is_whole(outcomes: str) -> bool:

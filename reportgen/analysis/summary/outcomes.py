@@ -12,7 +12,7 @@ from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check
-from reportgen.analysis.summary.figures import Findings, Period
+from reportgen.analysis.summary.figures import Findings, PeriodFigures
 from reportgen.analysis.summary.history import History, is_whole
 from reportgen.analysis.summary.unusual import widened
 from reportgen.settings import Settings
@@ -22,13 +22,15 @@ _FEWEST_WEEKDAYS = 4
 WITHOUT_OUTCOMES = ("flagged_share", "psi")
 
 
-def alike_periods(now: Period, earlier: Sequence[Period], fewest: int = _FEWEST_WEEKDAYS) -> Sequence[Period]:
+def alike_periods(
+    now: PeriodFigures, earlier: Sequence[PeriodFigures], fewest: int = _FEWEST_WEEKDAYS
+) -> Sequence[PeriodFigures]:
     """A day is compared with the same day of earlier weeks, once there are enough of those."""
     same = [each for each in earlier if (now.span.number - each.span.number) % 7 == 0]
     return same if now.span.every == "day" and len(same) >= fewest else earlier
 
 
-def findings_before(judged: Period | None, periods: Sequence[Period]) -> list[Findings]:
+def findings_before(judged: PeriodFigures | None, periods: Sequence[PeriodFigures]) -> list[Findings]:
     if judged is None:
         return []
     earlier = [each for each in periods if each.findings and each.span.number < judged.span.number]
@@ -37,8 +39,8 @@ def findings_before(judged: Period | None, periods: Sequence[Period]) -> list[Fi
 
 def outcome_checks(
     history: History,
-    judged: Period | None,
-    due: Period | None,
+    judged: PeriodFigures | None,
+    due: PeriodFigures | None,
     before: Sequence[Findings],
     settings: Settings,
 ) -> list[Check]:
@@ -58,7 +60,7 @@ def outcome_checks(
 
 
 def by_segment(
-    history: History, judged: Period | None, policy: Policy, settings: Settings
+    history: History, judged: PeriodFigures | None, policy: Policy, settings: Settings
 ) -> tuple[Sample | None, dict[str, Breakdown]]:
     sample = history.sample(judged.span) if judged and is_whole(judged.outcomes) else None
     if sample is None:
@@ -72,8 +74,8 @@ def by_segment(
 def judge_gates(
     settings: Settings,
     column: str,
-    now: Period,
-    judged: Period | None,
+    now: PeriodFigures,
+    judged: PeriodFigures | None,
     sample: Sample | None,
     moved: Drift | None,
     segments: dict[str, Breakdown],

@@ -15,8 +15,8 @@ from reportgen.analysis.stats.drift import BINS, Drift, drift
 from reportgen.analysis.stats.estimate import critical_value
 from reportgen.analysis.stats.metrics import above_chance
 from reportgen.analysis.summary import alerts
-from reportgen.analysis.summary.alerts import Check, Kind
-from reportgen.analysis.summary.figures import Findings, Period
+from reportgen.analysis.summary.alerts import Check, CheckKind
+from reportgen.analysis.summary.figures import Findings, PeriodFigures
 from reportgen.analysis.summary.history import History, is_whole
 from reportgen.analysis.summary.outcomes import (
     WITHOUT_OUTCOMES,
@@ -31,7 +31,7 @@ from reportgen.analysis.summary.timeline import Timeline, passed_over
 from reportgen.cases import Cases, Origin
 from reportgen.settings import Settings
 
-Status = Literal["on_track", "review", "first", "alert", "empty", "stale"]
+SummaryStatus = Literal["on_track", "review", "first", "alert", "empty", "stale"]
 
 _HISTORY = {"day": 56, "week": 26, "month": 12}
 # A review looks at about a quarter: long enough to be sure, and short enough to be about today.
@@ -44,7 +44,7 @@ _MOST_UNUSABLE = 0.05
 
 @dataclass(frozen=True)
 class SummaryResults:
-    status: Status
+    status: SummaryStatus
     as_of: datetime.date
     origin: Origin
     # The last day with a case, up to the end of the period.
@@ -54,10 +54,10 @@ class SummaryResults:
     against: Policy | None
     against_name: str | None
     # Oldest first. The last is the one that is reported on.
-    periods: tuple[Period, ...]
+    periods: tuple[PeriodFigures, ...]
     # The latest period whose outcomes can be counted, and the latest that should have them.
-    judged: Period | None
-    due: Period | None
+    judged: PeriodFigures | None
+    due: PeriodFigures | None
     # How many periods the workload is compared with, and the findings that the latest are.
     compared: int = 0
     earlier_findings: tuple[Findings, ...] = ()
@@ -73,7 +73,7 @@ class SummaryResults:
     also: "SummaryResults | None" = None
 
     @property
-    def now(self) -> Period:
+    def now(self) -> PeriodFigures:
         return self.periods[-1]
 
     @property
@@ -81,7 +81,7 @@ class SummaryResults:
         return tuple(each for each in self.checks if each.state == "alert")
 
     @property
-    def alert_kinds(self) -> tuple[Kind, ...]:
+    def alert_kinds(self) -> tuple[CheckKind, ...]:
         both = (*self.alerts, *(self.also.alerts if self.also else ()))
         return tuple(dict.fromkeys(each.kind for each in both))
 
@@ -106,7 +106,7 @@ class SummaryResults:
     def has_data(self) -> bool:
         return self.status not in ("empty", "stale")
 
-    def check(self, kind: Kind) -> Check:
+    def check(self, kind: CheckKind) -> Check:
         return next((each for each in self.checks if each.kind == kind), Check(kind, "not_run"))
 
 
@@ -121,7 +121,7 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
     history = History(timeline, policy, settings, matured)
     periods, now = history.periods, history.periods[-1]
 
-    def results(status: Status, judged: Period | None = None, **rest: Any) -> SummaryResults:
+    def results(status: SummaryStatus, judged: PeriodFigures | None = None, **rest: Any) -> SummaryResults:
         facts = (cases.origin, timeline.last_day, policy, history.against, history.against_name)
         return SummaryResults(status, as_of, *facts, periods, judged, due, **rest)
 
@@ -170,14 +170,14 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
     if passed := next((each for each in ripe[:-1] if each.span == skipped), None):
         also = _checked_alone(results("on_track"), passed, history, settings)
     fired = any(each.state == "alert" for each in checks) or bool(also and also.alerts)
-    status: Status = "review" if better else "on_track" if earlier else "first"
+    status: SummaryStatus = "review" if better else "on_track" if earlier else "first"
     return results(
         "alert" if fired else status,
         judged,
         compared=len(earlier),
         earlier_findings=tuple(before),
         usual_flagged=median(each.workload.flagged for each in alike) if alike else None,
-        checks=tuple(sorted(checks, key=lambda each: get_args(Kind).index(each.kind))),
+        checks=tuple(sorted(checks, key=lambda each: get_args(CheckKind).index(each.kind))),
         drift=moved,
         gates=gates,
         segments=segments,
@@ -187,7 +187,9 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
     )
 
 
-def _checked_alone(r: SummaryResults, period: Period, history: History, settings: Settings) -> SummaryResults:
+def _checked_alone(
+    r: SummaryResults, period: PeriodFigures, history: History, settings: Settings
+) -> SummaryResults:
     """The checks and gates that rest on one period's outcomes."""
     judged = period if period.findings else None
     checks = outcome_checks(history, judged, period, findings_before(judged, r.periods), settings)
@@ -199,7 +201,7 @@ def _checked_alone(r: SummaryResults, period: Period, history: History, settings
     return replace(r, judged=judged, due=period, checks=tuple(checks), gates=gates)
 
 
-def _drift(history: History, now: Period, earlier: Sequence[Period]) -> Drift | None:
+def _drift(history: History, now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Drift | None:
     if not earlier:
         return None
     parts = [history.cases(each.span, each.span) for each in earlier]
@@ -211,7 +213,7 @@ def _drift(history: History, now: Period, earlier: Sequence[Period]) -> Drift | 
 
 
 def _second_look(
-    history: History, recent: Sequence[Period], policy: Policy, settings: Settings
+    history: History, recent: Sequence[PeriodFigures], policy: Policy, settings: Settings
 ) -> tuple[bool, bool, Review | None]:
     """Over recent periods: whether scores are inverted, whether a review could be made, and its proposal."""
     samples = [sample for each in recent if (sample := history.sample(each.span))]

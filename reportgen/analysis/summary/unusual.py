@@ -24,19 +24,19 @@ _OUTLIER = 4.0
 
 
 @dataclass(frozen=True)
-class Reading:
+class Stabilised:
     level: float
     variance: float
     # How far the level moves when the figure changes by a small fraction, over that fraction.
     slope: float
 
     @classmethod
-    def of_count(cls, count: float, clump: float, days: float = 1.0) -> "Reading":
+    def of_count(cls, count: float, clump: float, days: float = 1.0) -> "Stabilised":
         level = math.sqrt((count + 3 / 8 * clump) / days)
         return cls(level, clump / days / 4, level / 2)
 
     @classmethod
-    def of_share(cls, share: Share, less: float = 0.0) -> "Reading":
+    def of_share(cls, share: Share, less: float = 0.0) -> "Stabilised":
         """With ``less``, of how far the share lies above that one."""
         # Anscombe's correction keeps the variance right where there are few events.
         value = (share.value * share.size + 3 / 8) / (share.size + 3 / 4)
@@ -44,7 +44,7 @@ class Reading:
         return cls(level, 1 / (4 * share.size + 2), math.sqrt(value * (1 - value)) / 2)
 
 
-def typical(readings: Sequence[Reading]) -> list[int]:
+def typical(readings: Sequence[Stabilised]) -> list[int]:
     """The positions of all but the few wildest, such as a holiday or an outage, which would hide the next."""
     levels = np.array([each.level for each in readings])
     if len(levels) < 5:
@@ -55,7 +55,7 @@ def typical(readings: Sequence[Reading]) -> list[int]:
     return [at for at in range(len(levels)) if at not in wildest or distance[at] < _OUTLIER * spread[at]]
 
 
-def movement(earlier: Sequence[Reading], slope: float) -> float:
+def movement(earlier: Sequence[Stabilised], slope: float) -> float:
     """The variance between periods beyond that of sampling."""
     freedom = max(len(earlier) - 1, 0)
     beyond_luck = 0.0
@@ -66,7 +66,7 @@ def movement(earlier: Sequence[Reading], slope: float) -> float:
     return (freedom * beyond_luck + _PERIODS_ASSUMED * assumed) / (freedom + _PERIODS_ASSUMED)
 
 
-def is_unusual(now: Reading, earlier: Sequence[Reading]) -> bool:
+def is_unusual(now: Stabilised, earlier: Sequence[Stabilised]) -> bool:
     """Whether it falls outside Student's prediction interval from the earlier periods."""
     earlier = [earlier[at] for at in typical(earlier)]
     if not earlier:
@@ -81,7 +81,7 @@ def is_unusual(now: Reading, earlier: Sequence[Reading]) -> bool:
     return abs(now.level - usual) > reach
 
 
-def is_clearly_above(now: Reading, limit: Reading, earlier: Sequence[Reading]) -> bool:
+def is_clearly_above(now: Stabilised, limit: Stabilised, earlier: Sequence[Stabilised]) -> bool:
     """For a limit that is meant to hold on average. Wild periods are no excuse for passing it."""
     between = min(movement(earlier, limit.slope), (1.5 * _ASSUMED_MOVEMENT * limit.slope) ** 2)
     return now.level - limit.level > critical_value(1 - 2 * FALSE_ALARMS) * math.sqrt(now.variance + between)

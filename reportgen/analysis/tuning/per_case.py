@@ -29,7 +29,7 @@ def amounts_follow_outcome(cross_fit: CrossFit) -> bool:
     return False
 
 
-class Ranking:
+class GainRanking:
     """Types of case in falling order of expected gain, for each fit. One ranking serves any limits."""
 
     def __init__(self, gains: Floats, learned: Floats) -> None:
@@ -96,7 +96,7 @@ class CaseTypes:
 
 def flag_expected(expected: Floats, learned: Floats, payoffs: PayoffMatrix, limits: Limits) -> Floats:
     """How much of each type of case each fit flags, given the sums that it expects of each type."""
-    return Ranking(payoffs.gain(expected) / expected[..., 0].sum(axis=-1), learned).flags(limits)[0]
+    return GainRanking(payoffs.gain(expected) / expected[..., 0].sum(axis=-1), learned).flags(limits)[0]
 
 
 def can_vary_by_case(cross_fit: CrossFit) -> bool:
@@ -129,7 +129,7 @@ class PerCaseTuner:
         learned = self.case_types.learned
         self._held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
         self._direction = cross_fit.sample.direction_of(column)
-        self._last: tuple[Payoff, Ranking] | None = None
+        self._last: tuple[Payoff, GainRanking] | None = None
         self._by_gain: tuple[Payoff, ScoreTable] | None = None
 
     def tune(self, payoff: Payoff, limits: Limits, *, draft: bool = False) -> FoldChoices | None:
@@ -141,7 +141,7 @@ class PerCaseTuner:
         if self._last is None or self._last[0] != payoff:
             self._last = (
                 payoff,
-                Ranking(
+                GainRanking(
                     case_types.gains(PayoffMatrix.of(payoff, cross_fit.sample.amounts)), case_types.learned
                 ),
             )

@@ -20,8 +20,8 @@ def approval_json(
     gains = {"gain": None, "lead": None}
     if judgement is not None and judgement.gain is not None:
         gains["gain"] = {"against": judgement.against} | plain(judgement.gain)
-        if judgement.over_baseline is not None:
-            policies["proposed"]["over_baseline"] = plain(judgement.over_baseline)
+        others = {"over_baseline": judgement.over_baseline, "over_default": judgement.over_default}
+        policies["proposed"] |= {key: plain(gain) for key, gain in others.items() if gain is not None}
     if judgement is not None and judgement.lead is not None:
         gains["lead"] = {"against": judgement.rival} | plain(judgement.lead)
     segments = segments_json(r.segments)

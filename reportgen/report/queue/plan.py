@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from reportgen.analysis.core.policy import PerCase, Policy
-from reportgen.analysis.queue import Scale
+from reportgen.analysis.queue import ScoreScale
 from reportgen.errors import InputError
 from reportgen.report.stored import stored_policy
 from reportgen.sections.queue import Caution
@@ -25,7 +25,7 @@ class Plan:
     column: str
     # A rule on that column that knows each case's expected gain.
     valuer: PerCase | None
-    scale: Scale
+    scale: ScoreScale
     settings: Settings
     caution: Caution | None
 
@@ -46,7 +46,7 @@ class Plan:
         if valuer is None and options.get("per_case", {}).get("column") == column:
             rule = Policy.from_dict(options["per_case"])
             valuer = rule if isinstance(rule, PerCase) else None
-        scale = Scale(
+        scale = ScoreScale(
             float(data["lowest_score"]),
             float(data["highest_score"]),
             bool(data["is_probability"]),

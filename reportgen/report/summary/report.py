@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.analysis.summary.results import Status
+from reportgen.analysis.summary.results import SummaryStatus
 from reportgen.delivery.identity import Identity, record_beside
 from reportgen.delivery.outcome import Delivery
 from reportgen.document.blocks import Document
@@ -45,7 +45,7 @@ class Summary(BaseReport):
         )
 
     @property
-    def status(self) -> Status:
+    def status(self) -> SummaryStatus:
         return self.results.status
 
     @property

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from reportgen.analysis.summary.figures import Period
+from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
 from reportgen.version import __version__
 
 
-def _period(period: Period) -> dict[str, Any]:
+def _period(period: PeriodFigures) -> dict[str, Any]:
     span, workload = period.span, period.workload
     return {
         "period": span.key,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from reportgen.analysis.approval.results import ApprovalResults
-from reportgen.analysis.gates import GateResult, Status, is_for_segments, overall
+from reportgen.analysis.gates import GateResult, GateStatus, is_for_segments, overall
 from reportgen.document.blocks import Strong, Table, Text
 from reportgen.sections.approval.phrases import NOT_DEFINED, option_noun
 from reportgen.sections.wording import Wording, capital
 
-RESULTS: dict[Status, Strong] = {
+RESULTS: dict[GateStatus, Strong] = {
     "pass": Strong("Pass", "good"),
     "fail": Strong("Fail", "bad"),
     "lacks_evidence": Strong("Lacks evidence", "doubt"),

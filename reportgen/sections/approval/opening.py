@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.analysis.approval.policy import Judgement
 from reportgen.analysis.approval.results import ApprovalResults
-from reportgen.analysis.gates import Status, overall
+from reportgen.analysis.gates import GateStatus, overall
 from reportgen.document.blocks import (
     Block,
     Bullets,
@@ -25,7 +25,7 @@ from reportgen.sections.wording import Wording, capital, series
 
 # Page one lists findings up to this many, and this many characters.
 _MOST_FINDINGS, _MOST_CHARACTERS = 8, 1100
-_NEXT_STEPS: dict[Status | None, str] = {
+_NEXT_STEPS: dict[GateStatus | None, str] = {
     "pass": "Every limit that was set is met. Weigh the risks and any open findings, then sign or refuse.",
     "fail": "A limit that was set is not met. Before signing, have that put right or record a waiver.",
     "lacks_evidence": "Not every limit is shown to be met. Ask for the missing evidence before signing.",
@@ -122,7 +122,7 @@ def _basis(r: ApprovalResults, w: Wording) -> str:
         return f"{judged}. The policy was chosen on {w.numbers.count(r.earlier.data.rows)} earlier ones."
     fitted = ""
     if r.judgement is not None and r.judgement.proposed.cross_fitted:
-        fitted = f", so its overall results come from {w.cases} held out of the choice (cross-fitting)"
+        fitted = f", so no more is claimed for it than on {w.cases} held out of the choice (cross-fitting)"
     return f"{judged}. The policy was chosen on them too{fitted}."
 
 
@@ -132,6 +132,13 @@ def stakes(found: Judgement, w: Wording) -> list[tuple[str, str]]:
     effect = f"It flags {flagged} of {w.cases} and catches {caught} of {w.positives}."
     if found.gain is not None and found.against is not None:
         effect += f" Against {option_noun(w, found, found.against)}, it {w.effect(found.gain, w.save + 's')}."
+    for key, gain in (("default", found.over_default), (found.rival, found.lead)):
+        if (
+            key
+            and gain
+            and found.options[key].policy not in (found.policy, found.options[str(found.against)].policy)
+        ):
+            effect += f" Against {option_noun(w, found, key)}, it {w.difference(gain.value)}."
     risks = " ".join((*_errors(found, w), *_doubts(found, w)))
     return [("Effect", effect), *([("Risks", risks)] if risks else [])]
 

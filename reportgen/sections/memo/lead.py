@@ -173,12 +173,8 @@ def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             noun += ", the best course without a model"
         elif not option.within_limits:
             noun += f", which breaks the {'constraint' if option.within_capacity else 'capacity'}"
-        parts.append(f"Against {noun}, the advice {_difference(w, gain.value)}.")
+        parts.append(f"Against {noun}, the advice {w.difference(gain.value)}.")
     return parts
-
-
-def _difference(w: Wording, per_case: float) -> str:
-    return f"{w.save}s {w.worth(per_case)}" if per_case >= 0 else f"gives up {w.worth(-per_case)}"
 
 
 def _idle_capacity(r: MemoResults, w: Wording) -> Parts:

@@ -5,7 +5,7 @@ from functools import cache
 
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.analysis.memo.what_if import Outcome, WhatIf
+from reportgen.analysis.memo.what_if import WhatIf, WhatIfPoint
 from reportgen.document.blocks import KeyFigure, Paragraph, Position, Section, Slider, Sliders
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
@@ -68,7 +68,7 @@ class _Writer:
         self._decision, self._counts = cache(self._word_decision), cache(self._word_counts)
         self._payoff = cache(self._type_payoff)
 
-    def position(self, outcome: Outcome) -> Position:
+    def position(self, outcome: WhatIfPoint) -> Position:
         counts = outcome.counts
         figures = self._counts(counts.flagged_share, counts.recall) if counts else self._counts(None, None)
         if self._w.settings.payoff is not None:
@@ -99,7 +99,7 @@ class _Writer:
             work = KeyFigure(w.numbers.percent(share), (f"of {w.cases} to {w.action}",))
         return work, KeyFigure(w.numbers.percent(recall), (f"of {w.positives} caught",))
 
-    def _values(self, outcome: Outcome) -> tuple[KeyFigure, ...]:
+    def _values(self, outcome: WhatIfPoint) -> tuple[KeyFigure, ...]:
         w, kept = self._w, self._found.start.counts
         unit = "" if w.numbers.currency else "points "
         total = KeyFigure(

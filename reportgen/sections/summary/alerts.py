@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from reportgen.analysis.gates import GateResult
-from reportgen.analysis.summary.alerts import Check, Kind
+from reportgen.analysis.summary.alerts import Check, CheckKind
 from reportgen.analysis.summary.outcomes import WITHOUT_OUTCOMES
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.sections.summary.wording import SummaryWording
@@ -21,7 +21,7 @@ _MEASURES = {
     "psi": "the shift in scores (PSI)",
 }
 # An alert that only repeats another is left to the table of checks.
-_REPEATS: dict[Kind, Kind] = {"workload": "score_drift", "precision": "calibration"}
+_REPEATS: dict[CheckKind, CheckKind] = {"workload": "score_drift", "precision": "calibration"}
 _ASK_WHAT_CHANGED = "Ask the model’s owner what changed."
 _ASK_THE_OWNER = "Ask the model’s owner to look into it."
 
@@ -202,7 +202,7 @@ def phrases(items: tuple[Told, ...]) -> str:
     return series(each.phrase for each in items)
 
 
-_TELLERS: dict[Kind, Callable[[Check, SummaryResults, SummaryWording], Told]] = {
+_TELLERS: dict[CheckKind, Callable[[Check, SummaryResults, SummaryWording], Told]] = {
     "inverted": _inverted,
     "unusable_rows": _unusable_rows,
     "gate": _gate,

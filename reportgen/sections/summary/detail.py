@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from reportgen.analysis.gates import Status
+from reportgen.analysis.gates import GateStatus
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.summary.alerts import Check, Kind, State
-from reportgen.analysis.summary.figures import Period
+from reportgen.analysis.summary.alerts import Check, CheckKind, CheckState
+from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import Block, Bullets, Paragraph, Section, Strong, Table, Text
 from reportgen.document.charts import Axis, Bars, Chart, Line, Panel
@@ -19,12 +19,12 @@ from reportgen.sections.summary.trends import all_trends
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import Wording, capital
 
-_STATES: dict[State, Text] = {
+_STATES: dict[CheckState, Text] = {
     "alert": Strong("Alert", "bad"),
     "clear": Strong("No alert", "good"),
     "not_run": "Not checked",
 }
-_GATES: dict[Status, Text] = {
+_GATES: dict[GateStatus, Text] = {
     "fail": Strong("Crossed", "bad"),
     "pass": Strong("Met", "good"),
 }
@@ -36,7 +36,7 @@ _MOST_ROWS = 5
 
 def checks(r: SummaryResults, w: SummaryWording) -> Table:
     numbers = w.numbers
-    kinds: dict[Kind, tuple[str, Callable[[float], str], str]] = {
+    kinds: dict[CheckKind, tuple[str, Callable[[float], str], str]] = {
         "volume": (f"{capital(w.cases)} scored", numbers.count, "usually"),
         "score_drift": ("Shift in scores (PSI)", numbers.fixed, "at most"),
         "workload": ("Share flagged", numbers.percent, "usually"),
@@ -122,7 +122,7 @@ def history(r: SummaryResults, w: SummaryWording) -> Section | None:
     return Section("history", f"The last {w.periods(len(r.periods)).removeprefix('1 ')}", blocks)
 
 
-def _row(period: Period, w: SummaryWording) -> tuple[str, ...]:
+def _row(period: PeriodFigures, w: SummaryWording) -> tuple[str, ...]:
     load, findings = period.workload, period.findings
 
     def cell(estimate: Estimate | None, wording: Callable[[float], str] | None = None) -> str:

@@ -3,14 +3,14 @@
 from textwrap import shorten
 
 from reportgen.analysis.core.policy import PerCase
-from reportgen.analysis.summary.results import Status, SummaryResults
+from reportgen.analysis.summary.results import SummaryResults, SummaryStatus
 from reportgen.document import blocks
 from reportgen.document.blocks import Block, Bullets, Paragraph, Strong
 from reportgen.sections.summary.alerts import phrases, told
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
-TONES: dict[Status, blocks.Status] = {
+TONES: dict[SummaryStatus, blocks.SummaryStatus] = {
     "on_track": "good",
     "first": "doubt",
     "review": "doubt",

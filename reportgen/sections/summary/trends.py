@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.analysis.summary.alerts import Kind
-from reportgen.analysis.summary.figures import Period
+from reportgen.analysis.summary.alerts import CheckKind
+from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
 # The trend that shows each alert best.
-_FOR_ALERT: dict[Kind, str] = {
+_FOR_ALERT: dict[CheckKind, str] = {
     "capacity": "workload",
     "workload": "workload",
     "loss": "gain",
@@ -133,6 +133,6 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
     return Panel(x, Axis(tick, low=low, high=high), tuple(marks), title)
 
 
-def _capacity(periods: tuple[Period, ...]) -> list[Mark]:
+def _capacity(periods: tuple[PeriodFigures, ...]) -> list[Mark]:
     rooms = [each.workload.capacity for each in periods]
     return [Line(range(len(rooms)), rooms, "Capacity", "contrast", "dashed")] if any(rooms) else []

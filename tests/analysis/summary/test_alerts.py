@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.analysis.summary.unusual import Reading, is_unusual
+from reportgen.analysis.summary.unusual import Stabilised, is_unusual
 from tests.weeks import last_week, summary, weeks
 
 
@@ -36,14 +36,14 @@ def test_one_earlier_week_is_enough_to_see_a_halving():
 
 
 def test_an_outage_in_the_past_does_not_hide_the_next():
-    earlier = [Reading.of_count(count, 1) for count in (1000, 1030, 980, 50, 1010, 990, 1020, 970)]
-    assert is_unusual(Reading.of_count(650, 1), earlier)
-    assert not is_unusual(Reading.of_count(930, 1), earlier)
+    earlier = [Stabilised.of_count(count, 1) for count in (1000, 1030, 980, 50, 1010, 990, 1020, 970)]
+    assert is_unusual(Stabilised.of_count(650, 1), earlier)
+    assert not is_unusual(Stabilised.of_count(930, 1), earlier)
 
 
 def test_a_volume_that_always_swings_is_allowed_to():
-    earlier = [Reading.of_count(count, 1) for count in (600, 1400, 900, 1300, 700, 1100, 1500, 650)]
-    assert not is_unusual(Reading.of_count(550, 1), earlier)
+    earlier = [Stabilised.of_count(count, 1) for count in (600, 1400, 900, 1300, 700, 1100, 1500, 650)]
+    assert not is_unusual(Stabilised.of_count(550, 1), earlier)
 
 
 def test_scores_that_stop_ranking_catch_less():
