@@ -1,16 +1,18 @@
 """For a process that is reportgen's own: the command, or a worker. Never for a caller's process."""
 
 import atexit
+import ctypes.util
 import gc
 import logging
 import os
+import re
 import signal
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -49,8 +51,8 @@ def tune_process(temporary_folder: str | None) -> None:
     # since Arrow would then read files on one core.
     if not any(name in os.environ for name in ("OMP_NUM_THREADS", *_BLAS_THREADS)):
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
-    if _sorts_slowly() and "NPY_ENABLE_CPU_FEATURES" not in os.environ:
-        os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4")
+    if sys.platform == "linux":
+        ctypes.util.find_library = partial(_find_library, ctypes.util.find_library)
     # pypdf logs each flaw that it repairs, which would reach the terminal.
     logging.getLogger("pypdf").addHandler(logging.NullHandler())
     # Freezing spares the slow collections at exit. WeasyPrint relies on them to delete its temporary
@@ -60,14 +62,13 @@ def tune_process(temporary_folder: str | None) -> None:
         atexit.register(gc.freeze)
 
 
-def _sorts_slowly() -> bool:
-    """On AMD's Zen 4, numpy's AVX-512 sort is several times slower than its AVX2 sort."""
-    try:
-        with Path("/proc/cpuinfo").open() as lines:
-            first_core = lines.read(4096)
-    except OSError:
-        return False
-    # Only numpy's own wheels: a build for this very processor refuses to start without AVX-512.
-    numpy = find_spec("numpy")
-    is_wheel = numpy is not None and Path(numpy.origin or "").parent.with_name("numpy.libs").is_dir()
-    return is_wheel and all(sign in first_core for sign in ("AuthenticAMD", "cpu family\t: 25\n", " avx512f"))
+def _find_library(search: Callable[[str], str | None], name: str) -> str | None:
+    """``search``, except for the libraries that WeasyPrint can load without one.
+
+    It tries their Windows names first, and each miss starts ldconfig, gcc and ld: 0.2 s in all.
+    """
+    if re.search("gobject|pango|harfbuzz|fontconfig", name):
+        with suppress(OSError):
+            ctypes.CDLL("libpangoft2-1.0.so.0")
+            return None
+    return search(name)

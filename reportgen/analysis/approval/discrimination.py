@@ -10,7 +10,7 @@ from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
-from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.stats.estimate import Estimate, critical_value, two_sided_p_value, wilson
 from reportgen.analysis.stats.metrics import (
     Metrics,
     around,
@@ -110,14 +110,12 @@ def challengers(sample: Sample, column: str, auc: float, settings: Settings) -> 
         metrics = measure(rival, name)
         error = math.sqrt(sampling_variance(sample, own - auc_influence(rival, name, metrics.auc.value)))
         lead = auc - metrics.auc.value
-        # With few groups, the test is as much stricter as the interval is wider.
-        distance = abs(lead) / max(error, 1e-12) * critical_value() / z
         found[name] = Challenger(
             metrics.auc,
             metrics.auc_variance,
             metrics.average_precision,
             metrics.brier,
             around(lead, z * error),
-            math.erfc(distance / math.sqrt(2)),
+            two_sided_p_value(lead / max(error, 1e-12), sample.groups),
         )
     return found

@@ -1,5 +1,6 @@
 """A capacity that holds on average still overflows in some periods and stands idle in others."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,6 @@ from reportgen.analysis.core.policy import PerCase, Policy, Threshold, in_precis
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import join
-from reportgen.analysis.stats.estimate import binomial_cdf
 from reportgen.cases import Floats, Ints
 from reportgen.settings.decision import Period
 
@@ -98,13 +98,18 @@ class Periods:
             return Overflow(float(np.mean(flagged > (count or capacity * self._sizes) + 1e-9)), by_date=True)
         if self._volume is None:
             return None
-        counts, chances = binomial_cdf(round(self._volume), share)
-        within = chances[counts <= capacity * self._volume + 1e-9]
-        return Overflow(1 - float(within[-1]) if within.size else 1.0, by_date=False)
+        from scipy.special import betainc
+
+        # The binomial chance of more than `most` flags. Unlike bdtrc, betainc takes any number of cases.
+        cases, most = round(self._volume), math.floor(capacity * self._volume + 1e-9)
+        chance = float(betainc(most + 1, cases - most, min(share, 1.0))) if most < cases else 0.0
+        return Overflow(chance, by_date=False)
 
 
 def _expected_recall(table: ScoreTable, count: int, volume: float) -> float:
     """A case is checked if it beats the ``count``-th of the others, whose top share is Beta distributed."""
+    from scipy.special import betainc
+
     rest = volume - count
     if rest <= 0:
         return 1.0
@@ -112,6 +117,5 @@ def _expected_recall(table: ScoreTable, count: int, volume: float) -> float:
     reach = 10 * np.sqrt(mean * (1 - mean) / (volume + 1))
     bounds = np.linspace(max(mean - reach, 0), min(mean + reach, 1), 801)
     shares = (bounds[:-1] + bounds[1:]) / 2
-    log_density = (count - 1) * np.log(shares) + (rest - 1) * np.log1p(-shares)
     recalls = table.top(shares)[:, 1, 0] / table.total[1, 0]
-    return float(np.average(recalls, weights=np.exp(log_density - log_density.max())))
+    return float(np.average(recalls, weights=np.diff(betainc(count, rest, bounds))))

@@ -140,6 +140,8 @@ def _with_ties_apart(edges: tuple[float, ...], then: Spread, now: Spread) -> tup
 
 
 def _between(reference: Spread, current: Spread) -> Drift:
+    from scipy.special import chdtrc
+
     then, now = _without_zeros(reference), _without_zeros(current)
     logs = np.log(now / then)
     psi, freedom = float((now - then) @ logs), len(reference.edges)
@@ -151,9 +153,8 @@ def _between(reference: Spread, current: Spread) -> Drift:
     bias, root = (freedom - 1) * unit, math.sqrt(psi)
     low = max(max(root - half_width, 0.0) ** 2 - bias, 0.0)
     high = max((root + half_width) ** 2 - bias, psi + half_width**2)
-    return Drift(
-        Estimate(psi, low, high), freedom * unit, _chi_squared_tail(psi / unit, freedom), reference, current
-    )
+    p_value = float(chdtrc(freedom, max(psi, 0.0) / unit))
+    return Drift(Estimate(psi, low, high), freedom * unit, p_value, reference, current)
 
 
 def _weights(cases: Cases) -> Floats | None:
@@ -181,13 +182,3 @@ def _without_zeros(spread: Spread) -> Floats:
 
 def _variance(values: Floats, shares: Floats) -> float:
     return float(shares @ (values - shares @ values) ** 2)
-
-
-def _chi_squared_tail(value: float, freedom: int) -> float:
-    """Abramowitz and Stegun 26.4.4 and 26.4.5."""
-    if value <= 0:
-        return 1.0
-    half, odd = value / 2, freedom % 2
-    powers = (step + odd / 2 for step in range(freedom // 2))
-    terms = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
-    return min(1.0, terms + odd * math.erfc(math.sqrt(half)))

@@ -1,4 +1,8 @@
-"""A figure with its interval, and the distributions that intervals need."""
+"""A figure with its interval, and the distributions that intervals need.
+
+Importing ``scipy.special`` would add a tenth to a plain memo's time (docs/speed.md). So it is imported where
+it is used, and what every memo needs does without it.
+"""
 
 import math
 from dataclasses import dataclass
@@ -41,17 +45,20 @@ class Estimate:
 
 
 def critical_value(level: float = 0.95, groups: int | None = None) -> float:
-    """The two-sided normal quantile; with few groups, Student's (Abramowitz and Stegun 26.7.5)."""
-    z = NORMAL.inv_cdf(0.5 + level / 2)
+    """The two-sided quantile: the normal one, or Student's t on ``groups - 1`` degrees of freedom."""
     if groups is None:
-        return z
-    freedom = max(groups - 1, 1)
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+        return NORMAL.inv_cdf(0.5 + level / 2)
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(groups - 1, 1), 0.5 + level / 2))
+
+
+def two_sided_p_value(statistic: float, groups: int | None = None) -> float:
+    """The p-value of an estimate over its standard error, by the distribution of ``critical_value``."""
+    from scipy.special import ndtr, stdtr
+
+    tail = ndtr(-abs(statistic)) if groups is None else stdtr(max(groups - 1, 1), -abs(statistic))
+    return 2 * float(tail)
 
 
 def wilson(share: float, size: float, z: float = critical_value()) -> Estimate:
@@ -66,7 +73,10 @@ def wilson(share: float, size: float, z: float = critical_value()) -> Estimate:
 
 
 def binomial_cdf(trials: int, chance: float) -> tuple[Floats, Floats]:
-    """The counts that can plausibly occur, and the chance of at most each."""
+    """The counts within eight standard deviations of the mean, and P(X <= count) for each.
+
+    Every memo's recall targets need this, so it sums the ratios of successive terms and not scipy's ``bdtr``.
+    """
     if chance <= 0 or chance >= 1:
         return np.array([0.0 if chance <= 0 else float(trials)]), np.ones(1)
     mean = trials * chance

@@ -103,6 +103,12 @@ CHANGES = (
     Change("0.2.0", "Which segments differ, under weights", "segment_differences", _is_weighted),
     Change("0.2.0", "The order of segments that differ equally", r"segment_differences\..*\[\d+\]"),
     Change("0.2.0", "The bins of the PSI", "drift"),
+    Change(
+        "0.2.0",
+        "Intervals and tests with groups, by the exact t distribution",
+        r".*[._](low|high)|challengers\..*\.p_value",
+        lambda settings: settings.group is not None,
+    ),
 )
 # Any release may put the same figures in other words.
 _WORDING = Change("", "The wording", "headline|findings")
