@@ -6,7 +6,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.analysis.core import bulk
 from reportgen.analysis.core.counts import Counts, PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
@@ -116,7 +115,7 @@ class Trial:
         if not self.splits_strata:
             return 0.0
         flags = self.flags
-        return bulk.column(lambda part: flags[part] * (1 - flags[part]), len(flags), float)
+        return flags * (1 - flags)
 
     def _optimism(self, payoffs: PayoffMatrix) -> float:
         return 0.0 if self.surplus is None else float(payoffs.gain(self.surplus))
@@ -151,7 +150,7 @@ def evaluate(
     if trial.cross_fitted:
         expected = Counts.of(trial.sums, trial.total, payoffs)
     unweighted = None
-    if sample.cases.weight is not None or sample.stratified:
+    if sample.cases.weight is not None or sample.base_rate_stated:
         unweighted = Counts.of(sample.unweighted(policy)[:, None], sample.seen[:, None])
     return Evaluation(
         policy=policy,

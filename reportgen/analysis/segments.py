@@ -11,7 +11,7 @@ from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
-from reportgen.analysis.stats.estimate import Estimate, steady
+from reportgen.analysis.stats.estimate import Estimate, denoised
 from reportgen.analysis.stats.metrics import cautious_auc, measure
 from reportgen.cases import Bools, Categories, Floats
 
@@ -110,7 +110,7 @@ def break_down(
             # With two segments, one differs exactly when the other does.
             if (size > 2 or index) and (apart := _apart(strata, flags, inside, interval, level)):
                 differences.append(SegmentGap(name, figure, *apart))
-    differences.sort(key=lambda each: -steady(abs(each.value - each.elsewhere)))
+    differences.sort(key=lambda each: -denoised(abs(each.value - each.elsewhere)))
     return Breakdown(segments, pooled, tuple(differences))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import steps_reached
+from reportgen.analysis.core.bulk import digitize
 from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
@@ -33,14 +33,14 @@ class Band:
 def deciles(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
     scores = sample.cases.scores[column]
     edges = Quantiles.of(sample.cases, column, sample.row_weights()).edges()
-    return _bands(sample, column, steps_reached(in_precision(edges, scores), scores), seed)
+    return _bands(sample, column, digitize(in_precision(edges, scores), scores), seed)
 
 
 def equal_widths(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
     """Tenths of the probability scale. A score on an edge belongs to the bin below it."""
     scores = sample.cases.scores[column]
     edges = np.nextafter(in_precision(np.arange(1, 10) / 10, scores), np.inf)
-    return _bands(sample, column, steps_reached(edges, scores), seed)
+    return _bands(sample, column, digitize(edges, scores), seed)
 
 
 def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import steps_reached
+from reportgen.analysis.core.bulk import digitize
 from reportgen.analysis.core.policy import in_precision, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
@@ -85,7 +85,7 @@ def net_benefit(sample: Sample, column: str, seed: int) -> NetBenefit:
     chances = np.array([*finer, *(step / 100 for step in range(1, 100))])
     cutoffs = chances if sample.direction_of(column) == "high" else (chances - 1).round(10)
     scores = sample.scores(column)
-    code = steps_reached(in_precision(cutoffs, scores), scores)
+    code = digitize(in_precision(cutoffs, scores), scores)
     strata, odds = stratify(sample, [code], seed), chances / (1 - chances)
     estimates = [
         intervals.paired_gain(

@@ -75,7 +75,7 @@ def _average_precision(sample: Sample, column: str, value: float) -> Estimate:
     effects = np.zeros((2, len(caught) + 1))
     effects[0, 1:] = -np.cumsum(gained * caught / flagged**2)
     effects[1, 1:] = np.cumsum(gained * false_alarms / flagged**2) + caught / flagged - value
-    order, rising = bulk.rising(sample.scores(column))
+    order, rising = bulk.sort_with_order(sample.scores(column))
     place = np.empty_like(order)
     place[order] = table.corners.scores.searchsorted(rising, "right")
     half = half_width(sample, effects[sample.cases.outcome, place] * sample.row_weights() / table.total[1, 0])

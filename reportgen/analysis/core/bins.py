@@ -1,6 +1,6 @@
-"""A thinned copy of a score table, for fitting, resampling and charts.
+"""A score table reduced to about 200 bins, for curve fitting, the bootstrap and charts.
 
-Its edges are short decimals, since they are also the thresholds that can be recommended. They are placed
+The edges are short decimals, since they are also the cutoffs that can be recommended. They are placed
 without a look at the outcomes or the payoff.
 """
 
@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import steps_reached
+from reportgen.analysis.core.bulk import digitize
 from reportgen.analysis.core.policy import in_precision, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable, roundest
@@ -31,7 +31,7 @@ class Bins:
     column: str
     table: ScoreTable
     edges: Floats
-    # Sums at or above each edge.
+    # (edges, 2, measures): the sums at or above each edge.
     reached: Floats
     # Each bin's median score.
     centres: Floats
@@ -77,15 +77,18 @@ class Bins:
         return np.asarray(self.reached[..., 0].sum(axis=-1) / self.table.weight)
 
     def index(self, scores: Floats) -> Ints:
-        return steps_reached(in_precision(self.edges[1:-1], scores), scores)
+        return digitize(in_precision(self.edges[1:-1], scores), scores)
 
     def pooled(self, portions: Floats) -> Floats:
-        """Portions of bins over both classes. A curve must not learn where a bin's positives fell."""
+        """The weighted mean over the classes of ``portions``, which is (bins, 2).
+
+        A figure from a fitted curve uses this, so that it cannot depend on where in a bin the positives fell.
+        """
         weights = self.sums[..., 0] + 1e-300
         return np.asarray((portions * weights).sum(axis=-1) / weights.sum(axis=-1))
 
     def portions(self, cutoff: float) -> Floats:
-        """How much of each bin a cutoff flags, by class."""
+        """The share of each bin's weight that a cutoff flags, by class: (bins, 2)."""
         weights = self.sums[..., 0]
         inside = self.table.sums(cutoff)[:, 0] - self.reached[1:, :, 0]
         whole = np.repeat((self.edges[:-1] >= cutoff)[:, None], 2, axis=1).astype(float)

@@ -1,4 +1,7 @@
-"""Sorting, searching and looping over millions of rows, with the answers of numpy's plain calls."""
+"""Work on millions of rows, where numpy's plain calls take too long or too much memory.
+
+The answers are numpy's. docs/speed.md has the measurement behind each function; elsewhere, use plain numpy.
+"""
 
 import os
 from collections.abc import Callable, Iterable
@@ -22,6 +25,7 @@ _FINE_BITS = 14
 
 
 def parts(rows: int) -> list[slice]:
+    """Slices that cover the rows, each short enough for its temporaries to stay in the cache."""
     return [slice(start, min(start + _PART, rows)) for start in range(0, rows, _PART)]
 
 
@@ -50,53 +54,42 @@ def fill(values: NDArray[Any], work: Callable[[slice], Any]) -> NDArray[Any]:
 
 
 def column(work: Callable[[slice], Any], rows: int, dtype: DTypeLike) -> NDArray[Any]:
-    """A value for each row, worked out part by part."""
+    """A new array of shape (rows,), computed part by part so that no temporary is that long."""
     return fill(np.empty(rows, dtype), work)
 
 
-def take(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
-    return column(lambda part: values.take(rows[part]), len(rows), values.dtype)
+def sort_with_order(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
+    """``order = values.argsort(kind="stable")`` and ``values[order]``, for finite values.
 
-
-def sort(values: Floats) -> None:
-    """In place."""
-    middle = len(values) // 2
-    if middle:
-        values.partition(middle)
-        side_by_side(np.ndarray.sort, (values[:middle], values[middle:]), len(values))
-
-
-def rising(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
-    """The stable order that sorts finite values, and the values in that order.
-
-    ``sort`` is several times faster than ``argsort``, so each value carries its position in its last bits.
+    numpy's ``sort`` is several times faster than its ``argsort``. So each value's position is written into
+    its lowest bits, and read back after a plain sort.
     """
-    last_bits = (1 << len(values).bit_length()) - 1
+    position_bits = (1 << len(values).bit_length()) - 1
 
-    def turned(bits: Any) -> Any:
-        """In a negative number, larger last bits come first."""
-        return bits ^ (bits >> 63 & last_bits)
+    def flip_if_negative(bits: Any) -> Any:
+        """Among negative floats, larger low bits sort first."""
+        return bits ^ (bits >> 63 & position_bits)
 
-    def marked(part: slice) -> Any:
+    def with_position(part: slice) -> Any:
         # Adding zero turns -0.0 into 0.0.
         bits = np.add(values[part], 0.0, dtype=np.float64).view(np.int64)
-        return turned(bits & ~last_bits | np.arange(part.start, part.stop))
+        return flip_if_negative(bits & ~position_bits | np.arange(part.start, part.stop))
 
-    order = column(marked, len(values), np.int64)
-    sort(order.view(np.float64))
-    fill(order, lambda part: turned(order[part]) & last_bits)
-    nearly = take(values, order)
-    # Values that differ in those bits alone may still be out of place. A merge sort passes over the rest.
-    mended = nearly.argsort(kind="stable")
-    ordered = take(nearly, mended)
-    return fill(mended, lambda part: order.take(mended[part])), ordered
+    order = column(with_position, len(values), np.int64)
+    order.view(np.float64).sort()
+    fill(order, lambda part: flip_if_negative(order[part]) & position_bits)
+    nearly_sorted = values[order]
+    # Values that differ only in those bits may still be out of place. A stable sort is quick on such input.
+    correction = nearly_sorted.argsort(kind="stable")
+    ordered = nearly_sorted[correction]
+    return fill(correction, lambda part: order[correction[part]]), ordered
 
 
-def steps_reached(edges: Floats, values: Floats) -> Ints:
-    """How many of a few rising edges each value reaches.
+def digitize(edges: Floats, values: Floats) -> Ints:
+    """``edges.searchsorted(values, "right")``, for a few sorted edges and many unsorted values.
 
-    A binary search is slow on unsorted values. So each is put in a slot by its distance above the first edge,
-    and only those that share a slot with an edge are searched.
+    A binary search mispredicts its branches on such values. So the leading bits of each value's distance from
+    the first edge index a look-up table, and only values that share a slot with an edge are searched.
     """
 
     def slot(each: Floats) -> Ints:

@@ -42,7 +42,7 @@ class PayoffMatrix:
         return np.asarray(self.matrix[1] - self.matrix[0])
 
     def reweighted(self, factors: Floats) -> "PayoffMatrix":
-        """These prices as they count when each class is this many times as common."""
+        """The payoffs that give the same totals as making each class ``factors[class]`` times as common."""
         return PayoffMatrix(self.matrix * factors[:, None])
 
     def gain(self, flagged: Floats) -> Any:

@@ -50,7 +50,10 @@ class Limits:
         return {name: Limits(**{name: limit}) for name, limit in given.items()}
 
     def allow(self, flagged: Floats, total: Floats, share: Any = None) -> Any:
-        """Whether flagging these sums is within every limit. ``share`` stands in for their own share."""
+        """Whether flagging the sums ``flagged``, of shape (..., 2, measures), is within every limit.
+
+        If ``share`` is given, the capacity is checked against that, and not against their share of ``total``.
+        """
         fp, tp = flagged[..., 0, 0], flagged[..., 1, 0]
         negatives, positives = total[..., 0, 0], total[..., 1, 0]
         allowed = np.ones(tp.shape, dtype=bool)
@@ -75,7 +78,7 @@ class Limits:
 
     def cutoffs(self, table: ScoreTable) -> list[float]:
         """Short cutoffs that lie just inside the limits."""
-        # Each end of what is allowed, and the factor on its share that leads further inside.
+        # The score at each end of the allowed range, and a factor on its flagged share that moves inwards.
         ends: list[tuple[float | None, float]] = []
         if self.capacity is not None:
             cut = float(table.score_at(self.capacity))

@@ -307,8 +307,8 @@ class ChanceMap:
             raise ValueError("A chance map has one chance more than it has edges.")
 
     def at(self, scores: Floats) -> Floats:
-        steps = bulk.steps_reached(in_precision(self.edges, scores), scores)
-        return bulk.take(np.asarray(self.chances, dtype=float), steps)
+        steps = bulk.digitize(in_precision(self.edges, scores), scores)
+        return np.asarray(self.chances, dtype=float)[steps]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,11 @@ from reportgen.settings.data import Direction, Directions, direction_in
 
 
 class Sample:
-    """What every figure is counted on. A base rate rescales the classes and keeps the total weight."""
+    """The labelled cases that every figure is counted on.
+
+    A stated base rate multiplies each class's weights by ``scale[class]``, so that the positives have that
+    share of an unchanged total weight.
+    """
 
     def __init__(
         self,
@@ -33,14 +37,14 @@ class Sample:
     ) -> None:
         self.cases = cases = cases.labelled()
         self.direction = direction
-        self.stratified = base_rate is not None
+        self.base_rate_stated = base_rate is not None
         self.amounts = tuple(cases.amounts)
         self._probability = probability
         self._tables: dict[str, ScoreTable] = {}
         self._baselines: dict[Direction, ScoreTable] = {}
         self._assignments: dict[Policy, Assignment] = {}
         self.positive = cases.outcome.view(bool)
-        # Cases by class: as they were seen, and as they weigh.
+        # The numbers of negatives and of positives, without weights.
         self.seen = self._by_class(cases.count)
         self.scale = np.ones(2)
         if base_rate is not None and (weights := self._by_class(self._row_weight)).all():
@@ -143,7 +147,7 @@ class Sample:
         )
 
     def stated_chance(self, column: str, scores: Floats) -> Floats:
-        """The chance of a positive that oriented probabilities claim."""
+        """Oriented probabilities as chances of a positive. A score ``p`` where low is positive is ``-p``."""
         return scores if self.direction_of(column) == "high" else 1 + scores
 
     def policy_at(self, column: str, cutoff: float) -> Cut:
@@ -184,7 +188,7 @@ class Sample:
         return np.stack([np.bincount(outcome, each, 2) for each in measures], axis=-1) * self.scale[:, None]
 
     def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
-        """The sums that a policy flags, and the total that they are part of."""
+        """The sums over the cases that a policy flags, and over all cases. Each is (2, measures)."""
         if isinstance(policy, Cut):
             table = self.table(policy.column or next(iter(self.cases.scores)))
             return policy.portion * table.sums(policy.cutoff), table.total

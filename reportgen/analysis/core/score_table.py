@@ -1,4 +1,8 @@
-"""The one count under every single-model figure: sums at or above any threshold, exactly."""
+"""Exact sums at or above any cutoff, from each class's sorted scores. Every plain count comes from here.
+
+Scores here are oriented, so that high means positive, and a *cutoff* is a threshold on that scale. *Sums*
+have the shape (..., 2, measures), as in ``counts.py``.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -28,28 +32,28 @@ class ClassScores:
     ) -> None:
         self.scale = scale
         if measures:
-            order, self.scores = bulk.rising(scores)
-            self._tails = [_tail(bulk.take(measure, order)) for measure in measures]
-            self._squares = None if squares is None else _tail(bulk.take(squares, order))
+            order, self.scores = bulk.sort_with_order(scores)
+            self._tails = [_tail(measure[order]) for measure in measures]
+            self._squares = None if squares is None else _tail(squares[order])
         else:
-            bulk.sort(scores)
+            scores.sort()
             self.scores, self._tails, self._squares = scores, [], None
 
-    def position(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Any:
-        """Where scores start to reach each threshold; on the right side, to pass it."""
-        return self.scores.searchsorted(in_precision(thresholds, self.scores), side)
+    def position(self, cutoffs: Any, side: Literal["left", "right"] = "left") -> Any:
+        """The index of the first score at or above each cutoff; with ``side="right"``, strictly above."""
+        return self.scores.searchsorted(in_precision(cutoffs, self.scores), side)
 
-    def positions(self, rising: Floats) -> Ints:
-        """As ``position``, for many rising scores: each part of them searches only its own stretch."""
+    def positions(self, ascending: Floats) -> Ints:
+        """``position`` for many sorted cutoffs. Each part searches only the scores between its ends."""
 
         def search(part: slice) -> Any:
-            start, stop = self.position(rising[[part.start, part.stop - 1]])
-            return start + self.scores[start:stop].searchsorted(rising[part])
+            start, stop = self.position(ascending[[part.start, part.stop - 1]])
+            return start + self.scores[start:stop].searchsorted(ascending[part])
 
-        return bulk.column(search, len(rising), np.intp)
+        return bulk.column(search, len(ascending), np.intp)
 
     def past(self, scores: Floats, positions: Ints) -> Ints:
-        """Where scores start to pass these, from where they start to reach them. Only ties need a search."""
+        """``position(scores, "right")``, given their left ``positions``. The two differ only at ties."""
         tied = np.flatnonzero(self.scores.take(positions, mode="clip") == scores)
         past = positions.copy()
         past[tied] = self.position(scores[tied], "right")
@@ -75,6 +79,7 @@ class ClassScores:
 
 
 def _tail(values: Floats) -> Floats:
+    """``values[i:].sum()`` for each ``i`` from 0 to ``len(values)``."""
     tail = np.zeros(len(values) + 1)
     np.cumsum(values[::-1], out=tail[-2::-1])
     return tail
@@ -82,7 +87,7 @@ def _tail(values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class RocCorners:
-    """The distinct scores of positives, rising: the only thresholds at which a catch is gained or lost."""
+    """The distinct scores of positives, rising: the only cutoffs at which recall changes."""
 
     scores: Floats
     # Positions in each class's scores: (negatives, positives).
@@ -106,15 +111,15 @@ class ScoreTable:
             [each.sums_from(at) for each, at in zip(self.classes, positions, strict=True)], axis=-2
         )
 
-    def sums(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Floats:
-        """Sums over the cases at or above each threshold; on the right side, strictly above."""
-        return self.sums_from([each.position(thresholds, side) for each in self.classes])
+    def sums(self, cutoffs: Any, side: Literal["left", "right"] = "left") -> Floats:
+        """Sums over the cases at or above each cutoff; with ``side="right"``, strictly above."""
+        return self.sums_from([each.position(cutoffs, side) for each in self.classes])
 
-    def share(self, thresholds: Any, side: Literal["left", "right"] = "left") -> Any:
-        return sum(each.weight_from(each.position(thresholds, side)) for each in self.classes) / self.weight
+    def share(self, cutoffs: Any, side: Literal["left", "right"] = "left") -> Any:
+        return sum(each.weight_from(each.position(cutoffs, side)) for each in self.classes) / self.weight
 
     def effective_size(self, positive: int) -> float:
-        """How many equally weighted cases tell as much as this class does (Kish)."""
+        """Kish's effective sample size of one class: ``sum(w) ** 2 / sum(w ** 2)``."""
         return float(self.total[positive, 0] ** 2 / self.classes[positive].squares_from(0))
 
     def score_at(self, shares: Any) -> Floats:
@@ -161,7 +166,7 @@ class ScoreTable:
         return self.next_above(self.lowest) == self.highest
 
     def round_cutoff(self, lowest: float, highest: float | None = None) -> float:
-        """The shortest cutoff that flags ``highest`` and nothing below ``lowest``, which are scores."""
+        """The cutoff with the fewest digits that flags the score ``highest`` and none below ``lowest``."""
         below = self.next_below(lowest)
         return (
             -np.inf
@@ -202,7 +207,7 @@ def roundest(above: float, up_to: float, precision: Callable[[float], Any] = flo
 
 @lru_cache(maxsize=4096)
 def digits(threshold: float) -> float:
-    """How many digits a reader must take in. A final 5 counts half."""
+    """The number of significant digits, where a final 5 counts half: 0.2 has 1, and 0.25 has 1.5."""
     if not math.isfinite(threshold):
         return 0
     figures = f"{abs(threshold):.14e}".partition("e")[0].replace(".", "").rstrip("0")

@@ -1,7 +1,8 @@
-"""Cases gathered into strata of like cases, on which intervals and folds are cheap at any row count.
+"""Cases gathered into strata, so that intervals and folds cost little at any row count.
 
-Within a stratum the class and the codes are equal, and weights and amounts nearly so. Strata are in the order
-of those values, so neither row order nor writing repeated rows with a count changes them.
+The cases of a stratum share a class, a group and every given code (a score bin, say), and their weights and
+amounts are within a fifth of each other. Strata are sorted by those values, negatives first, so neither row
+order nor writing repeated rows as one with a count changes them.
 """
 
 import math
@@ -26,16 +27,20 @@ STEPS_PER_DOUBLING, DOUBLINGS = 4, 40
 
 @dataclass(frozen=True)
 class Strata:
+    """Each array has one entry for each stratum, except ``of_row``."""
+
+    # The class: 0 or 1.
     positive: Ints
+    # The number of cases, without their weights.
     count: Floats
-    # By stratum and measure.
+    # (strata, measures): the weight, then weight times each amount.
     sums: Floats
     # The codes that the strata were gathered by, and one for their amounts.
     codes: tuple[Ints, ...]
     amount_code: Ints | None = None
     group: Ints | None = None
-    # Whether the classes' shares were given, and so are not in doubt.
-    stratified: bool = False
+    # A stated base rate fixes the classes' shares, which then add no variance.
+    base_rate_stated: bool = False
     # Each row's stratum; None where the strata came straight from a table.
     of_row: Ints | None = None
 
@@ -57,19 +62,19 @@ class Strata:
         return None if self.group is None else int(np.count_nonzero(np.bincount(self.group)))
 
     def stakes(self, payoffs: PayoffMatrix) -> Floats:
-        """What flagging each stratum adds."""
+        """Each stratum's payoff if it is flagged, less its payoff if it is not."""
         stakes = np.empty(len(self))
         for own, price in zip(self.classes, payoffs.stakes, strict=True):
             np.einsum("cm,m->c", self.sums[own], price, out=stakes[own])
         return stakes
 
     def look_up(self, table: Floats, code: Ints) -> Floats:
-        """Each stratum's entry in a table by code and class."""
+        """``table[code, class]`` for each stratum. ``table`` has the shape (codes, 2)."""
         entries = table.ravel()
         return bulk.column(lambda part: entries.take(2 * code[part] + self.positive[part]), len(self), float)
 
     def tally(self, code: Any, size: int, portion: Any = 1.0, stratum: Any = slice(None)) -> Floats:
-        """Sums by code and class, over a portion of each stratum, or of each of the strata listed."""
+        """Sums of shape (size, 2, measures), by ``code``, over ``portion`` of each stratum in ``stratum``."""
         place = 2 * np.asarray(code, dtype=np.intp) + self.positive[stratum]
         sums = [np.bincount(place, portion * measure[stratum], minlength=2 * size) for measure in self.sums.T]
         return np.stack(sums, axis=-1, dtype=float).reshape(size, 2, -1)
@@ -80,7 +85,7 @@ class Strata:
         return np.array([np.einsum("c,cm->m", flags[own], self.sums[own]) for own in self.classes])
 
     def take(self, chosen: Bools) -> "Strata":
-        """Some of the strata, such as a segment's. Their class shares are no longer given."""
+        """Some of the strata, such as a segment's. A stated base rate does not hold within them."""
         group = None if self.group is None else self.group[chosen]
         codes = tuple(code[chosen] for code in self.codes)
         return Strata(self.positive[chosen], self.count[chosen], self.sums[chosen], codes, group=group)
@@ -94,7 +99,7 @@ def stratify(sample: Sample, codes: Sequence[Ints], seed: int = 0) -> Strata:
     group = None
     if cases.group is not None:
         present, size = join([cases.group])
-        group = bulk.take(np.random.default_rng(seed).permutation(size) % MOST_GROUPS, present)
+        group = (np.random.default_rng(seed).permutation(size) % MOST_GROUPS)[present]
     keys = [cases.outcome, *codes, *(each for each in (amount_code, weight_code, group) if each is not None)]
     of_row, size = join(keys)
     member = representatives(of_row, size)
@@ -108,7 +113,7 @@ def stratify(sample: Sample, codes: Sequence[Ints], seed: int = 0) -> Strata:
         tuple(code[member] for code in codes),
         None if amount_code is None else amount_code[member],
         None if group is None else group[member],
-        sample.stratified,
+        sample.base_rate_stated,
         of_row,
     )
 
@@ -122,7 +127,7 @@ def stratify_by_bin(sample: Sample, binnings: Sequence[Bins], seed: int = 0) -> 
     positive, code = np.nonzero(sums[..., 0].T > 0)
     filled = sums[code, positive]
     count = np.maximum(np.rint(filled[:, 0] / sample.scale[positive]), 1)
-    return Strata(positive, count, filled, (code,), stratified=sample.stratified)
+    return Strata(positive, count, filled, (code,), base_rate_stated=sample.base_rate_stated)
 
 
 def join(codes: Sequence[Ints]) -> tuple[Ints, int]:
@@ -151,11 +156,11 @@ def representatives(code: Ints, size: int) -> Ints:
 
 
 def _renumber(key: Ints, size: int) -> tuple[Ints, int]:
-    """The keys are overwritten."""
+    """Each key's rank among the distinct keys, written over ``key``; and how many are distinct."""
     if size > 4 * len(key) + 2**16:
-        order, rising = bulk.rising(key)
-        key[order] = np.cumsum(np.append(False, rising[1:] != rising[:-1]), out=rising)
-        return key, int(rising[-1]) + 1
+        order, ordered = bulk.sort_with_order(key)
+        key[order] = np.cumsum(np.append(False, ordered[1:] != ordered[:-1]), out=ordered)
+        return key, int(ordered[-1]) + 1
     present = np.zeros(size, dtype=bool)
     present[key] = True
     numbers = np.cumsum(present) - 1

@@ -34,7 +34,7 @@ from reportgen.analysis.memo.separate_thresholds import SeparateThresholds, sepa
 from reportgen.analysis.reference import Alternatives
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.bootstrap import Bootstrap
-from reportgen.analysis.stats.estimate import steady
+from reportgen.analysis.stats.estimate import denoised
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.analysis.tuning.sensitivity import Driver, vary
 from reportgen.analysis.tuning.tuner import Tuning
@@ -81,9 +81,9 @@ class MemoAnalysis:
         if self.asked_shares:
             return max(
                 self.cross_fit.models,
-                key=lambda each: steady(self.sample.table(each).top(self.asked_shares[0])[1, 0]),
+                key=lambda each: denoised(self.sample.table(each).top(self.asked_shares[0])[1, 0]),
             )
-        return max(self.cross_fit.models, key=lambda each: steady(self.recommender.metrics[each].auc.value))
+        return max(self.cross_fit.models, key=lambda each: denoised(self.recommender.metrics[each].auc.value))
 
     @cached_property
     def results(self) -> MemoResults:

@@ -195,7 +195,7 @@ def _over_arrays(metric: OwnMetric, needed: list[str]) -> CountMetric:
 def _of_ranking(
     sample: Sample, table: ScoreTable, name: str, metric: OwnMetric, whole: bool, shares: Floats, seed: int
 ) -> Floats:
-    if sample.cases.weight is not None or sample.stratified or table.weight > _MOST_RANKED_CASES:
+    if sample.cases.weight is not None or sample.base_rate_stated or table.weight > _MOST_RANKED_CASES:
         raise InputError(
             f"The metric {name!r} reads labels one by one, which cannot be done with 'weight', "
             f"'base_rate' or over {_MOST_RANKED_CASES:,} cases. Write it as a function of (tp, fp, fn, tn)."

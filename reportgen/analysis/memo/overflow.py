@@ -46,7 +46,7 @@ class Periods:
         self._sample, self._volume = sample, volume
         self._code: Ints | None = None
         dates = sample.cases.date
-        if dates is None or period is None or sample.stratified or np.isnat(dates).any():
+        if dates is None or period is None or sample.base_rate_stated or np.isnat(dates).any():
             return
         numbers = period_numbers(dates, period)
         code, size = join([numbers - numbers.min()])
@@ -67,7 +67,7 @@ class Periods:
             return PeriodAudit(count, _expected_recall(table, count, self._volume), pooled, by_date=False)
         scores = self._sample.scores(column)
         rows = self._contenders(table, scores, count)
-        rows = rows[bulk.rising(scores[rows])[0][::-1]]
+        rows = rows[bulk.sort_with_order(scores[rows])[0][::-1]]
         rows = rows[np.argsort(self._code[rows].astype(np.min_scalar_type(len(self._sizes))), kind="stable")]
         ranked, period, weights = scores[rows], self._code[rows], self._weights[rows]
         last_of_tie = np.append((ranked[1:] != ranked[:-1]) | (period[1:] != period[:-1]), True)
@@ -82,7 +82,7 @@ class Periods:
     def _contenders(self, table: ScoreTable, scores: Floats, count: int) -> Ints:
         """The rows that could be among their period's top ``count``. The rest need no sorting."""
         assert self._code is not None
-        band = bulk.steps_reached(in_precision(table.score_at(_BANDS), scores), scores)
+        band = bulk.digitize(in_precision(table.score_at(_BANDS), scores), scores)
         place = self._code * (len(_BANDS) + 1) + band
         weights = np.bincount(place, self._weights, len(self._sizes) * (len(_BANDS) + 1))
         weights = weights.reshape(len(self._sizes), -1)

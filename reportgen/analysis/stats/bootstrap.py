@@ -1,4 +1,4 @@
-"""Resamples of a model's bins, for the bands around curves."""
+"""A bootstrap over a model's score bins, for the bands around curves."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.strata import Strata
-from reportgen.analysis.stats.estimate import SPECK
+from reportgen.analysis.stats.estimate import TOLERANCE
 from reportgen.cases import Floats, Ints
 
 RESAMPLES = 200
@@ -16,16 +16,21 @@ RESAMPLES = 200
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """At or above each bin edge, by resample: the weight of each class, and the gain over flagging nobody."""
+    """Totals at or above each bin edge, in each resample."""
 
+    # (resamples, edges, 2): the weight of each class.
     weights: Floats
+    # (resamples, edges): the gain over flagging nobody.
     gains: Floats
 
 
 def draw_bootstrap(
     strata: Strata, bins: Bins, code: Ints, payoffs: PayoffMatrix | None, seed: int
 ) -> Bootstrap:
-    """``code`` is each stratum's bin."""
+    """A cluster bootstrap where there are groups, else a Poisson bootstrap. ``code`` is each stratum's bin.
+
+    Each resample is rescaled to the sample's total weight; under a stated base rate, to that of each class.
+    """
     generator = np.random.default_rng(seed)
     size = 2 * len(bins)
     place = 2 * code.astype(np.intp) + strata.positive
@@ -40,7 +45,7 @@ def draw_bootstrap(
             for values in (strata.weight, stakes)
         )
     else:
-        # Each bin and class is drawn as a whole, with the variance that its own cases give it.
+        # One Poisson draw for each bin and class, on its effective size, stands for a draw for each case.
         weight, gain, weight_squares, gain_squares = (
             np.bincount(place, values, size)
             for values in (strata.weight, stakes, strata.weight**2 / strata.count, stakes**2 / strata.count)
@@ -49,8 +54,9 @@ def draw_bootstrap(
         drawn = generator.poisson(effective, (RESAMPLES, size)) / effective
         weights, gains = drawn * weight, drawn * gain
         if payoffs is not None and payoffs.stakes[:, 1:].any():
+            # Amounts vary within a bin, which adds variance beyond that of its count.
             unexplained = gain_squares - gain**2 / effective
-            unexplained *= unexplained > SPECK * gain_squares
+            unexplained *= unexplained > TOLERANCE * gain_squares
             gains += np.sqrt(unexplained) * generator.standard_normal((RESAMPLES, size))
     weights, gains = (each.reshape(RESAMPLES, -1, 2) for each in (weights, gains))
     # A resample that lost a whole class has no curve.
@@ -58,7 +64,7 @@ def draw_bootstrap(
     weights, gains = weights[whole], gains[whole]
     drawn_totals = weights.sum(axis=1, keepdims=True)
     wanted = bins.table.total[:, 0]
-    if not strata.stratified:
+    if not strata.base_rate_stated:
         drawn_totals, wanted = drawn_totals.sum(axis=-1, keepdims=True), wanted.sum()
     factor = wanted / drawn_totals
     return Bootstrap(_from_the_top(weights * factor), _from_the_top((gains * factor).sum(axis=-1)))
@@ -70,6 +76,6 @@ def _from_the_top(by_bin: Floats) -> Floats:
 
 
 def band(values: Floats, resampled: Floats) -> tuple[Floats, Floats]:
-    """The middle 95% of the resamples, stretched where needed to hold the exact values."""
+    """The pointwise 95% percentile band of ``resampled`` (resamples, points), widened to hold ``values``."""
     ordered, outside = np.sort(resampled, axis=0), len(resampled) // 40
     return np.fmin(ordered[outside], values), np.fmax(ordered[-1 - outside], values)

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import rising, steps_reached
+from reportgen.analysis.core.bulk import digitize, sort_with_order
 from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.stats.estimate import Estimate, critical_value
 from reportgen.cases import Cases, Floats, Ints
@@ -41,13 +41,13 @@ class Quantiles:
         if weights is None or weights.min() == weights.max():
             ordered, reached = np.sort(scores), np.arange(1.0, len(scores) + 1)
         else:
-            order, ordered = rising(scores)
+            order, ordered = sort_with_order(scores)
             reached = np.cumsum(weights[order])
         last = np.append(ordered[1:] != ordered[:-1], True)
         return cls(ordered[last], np.round(reached[last] / reached[-1], 10))
 
     def edges(self, bins: int = BINS) -> tuple[float, ...]:
-        """Of bins as equal as ties allow."""
+        """The inner edges of bins whose shares are as equal as ties allow."""
         below = self.reached[:-1]
         nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, bins) / bins + 1e-11)
         return tuple(self.scores[1 + np.unique(nearest)].tolist()) if len(below) else ()
@@ -60,25 +60,25 @@ class Quantiles:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Histogram:
     """Scores in bins. Bin ``i`` holds those from ``edges[i - 1]`` up to, but not at, ``edges[i]``."""
 
     edges: tuple[float, ...]
     shares: tuple[float, ...]
-    # How many independent, equal cases would tell as much.
+    # The effective sample size, allowing for weights and groups.
     size: float
 
     @classmethod
     def over(cls, edges: tuple[float, ...], cases: Cases, column: str, weights: Floats | None = None) -> Self:
         scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
-        code, bins = steps_reached(in_precision(edges, scores), scores), len(edges) + 1
+        code, bins = digitize(in_precision(edges, scores), scores), len(edges) + 1
         sums = np.bincount(code, weights, bins)
         total = float(sums.sum())
         shares, size = sums / total, total
         if weights is not None:
             size = total**2 / float((weights**2 / (1 if cases.count is None else cases.count)).sum())
         if cases.group is not None and np.count_nonzero(sums) > 1:
-            size = min(size, _size_in_groups(cases.group, code, weights, shares))
+            size = min(size, _clustered_size(cases.group, code, weights, shares))
         return cls(edges, tuple(shares.tolist()), size)
 
 
@@ -89,8 +89,8 @@ class Drift:
     expected_by_chance: float
     # The chance of a PSI this large if nothing has moved.
     p_value: float
-    reference: Spread
-    current: Spread
+    reference: Histogram
+    current: Histogram
 
 
 def drift(
@@ -102,29 +102,29 @@ def drift(
     bins: int = BINS,
     placed_by: Cases | None = None,
 ) -> Drift | None:
-    """Outcomes play no part. None where there are no later cases, or both sides have one and the same score.
+    """The PSI from ``earlier`` to ``later``. None if there are no later cases, or all share one score.
 
-    ``weights`` replaces each side's weight times count. ``placed_by`` stands in for ``earlier`` in placing
-    the bins.
+    ``weights`` replaces each side's weight times count. The bins are quantiles of ``placed_by``, or else
+    of ``earlier``.
     """
     if not len(later):
         return None
 
-    def spreads(edges: tuple[float, ...]) -> list[Spread]:
+    def histograms(edges: tuple[float, ...]) -> list[Histogram]:
         sides = zip((earlier, later), weights, strict=True)
-        return [Spread.over(edges, cases, column, own) for cases, own in sides]
+        return [Histogram.over(edges, cases, column, own) for cases, own in sides]
 
     quantiles = (
         Quantiles.of(earlier, column, weights[0]) if placed_by is None else Quantiles.of(placed_by, column)
     )
     edges = quantiles.edges(bins)
     if around := quantiles.around_ties():
-        edges = _with_ties_apart(edges, *spreads(tuple(sorted({*edges, *around}))))
-    return _between(*spreads(edges)) if edges else None
+        edges = _with_ties_apart(edges, *histograms(tuple(sorted({*edges, *around}))))
+    return _between(*histograms(edges)) if edges else None
 
 
-def _with_ties_apart(edges: tuple[float, ...], then: Spread, now: Spread) -> tuple[float, ...]:
-    """``edges``, and those of the finer spreads that part a tie from other cases in its bin.
+def _with_ties_apart(edges: tuple[float, ...], then: Histogram, now: Histogram) -> tuple[float, ...]:
+    """``edges``, and those of the finer histograms that separate a tie from the rest of its bin.
 
     Without them, cases could leave a tie for scores that no earlier case had, and stay in the same bin.
     """
@@ -139,7 +139,7 @@ def _with_ties_apart(edges: tuple[float, ...], then: Spread, now: Spread) -> tup
     return tuple(kept)
 
 
-def _between(reference: Spread, current: Spread) -> Drift:
+def _between(reference: Histogram, current: Histogram) -> Drift:
     from scipy.special import chdtrc
 
     then, now = _without_zeros(reference), _without_zeros(current)
@@ -162,22 +162,22 @@ def _weights(cases: Cases) -> Floats | None:
     return count if weight is None else weight if count is None else weight * count
 
 
-def _size_in_groups(group: Ints, code: Ints, weights: Floats | None, shares: Floats) -> float:
-    """From Rao and Scott's mean design effect: how much the groups differ in their shares of each bin."""
+def _clustered_size(group: Ints, code: Ints, weights: Floats | None, shares: Floats) -> float:
+    """The effective sample size under groups: the size over Rao and Scott's mean design effect."""
     by_group, filled = np.bincount(group, weights), np.flatnonzero(shares)
-    spread = 0.0
+    chi_squared = 0.0
     for each in filled:
         inside = np.bincount(group, (code == each) * (1.0 if weights is None else weights))
-        spread += float(np.square(inside - shares[each] * by_group).sum() / shares[each])
+        chi_squared += float(np.square(inside - shares[each] * by_group).sum() / shares[each])
     groups = int(np.count_nonzero(by_group))
-    size = (len(filled) - 1) * float(by_group.sum()) ** 2 / max(spread, 1e-100)
+    size = (len(filled) - 1) * float(by_group.sum()) ** 2 / max(chi_squared, 1e-100)
     return max(size * (groups - 1) / groups, 1.0)
 
 
-def _without_zeros(spread: Spread) -> Floats:
+def _without_zeros(histogram: Histogram) -> Floats:
     """An empty bin would make the PSI infinite. Then every bin gets half a case more."""
-    shares = np.array(spread.shares)
-    return shares if shares.all() else (shares * spread.size + 0.5) / (spread.size + len(shares) / 2)
+    shares = np.array(histogram.shares)
+    return shares if shares.all() else (shares * histogram.size + 0.5) / (histogram.size + len(shares) / 2)
 
 
 def _variance(values: Floats, shares: Floats) -> float:

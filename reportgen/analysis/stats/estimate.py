@@ -15,11 +15,11 @@ from reportgen.cases import Floats
 
 NORMAL = NormalDist()
 # Sums depend on row order in their last bits. Figures that differ by less than this share are equal.
-SPECK = 1e-9
+TOLERANCE = 1e-9
 
 
-def steady(values: Any) -> Any:
-    """To about nine digits, so that figures which differ only by rounding in their sums compare as equal."""
+def denoised(values: Any) -> Any:
+    """Rounded to about nine digits, so that figures which differ only by rounding error compare as equal."""
     fraction, power = np.frexp(values)
     return np.ldexp(np.rint(fraction * 2**30), power - 30)
 
@@ -62,7 +62,7 @@ def two_sided_p_value(statistic: float, groups: int | None = None) -> float:
 
 
 def wilson(share: float, size: float, z: float = critical_value()) -> Estimate:
-    """Wilson's interval for a share seen among ``size`` independent cases."""
+    """Wilson's score interval: every ``p`` with ``(share - p) ** 2 <= z ** 2 * p * (1 - p) / size``."""
     share = min(max(share, 0.0), 1.0)
     pull = z * z / size
     centre = (share + pull / 2) / (1 + pull)

@@ -1,4 +1,8 @@
-"""Intervals for shares and for paired differences in payoff, allowing for weights, groups and rare cases."""
+"""Intervals for shares and for paired differences in payoff, allowing for weights, groups and rare cases.
+
+Arrays have one entry for each stratum. ``flags`` and ``region`` give the portion of each stratum, from 0 to
+1, or one number for all. A *stake* is the payoff of flagging less that of not flagging.
+"""
 
 import math
 from typing import Any
@@ -8,20 +12,24 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.strata import Strata
-from reportgen.analysis.stats.estimate import SPECK, Estimate, critical_value, wilson
+from reportgen.analysis.stats.estimate import TOLERANCE, Estimate, critical_value, wilson
 from reportgen.cases import Bools, Floats, Ints
 
-# Seeing no costly case is no proof that there is none, so each end allows for this much of one.
+# A sample can miss a rare, costly case, so each end of an interval adds this many to its variance.
 _UNSEEN_CASES = 0.5
 # Groups differ in size, and one that was missed may be on the large side.
 _UNSEEN_GROUP = 1.3
-# A measured variance counts for half once it rests on this many cases or groups.
+# The measured variance and Kish's get equal weight when the rarer side has this many cases or groups.
 _FEW = 5
 
 
 def moments(strata: Strata, residuals: Floats) -> tuple[float, float]:
-    """The variance and third moment of the summed residuals, over independent cases or groups."""
-    if strata.stratified:
+    """The variance and third central moment of ``residuals.sum()``.
+
+    The independent units are the groups, or else the cases. ``residuals`` holds each stratum's total and sums
+    to zero. Under a stated base rate, it is centred within each class.
+    """
+    if strata.base_rate_stated:
         by_class = np.bincount(strata.positive, residuals, 2) / np.bincount(strata.positive, strata.weight, 2)
         residuals = residuals - strata.weight * by_class[strata.positive]
     if strata.group is None:
@@ -38,7 +46,7 @@ def moments(strata: Strata, residuals: Floats) -> tuple[float, float]:
 
 
 def clustering(strata: Strata) -> float:
-    """How many cases tell as much as one independent case, where a group's outcomes go together."""
+    """The design effect of the groups on the base rate: its variance with them over that without, or 1."""
     if strata.group is None:
         return 1.0
     residuals = strata.weight * (strata.positive - np.average(strata.positive, weights=strata.weight))
@@ -47,17 +55,21 @@ def clustering(strata: Strata) -> float:
 
 
 def effective_size(strata: Strata, part: Floats, whole: Floats) -> float:
-    """How many independent, equal cases would pin ``part`` of ``whole`` down as well as these do."""
+    """The effective sample size of ``p = part.sum() / whole.sum()``: ``p * (1 - p) / variance(p)``.
+
+    The variance is by linearisation. The size is shrunk towards Kish's where that is smaller and few cases
+    lie on the rarer side, and it never exceeds the number of cases seen.
+    """
     total = float(whole.sum())
     share = float(part.sum()) / total
     variance, _ = moments(strata, part - share * whole)
     squares = whole**2 / strata.count if strata.group is None else np.bincount(strata.group, whole) ** 2
     kish = total**2 / float(squares.sum())
     # A pick by lot takes the same part of every stratum, which leaves no variance but that of rounding.
-    if not (SPECK < share < 1 - SPECK and variance > SPECK**2 * float(squares.sum())):
+    if not (TOLERANCE < share < 1 - TOLERANCE and variance > TOLERANCE**2 * float(squares.sum())):
         return kish
     measured = share * (1 - share) * total**2 / variance
-    # A variance that rests on few cases or groups is often too small, so it leans on Kish's size.
+    # A variance that rests on few cases or groups is often too small, so it is averaged with Kish's.
     rarer = kish * min(share, 1 - share)
     leaning = (rarer + _FEW) / (rarer / measured + _FEW / kish)
     seen = float((strata.count * whole / strata.weight).sum())
@@ -112,28 +124,29 @@ def precision(strata: Strata, flags: Any, level: float = 0.95) -> Estimate | Non
 
 
 def between_sizes(strata: Strata, share: float, sizes: tuple[float, float], level: float = 0.95) -> Estimate:
-    """A share's interval, with an effective size for each end."""
+    """Wilson's interval, with ``sizes`` as the effective sizes for its lower and its upper end."""
     lower, upper = (share_interval(strata, share, size, level) for size in sizes)
     return Estimate(lower.value, lower.low, upper.high)
 
 
 def _hidden_variance(strata: Strata, part: Floats, rest: Floats, heavy: float, level: float) -> float:
-    """By what factor a share's variance grows if ``part`` has as many more cases as luck can hide.
+    """The factor on the variance of ``part / (part + rest)`` that allows for heavy cases not sampled.
 
     Where low scores were sampled thinly, the positives that a sample lacks weigh more than those it holds.
-    So at the interval's end the added ones take the ``heavy`` weight, as in Fay and Feuer (1997).
+    So the cases that ``part`` gains at the interval's end take the weight ``heavy``, as in Fay and Feuer
+    (1997). The factor is 1 if those of ``part`` are as heavy already.
     """
     seen, others = float(part.sum()), float(rest.sum())
-    if others <= SPECK * seen:
+    if others <= TOLERANCE * seen:
         return 1.0
     other_weight = _typical_weight(strata, rest)
-    own_weight = _typical_weight(strata, part) if seen > SPECK * others else other_weight
+    own_weight = _typical_weight(strata, part) if seen > TOLERANCE * others else other_weight
     if heavy <= own_weight:
         return 1.0
     pull = critical_value(level) ** 2
 
     def variance(weight: float) -> float:
-        """Of one case, as the interval's end implies it if the hidden cases have this weight."""
+        """``(end - share) ** 2 / (end * (1 - end))``, if the added cases have this weight."""
         hidden = pull * weight / 2 + math.sqrt(pull * seen * own_weight + (pull * weight / 2) ** 2)
         most = seen + math.sqrt(hidden**2 + pull * seen**2 * other_weight / others)
         end = most / (most + others)
@@ -143,7 +156,7 @@ def _hidden_variance(strata: Strata, part: Floats, rest: Floats, heavy: float, l
 
 
 def unseen_weight(strata: Strata, region: Any) -> float:
-    """What a positive in the region would weigh, going by the many negatives there."""
+    """The weight that an unsampled positive in the region would have, judged by the negatives there."""
     each = strata.weight / strata.count
     negatives, positives = (each[own] for own in strata.classes)
     if not len(negatives):
@@ -151,12 +164,12 @@ def unseen_weight(strata: Strata, region: Any) -> float:
     # Where negatives alone were thinned, even the lightest of them outweighs a positive.
     thinning = min(float(positives.min(initial=np.inf) / negatives.min()), 1.0)
     return thinning * _typical_weight(
-        strata, strata.weight * (1 - strata.positive) * region * (region > SPECK)
+        strata, strata.weight * (1 - strata.positive) * region * (region > TOLERANCE)
     )
 
 
 def _typical_weight(strata: Strata, weights: Floats) -> float:
-    """The weight of one of the cases that these are parts of, with heavy cases counting for more."""
+    """The size-biased mean weight of a case, ``sum(w ** 2) / sum(w)``, over these parts of the strata."""
     total = float(weights.sum())
     return float((weights * strata.weight / strata.count).sum()) / total if total else 0.0
 
@@ -173,10 +186,11 @@ def mean(
     added_variance: float = 0.0,
     level: float = 0.95,
 ) -> Estimate:
-    """The mean per case of a value that is given as a total for each stratum.
+    """The weighted mean per case of a value that is given as a total for each stratum.
 
-    A score interval in which the variance grows with the distance at the rate ``third / variance``. For a
-    rare event that is Wilson's. ``unseen`` holds the worst and the best case that could have been missed.
+    It is a score interval: each end is the ``d`` that solves ``d ** 2 = z ** 2 * (variance + d * slope)``,
+    where ``slope`` is the third moment over the variance. For a rare event that gives Wilson's interval.
+    ``unseen`` holds the values of the worst and the best case that the sample could have missed.
     """
     weight = float(strata.weight.sum())
     value = float(totals.sum()) / weight
@@ -203,7 +217,7 @@ def payoff(strata: Strata, flags: Any, payoffs: PayoffMatrix) -> Estimate:
     possible = [
         _unseen_stake(strata, values - centre * strata.weight, True, positive)
         for values, portion in ((passed, 1 - flags), (flagged, flags))
-        if np.any(portion > SPECK)
+        if np.any(portion > TOLERANCE)
         for positive in (0, 1)
     ]
     return mean(strata, totals, unseen=(min(0.0, *possible), max(0.0, *possible)))
@@ -219,16 +233,17 @@ def paired_gain(
     optimism: float = 0.0,
     level: float = 0.95,
 ) -> Estimate:
-    """What one policy adds per case over another, from the portion of each stratum that each flags.
+    """The gain per case of the policy with ``flags`` over the one with the flags ``against``.
 
-    ``flag_variance`` is the variance of the flags within each stratum, where folds chose different policies.
-    ``optimism`` is how much more the final policies gain here than those of the folds, in total.
+    Two terms add to the variance of a cross-fitted gain. ``flag_variance`` is the variance of the flags
+    within each stratum, where folds chose different policies. ``optimism`` is the total in-sample gain less
+    the cross-fitted gain, and adds its square.
     """
     change = np.broadcast_to(flags - against, stakes.shape)
     flag_variance = np.broadcast_to(flag_variance, stakes.shape)
 
     def mean_change(region: Bools) -> float:
-        """Larger changes count for more."""
+        """The size-biased mean of the change in flags over the region."""
 
         def sums(part: slice) -> tuple[float, float]:
             moved = change[part] * region[part] * strata.weight[part]
@@ -237,7 +252,7 @@ def paired_gain(
         return float(np.divide(*bulk.total(sums, len(strata))))
 
     possible = [0.0]
-    for region in (change > SPECK, change < -SPECK):
+    for region in (change > TOLERANCE, change < -TOLERANCE):
         if region.any():
             shift = mean_change(region)
             possible += [shift * _unseen_stake(strata, stakes, region, positive) for positive in (0, 1)]
@@ -252,7 +267,7 @@ def paired_gain(
 
 
 def typical_stake(strata: Strata, stakes: Floats, region: Any, positive: int) -> float:
-    """The stake of one case of a class, with large cases counting for more; in the region if it has ten."""
+    """The size-biased mean stake of a case of one class, over the strata that ``_of_class`` picks."""
     chosen = _of_class(strata, region, positive)
     return _size_biased(stakes[chosen], strata.count[chosen])
 
@@ -270,7 +285,7 @@ def _unseen_stake(strata: Strata, stakes: Floats, region: Any, positive: int) ->
         stake *= _UNSEEN_GROUP * clustering(strata)
     growth = 1.0
     each = stakes / strata.weight[chosen] if strata.sums.shape[1] > 1 else stakes[:0]
-    if each.size and np.ptp(each) > SPECK * abs(each[0]):
+    if each.size and np.ptp(each) > TOLERANCE * abs(each[0]):
         # A few positives seldom show how large amounts get. The many negatives beside them do.
         beside = np.full(len(strata), region)
         beside[chosen] = True
@@ -281,6 +296,7 @@ def _unseen_stake(strata: Strata, stakes: Floats, region: Any, positive: int) ->
 
 
 def _of_class(strata: Strata, region: Any, positive: int) -> Ints | slice:
+    """One class's strata in the region; or all of that class's, if the region has under ten such cases."""
     own = strata.classes[positive]
     inside = np.broadcast_to(region, len(strata))[own]
     if inside.all():
@@ -291,6 +307,8 @@ def _of_class(strata: Strata, region: Any, positive: int) -> Ints | slice:
 
 
 def _size_biased(totals: Floats, counts: Floats) -> float:
+    """``sum(abs(x) * x) / sum(abs(x))`` over the cases, where a stratum's cases each have its mean ``x``."""
+
     def sums(part: slice) -> tuple[float, float]:
         sizes = np.abs(totals[part])
         return (sizes * totals[part] / counts[part]).sum(), sizes.sum()

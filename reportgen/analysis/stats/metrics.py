@@ -20,9 +20,9 @@ FEW_FOR_AUC = 30
 @dataclass(frozen=True)
 class Metrics:
     auc: Estimate
-    # DeLong's.
+    # By DeLong's method; with groups, summed over them.
     auc_variance: float
-    # The AUC's standard error if the scores are noise.
+    # The AUC's standard error under the null hypothesis that the scores are noise.
     auc_noise: float
     average_precision: float
     brier: float | None
@@ -85,7 +85,10 @@ def cautious_auc(sample: Sample, column: str, metrics: Metrics) -> Estimate:
 
 
 def rarer_size(sample: Sample, column: str) -> float:
-    """The AUC's variance is at most that of a share among this many cases (Birnbaum and Klose, 1957)."""
+    """The smaller of the classes' effective sizes, or the number of groups if that is smaller still.
+
+    The AUC's variance is at most ``auc * (1 - auc)`` over this (Birnbaum and Klose, 1957).
+    """
     table = sample.table(column)
     return min(table.effective_size(0), table.effective_size(1), sample.groups or math.inf)
 
@@ -97,7 +100,11 @@ def above_chance(table: ScoreTable, seen: Floats) -> float:
 
 
 def _along_corners(table: ScoreTable, seen: Floats) -> tuple[float, float, float]:
-    """AUC, its variance and average precision."""
+    """The AUC, DeLong's variance of it, and the average precision, in one pass over the ROC's corners.
+
+    A case's *placement* is the share of the other class that it ranks correctly against, with ties as half.
+    The AUC is either class's mean placement. ``seen`` holds the numbers of negatives and of positives.
+    """
     negatives, positives = table.classes
     corners, (all_negatives, all_positives) = table.corners, table.total[:, 0]
 
@@ -135,17 +142,20 @@ def _along_corners(table: ScoreTable, seen: Floats) -> tuple[float, float, float
 
 
 def auc_influence(sample: Sample, column: str, auc: float) -> Floats:
-    """What each row adds to the AUC's error. Two models' differences give the paired test."""
+    """Each row's influence on the AUC: ``weight * (placement - auc) / its class's weight``.
+
+    The difference between two models' influences gives DeLong's paired test.
+    """
     table, scores = sample.table(column), sample.scores(column)
     influence = np.empty(len(scores))
 
     def fill_in(own: int) -> None:
         rows, other = np.flatnonzero(sample.cases.outcome == own), table.classes[1 - own]
-        order, rising = bulk.rising(scores[rows])
+        order, ordered = bulk.sort_with_order(scores[rows])
 
         def place(part: slice) -> None:
-            reach, at = other.positions(rising[part]), rows.take(order[part])
-            above = other.weight_from(reach) + other.weight_from(other.past(rising[part], reach))
+            reach, at = other.positions(ordered[part]), rows.take(order[part])
+            above = other.weight_from(reach) + other.weight_from(other.past(ordered[part], reach))
             above /= 2 * table.total[1 - own, 0]
             influence[at] = ((1 - above if own else above) - auc) / table.total[own, 0]
 
@@ -171,7 +181,11 @@ def sampling_variance(sample: Sample, influence: Floats) -> float:
 
 
 def _variance_if_noise(table: ScoreTable) -> float:
-    """Mann and Whitney's, with ties. Unlike DeLong's it does not vanish when a few cases separate."""
+    """The AUC's variance if the scores are noise: ``(1 - sum(tie ** 3)) * (1 / n0 + 1 / n1) / 12``.
+
+    This is Mann and Whitney's, where ``tie`` is each tied score's share of the cases. Unlike DeLong's, it
+    does not vanish when a few cases separate perfectly.
+    """
     # Only large ties matter, and each of them holds one of these scores.
     scores = np.unique(table.score_at(np.linspace(0.01, 1, 100)))
     ties = float(((table.share(scores) - table.share(scores, "right")) ** 3).sum())
@@ -189,7 +203,7 @@ def _brier(sample: Sample, column: str) -> float:
 
 def half_width(sample: Sample, influence: Floats) -> float:
     """Half the width of a 95% interval. ``influence`` includes each row's weight, and sums to zero."""
-    if sample.stratified:
+    if sample.base_rate_stated:
         # A stated base rate leaves no doubt about the classes' shares.
         outcome = sample.cases.outcome
         means = np.bincount(outcome, influence, 2) / sample.total[:, 0]

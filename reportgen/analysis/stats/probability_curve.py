@@ -1,11 +1,11 @@
 """The chance of a positive as a function of the score.
 
-Several curves are fitted, from "the scores are right as they are" to splines, and averaged by how well each
-explains the outcomes for its number of terms. So a small sample gets a stiff curve and a large one a supple
-curve. Where single scores depart from it by more than luck, they keep their own step.
+Logistic curves are fitted to the score bins, from "the scores are right as they are" to splines, and their
+log odds are averaged with BIC weights. So a small sample gets a stiff curve and a large one a flexible curve.
+A bin that departs from the curve by more than chance keeps a random effect of its own, called a *step*.
 
-A few scores that many cases share are leaves or grades. No curve fits those exactly, so each always gets a
-step, and its own count and its own score have a say beside the curve.
+Where a few scores are each shared by many cases, they are taken for a tree's leaves or for grades. No curve
+fits those exactly, so each always gets a step, and then moves a little towards its observed rate and score.
 """
 
 from functools import partial, reduce
@@ -15,13 +15,14 @@ import numpy as np
 
 from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.bulk import in_parts, total
-from reportgen.analysis.stats.estimate import NORMAL, steady
+from reportgen.analysis.stats.estimate import NORMAL, denoised
 from reportgen.cases import Bools, Floats
 
 _LONGEST_STEP = 4.0
 
 
 def sigmoid(log_odds: Any) -> Floats:
+    """scipy's ``expit``, but never exactly 0 or 1, so that its logit is finite."""
     return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -36, 36))))
 
 
@@ -41,11 +42,11 @@ def fit_logistic(
     across = design.transpose(0, 2, 1)
     products = (across[:, :, None] * across[:, None]).reshape(models, -1, bins).transpose(0, 2, 1)
     # Keeps unused and repeated terms from making the system singular.
-    steady = np.eye(terms) * (1e-9 + 1e-12 * float(cases.sum(axis=-1).max()))
+    ridge = np.eye(terms) * (1e-9 + 1e-12 * float(cases.sum(axis=-1).max()))
     coefficients = np.broadcast_to(start, (models, len(cases), terms)).copy()
 
     def derivatives(part: slice) -> Floats:
-        """The slope, and then the curvature."""
+        """The log likelihood's gradient, followed by the flattened information matrix."""
         chances = sigmoid(offset[..., part] + coefficients @ across[..., part])
         expected = cases[:, part] * chances
         slope = (positives[:, part] - expected) @ design[:, part]
@@ -57,7 +58,7 @@ def fit_logistic(
     for _ in range(40):
         sums = total(derivatives, bins)
         curvature = sums[..., terms:].reshape(models, -1, terms, terms)
-        step = np.linalg.solve(curvature + steady, sums[..., :terms, None])[..., 0]
+        step = np.linalg.solve(curvature + ridge, sums[..., :terms, None])[..., 0]
         length = reduce(np.maximum, in_parts(partial(longest, step), bins))
         coefficients += step * _LONGEST_STEP / np.maximum(length, _LONGEST_STEP)
         if length.max() < tolerance:
@@ -65,30 +66,33 @@ def fit_logistic(
     return coefficients
 
 
-# How far a bin's log odds may stray from the curve, as variances to weigh against each other.
+# The prior variances of a step in log odds, which are averaged by their marginal likelihoods.
 _STEP_VARIANCES = np.array([0.0, 0.02, 0.1, 0.4, 1.5])
 _FEW_SCORES, _MANY_TIED = 40, 5
 _EXTREME = 1e-6
-# The part of a leaf's chance that is its plain count.
+# The weight of a leaf's observed rate in its chance.
 _OWN_COUNT = 0.05
-# Leaves got their scores from other cases. Together those count as this many, and for at most this part.
+# Leaves' scores come from training data, which counts as this many cases, up to this share of the weight.
 _CASES_BEHIND_SCORES, _MOST_FROM_SCORES = 175, 0.3
 
 
 def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
-    """Chances by fit and bin, from weights by fit, bin and class. The first fit holds all cases.
+    """The chance of a positive, of shape (fits, bins), from ``weights`` of shape (fits, bins, 2).
 
-    ``unit`` is the weight that tells as much as one case, for each class.
+    The first fit holds all cases, and the others are the training sets of cross-fitting. ``unit`` holds each
+    class's weight per effective case, which turns weights into counts for the likelihood.
     """
     negatives, positives = np.moveaxis(weights / unit, -1, 0)
     cases = negatives + positives
     # Counting each class in its own unit shifts all log odds by this much.
     shift = float(np.log(unit[0] / unit[1]))
     rarer = max(min(positives[0].sum(), negatives[0].sum()), 2.0)
-    spread = positives[0] / max(positives[0].sum(), 1e-300) + negatives[0] / max(negatives[0].sum(), 1e-300)
-    design, offset, terms = _candidates(bins, spread, rarer, shift)
+    density = positives[0] / max(positives[0].sum(), 1e-300) + negatives[0] / max(negatives[0].sum(), 1e-300)
+    design, offset, terms = _candidates(bins, density, rarer, shift)
     certain = _is_certain(bins)
-    design, offset, terms = _with_own_terms(design, offset, terms, certain & (steady(cases[0]) >= _MANY_TIED))
+    design, offset, terms = _with_own_terms(
+        design, offset, terms, certain & (denoised(cases[0]) >= _MANY_TIED)
+    )
 
     # Half a case of each class, spread over all bins, keeps a perfectly separated sample finite.
     prior = cases[0] / cases[0].sum()
@@ -101,7 +105,7 @@ def fit_chances(bins: Bins, weights: Floats, unit: Floats) -> Floats:
     bic_penalty = max(np.log(rarer) / 2, 1.0)
     curve = (_normalised(likelihood - bic_penalty * terms[:, None])[..., None] * log_odds).sum(axis=0)
     tied = cases[0] @ (cases[0] * ~certain) / cases[0].sum()
-    if steady(tied) < steady(max(cases[0].sum() / _FEW_SCORES, _MANY_TIED)):
+    if denoised(tied) < denoised(max(cases[0].sum() / _FEW_SCORES, _MANY_TIED)):
         against_steps = np.where(_STEP_VARIANCES > 0, bic_penalty + np.log(len(_STEP_VARIANCES) - 1), 0.0)
         return sigmoid(curve + _steps(curve, positives, cases, against_steps) - shift)
     chances = sigmoid(curve + _steps(curve, positives, cases, np.where(_STEP_VARIANCES > 0, 0.0, np.inf)))
@@ -117,7 +121,7 @@ def _is_certain(bins: Bins) -> Bools:
 def _with_own_terms(
     design: Floats, offset: Floats, terms: Floats, apart: Bools
 ) -> tuple[Floats, Floats, Floats]:
-    """Each curve as it is, and again with these bins taken off it and given a term each."""
+    """The candidate curves twice: as they are, and with a free term for each bin in ``apart``."""
     if not apart.any():
         return design, offset, terms
     own = np.tile(np.eye(len(apart))[:, apart], (len(design), 1, 1))
@@ -146,8 +150,11 @@ def _normalised(log_weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=0))
 
 
-def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple[Floats, Floats, Floats]:
-    """Each curve's design and offset, and its number of terms."""
+def _candidates(bins: Bins, density: Floats, rarer: float, shift: float) -> tuple[Floats, Floats, Floats]:
+    """The designs (curves, bins, terms), the offsets (curves, 1, bins) and each curve's number of terms.
+
+    ``rarer`` is the effective size of the rarer class, which limits the size of the splines.
+    """
     middle = 1 - (bins.shares[:-1] + bins.shares[1:]) / 2
     rank = np.array([NORMAL.inv_cdf(share) for share in middle.clip(1e-9, 1 - 1e-9)])
     nothing, ones = np.zeros(len(bins)), np.ones(len(bins))
@@ -160,7 +167,9 @@ def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple
         curves += [(scale + shift, []), (scale + shift, [ones])]
     for feature, sizes in ((scale, (2, 3, 4)), (rank, (2, 3, 5, 8))):
         curves += [
-            (nothing, _spline(feature, spread, size)) for size in sizes if size <= max(2, steady(rarer**0.4))
+            (nothing, _spline(feature, density, size))
+            for size in sizes
+            if size <= max(2, denoised(rarer**0.4))
         ]
     design = np.zeros((len(curves), len(bins), max(len(columns) for _, columns in curves)))
     for model, (_, columns) in enumerate(curves):
@@ -170,9 +179,11 @@ def _candidates(bins: Bins, spread: Floats, rarer: float, shift: float) -> tuple
     return design, np.array([offset for offset, _ in curves])[:, None], terms
 
 
-def _spline(feature: Floats, spread: Floats, size: int) -> list[Floats]:
+def _spline(feature: Floats, density: Floats, size: int) -> list[Floats]:
     """A natural cubic spline with up to ``size`` terms, its knots where both classes have cases."""
-    places = np.searchsorted(steady(np.cumsum(spread) / spread.sum()), steady(np.linspace(0.02, 0.98, size)))
+    places = np.searchsorted(
+        denoised(np.cumsum(density) / density.sum()), denoised(np.linspace(0.02, 0.98, size))
+    )
     knots = np.unique(feature[places])
     width = float(knots[-1] - knots[0]) or 1.0
     cubes = np.maximum((feature - knots[:, None]) / width, 0) ** 3
@@ -180,13 +191,16 @@ def _spline(feature: Floats, spread: Floats, size: int) -> list[Floats]:
     return [np.ones(len(feature)), (feature - knots.mean()) / width, *(bends[:-1] - bends[-1:])]
 
 
-def _steps(curve: Floats, positives: Floats, cases: Floats, payoffs: Floats) -> Floats:
-    """Each bin's own departure from the curve, shrunk by empirical Bayes. Each variance has its price."""
+def _steps(curve: Floats, positives: Floats, cases: Floats, penalties: Floats) -> Floats:
+    """Each bin's departure from the curve in log odds, shrunk by empirical Bayes: (fits, bins).
+
+    ``penalties`` is taken off the log marginal likelihood of each of ``_STEP_VARIANCES``.
+    """
     chances = sigmoid(curve)
     surprise = positives - cases * chances
     # Taken halfway to what was seen, so that one surprise at a tiny chance is not overwhelming.
     halfway = (positives + cases * chances) / np.maximum(2 * cases, 1e-300)
     variances = _STEP_VARIANCES[:, None, None]
     shrink = 1 + variances * cases * halfway * (1 - halfway)
-    evidence = (variances * surprise**2 / shrink - np.log(shrink)).sum(axis=-1) / 2 - payoffs[:, None]
+    evidence = (variances * surprise**2 / shrink - np.log(shrink)).sum(axis=-1) / 2 - penalties[:, None]
     return np.asarray((_normalised(evidence)[..., None] * variances * surprise / shrink).sum(axis=0))

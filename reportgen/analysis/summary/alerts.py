@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.stats.drift import Drift
-from reportgen.analysis.stats.estimate import steady
+from reportgen.analysis.stats.estimate import denoised
 from reportgen.analysis.stats.probability_curve import logit
 from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
 from reportgen.analysis.summary.unusual import FALSE_ALARMS, Stabilised, is_clearly_above, is_unusual, widened
@@ -58,7 +58,7 @@ def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
         Stabilised.of_count(each.workload.cases, each.workload.clump, each.span.days)
         for each in (now, *earlier)
     )
-    large = steady(max(now.workload.cases / usual, usual / now.workload.cases)) >= steady(_LEAST_RATIO)
+    large = denoised(max(now.workload.cases / usual, usual / now.workload.cases)) >= denoised(_LEAST_RATIO)
     return verdict("volume", large and is_unusual(this, others), now.workload.cases, usual)
 
 
@@ -80,7 +80,7 @@ def usual_share(shares: Sequence[Share]) -> float:
     """The median; with few events a period it would be jumpy or zero, so then the pooled share."""
     values, sizes = [each.value for each in shares], [each.size for each in shares]
     pooled = float(np.average(values, weights=sizes))
-    return median(values) if steady(median(sizes) * min(pooled, 1 - pooled)) >= 10 else pooled
+    return median(values) if denoised(median(sizes) * min(pooled, 1 - pooled)) >= 10 else pooled
 
 
 def of_findings(
@@ -133,7 +133,7 @@ def capacity(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
     # Averaged, sampling shrinks, while the movement between periods is allowed for in full.
     lasting = Stabilised(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
     clear = is_clearly_above(this, limit, others) or is_clearly_above(lasting, limit, others)
-    large = bool(steady(load.flagged) > steady(_LEAST_OVERFLOW * load.capacity))
+    large = bool(denoised(load.flagged) > denoised(_LEAST_OVERFLOW * load.capacity))
     return verdict("capacity", large and clear, load.flagged, load.capacity)
 
 
@@ -149,7 +149,7 @@ def loss(now: Findings | None, earlier: Sequence[Findings]) -> Check:
         return Check("loss", "not_run")
     # A policy that lives on a few large catches loses a little in most periods. Then history must agree.
     gains = [each.gain.value for each in (*earlier, now) if each.gain]
-    telling = steady(now.tp) >= _AMPLE_CATCHES or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
+    telling = denoised(now.tp) >= _AMPLE_CATCHES or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
     return verdict("loss", telling and widened(now.gain).high < 0, now.gain.value, 0.0)
 
 

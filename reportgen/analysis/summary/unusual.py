@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.stats.estimate import Estimate, critical_value, steady
+from reportgen.analysis.stats.estimate import Estimate, critical_value, denoised
 from reportgen.analysis.summary.figures import Share
 
 # How often each check may fire on stable data. About ten overlapping checks share 5%.
@@ -51,7 +51,7 @@ def typical(readings: Sequence[Stabilised]) -> list[int]:
         return list(range(len(levels)))
     distance = np.abs(levels - np.median(levels))
     spread = np.maximum(1.48 * np.median(distance), np.sqrt([each.variance for each in readings]))
-    wildest = np.argsort(-steady(distance / spread), kind="stable")[: 1 + len(levels) // 10]
+    wildest = np.argsort(-denoised(distance / spread), kind="stable")[: 1 + len(levels) // 10]
     return [at for at in range(len(levels)) if at not in wildest or distance[at] < _OUTLIER * spread[at]]
 
 

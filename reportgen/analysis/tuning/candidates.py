@@ -13,7 +13,7 @@ from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import FLAG_NONE, Blanket, Cut, Policy, Threshold, TopLottery
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import digits
-from reportgen.analysis.stats.estimate import SPECK
+from reportgen.analysis.stats.estimate import TOLERANCE
 from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit
 from reportgen.cases import Bools, Floats, Ints
 
@@ -111,7 +111,7 @@ class Candidates:
         cut = float(table.score_at(limits.capacity))
         reached = float(table.share(cut))
         idle = 1 - table.share(cut, "right") / limits.capacity
-        if reached <= limits.capacity * (1 + SPECK) or idle <= _IDLE_CAPACITY + SPECK:
+        if reached <= limits.capacity * (1 + TOLERANCE) or idle <= _IDLE_CAPACITY + TOLERANCE:
             return []
         return [(table.round_cutoff(cut), limits.capacity / reached)]
 
@@ -158,7 +158,7 @@ class Candidates:
         headroom = payoffs.headroom(self._total)
         worth = payoffs.gain(expected) - _PRICE_OF_A_DIGIT * headroom * self._digits
         worth = np.where(allowed, worth, -np.inf)
-        equals = worth >= worth.max(axis=-1, keepdims=True) - SPECK * headroom
+        equals = worth >= worth.max(axis=-1, keepdims=True) - TOLERANCE * headroom
         return len(self.cutoffs) - 1 - equals[..., ::-1].argmax(axis=-1)
 
 

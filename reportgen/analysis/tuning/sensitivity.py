@@ -8,7 +8,7 @@ from reportgen.analysis.core.counts import CELL_PLACES, PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold, oriented
 from reportgen.analysis.evaluation import Trial
-from reportgen.analysis.stats.estimate import SPECK, Estimate
+from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
 from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE
@@ -136,7 +136,7 @@ class _World:
 
     def _is_possible(self, name: str, value: float) -> bool:
         if name == "base_rate":
-            return SPECK < value < 1 - SPECK
+            return TOLERANCE < value < 1 - TOLERANCE
         false_alarm, catch = (self._at(name, value)[0].stakes * self.total).sum(axis=-1)
         margin = 1e-9 * self.payoffs.headroom(self.total)
         return bool(false_alarm < -margin and catch > margin)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.approval.results import Fingerprint, Role
-from reportgen.analysis.core.bulk import rising, take
+from reportgen.analysis.core.bulk import sort_with_order
 from reportgen.cases import Cases
 from reportgen.errors import InputError
 from reportgen.inputs.predictions import LEAST_CONFIDENCE
@@ -88,11 +88,11 @@ def of_values(role: Role, cases: Cases) -> Fingerprint:
         *(*cases.amounts.values(), *(each.codes for each in cases.segments.values()), cases.group, dates),
     )
     columns = [each for each in given if each is not None]
-    order = rising(columns[0])[0]
+    order = sort_with_order(columns[0])[0]
     for column in columns[1:]:
-        order = take(order, rising(take(column, order))[0])
+        order = order[sort_with_order(column[order])[0]]
     digest = hashlib.sha256(json.dumps([each.names for each in cases.segments.values()]).encode())
     for column in columns:
         # Adding zero turns -0.0 into 0.0.
-        digest.update((take(column, order) + 0.0).astype("<f8", copy=False).data)
+        digest.update((column[order] + 0.0).astype("<f8", copy=False).data)
     return Fingerprint(role, "values", "", digest.hexdigest())

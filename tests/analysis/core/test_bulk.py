@@ -21,15 +21,13 @@ def values(request):
 
 def test_sorting_agrees_with_numpy(values):
     expected = np.sort(values)
-    order, ordered = bulk.rising(values)
+    order, ordered = bulk.sort_with_order(values)
     assert np.array_equal(ordered, expected) and ordered.dtype == values.dtype
     assert np.array_equal(order, np.argsort(values, kind="stable"))
-    bulk.sort(values)
-    assert np.array_equal(values, expected)
 
 
 @pytest.mark.parametrize("ends", [(), (-np.inf, np.inf)])
-def test_steps_agree_with_a_binary_search(values, ends):
+def test_digitize_agrees_with_a_binary_search(values, ends):
     edges = np.sort(np.append(values[:200], np.array(ends, values.dtype)))
     values = np.append(values, np.array([np.nan, np.inf, -np.inf], values.dtype))
-    assert np.array_equal(bulk.steps_reached(edges, values), edges.searchsorted(values, "right"))
+    assert np.array_equal(bulk.digitize(edges, values), edges.searchsorted(values, "right"))

@@ -92,7 +92,8 @@ def test_large_amounts_among_negatives_widen_the_gain_upwards():
 def test_a_given_base_rate_takes_its_doubt_out_of_the_gain():
     strata, stakes = cells_of([0, 1], count=500), np.array([-500.0, 5000])
     free, given = (
-        intervals.paired_gain(each, stakes, 1.0, 0.0) for each in (strata, replace(strata, stratified=True))
+        intervals.paired_gain(each, stakes, 1.0, 0.0)
+        for each in (strata, replace(strata, base_rate_stated=True))
     )
     assert width(given) < width(free) / 5
 
