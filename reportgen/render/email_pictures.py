@@ -28,7 +28,7 @@ class Picture:
 
 
 def chart_picture(chart: Chart, theme: Theme) -> Picture:
-    from reportgen.render.charts.figure import draw, to_png
+    from reportgen.render.charts.picture import draw, to_png
 
     figure = draw(chart, theme, narrow=True, stretch=_CHART_STRETCH)
     width, height = figure.get_size_inches()

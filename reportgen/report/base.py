@@ -57,12 +57,12 @@ class BaseReport(ABC):
 
     def figures(self) -> "dict[str, Figure]":
         """Each chart as a matplotlib figure, by key."""
-        from reportgen.render.charts.figure import draw
+        from reportgen.render.charts.figure import to_figure
         from reportgen.render.theme import theme_for
 
         blocks = (block for section in self.document.sections for block in section.blocks)
         theme = theme_for(self.settings)
-        return {block.key: draw(block, theme, caption=True) for block in blocks if isinstance(block, Chart)}
+        return {block.key: to_figure(block, theme) for block in blocks if isinstance(block, Chart)}
 
     def writers(self) -> dict[str, Callable[[], bytes]]:
         """What makes the content of a file, by its suffix."""
@@ -85,7 +85,7 @@ class BaseReport(ABC):
         check_outputs(files, protected=protected)
         outputs = {path: writers[path.suffix.lower()]() for path in files}
         if charts is not None:
-            from reportgen.render.charts.figure import chart_files
+            from reportgen.render.charts.picture import chart_files
 
             outputs |= {
                 Path(charts, name): data for name, data in chart_files(self.document, self.settings).items()

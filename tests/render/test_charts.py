@@ -14,8 +14,8 @@ from PIL import Image
 
 from reportgen.document.blocks import Section
 from reportgen.document.charts import Axis, Bars, Chart, Dots, Guide, Line, Marker, Panel, Shade
-from reportgen.render.charts.figure import chart_files, draw, to_png, to_svg
 from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.picture import chart_files, draw, to_png, to_svg
 from reportgen.render.charts.shapes import Box, Disc, Outline, Words, clipped_line, spaced, thinned
 from reportgen.render.charts.svg import inline_svg
 from reportgen.settings import Settings

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.render.charts.figure import chart_files
+from reportgen.render.charts.picture import chart_files
 from tests.scenarios import simulate
 
 CONTROLS = "\x01\x0b\x1b\x85\ufffe"

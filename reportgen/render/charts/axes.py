@@ -10,12 +10,12 @@ from reportgen.render.theme import Theme
 
 _TICK, _GAP, _HEADROOM = 2.5, 4, 3
 _LEAST_HEIGHT, _TALLEST = 42, 560
-_AXIS_COLOUR = "#9aa1ad"
+AXIS_COLOUR = "#9aa1ad"
 # Each tick's value, and its words line by line.
 Ticks = list[tuple[float, list[str]]]
 
 
-class Axes:
+class PanelAxes:
     """Measured first, so that the panels of a grid can share margins, and drawn after."""
 
     def __init__(self, panel: Panel, width: float, height: float, theme: Theme, size: float) -> None:
@@ -27,19 +27,19 @@ class Axes:
         self._y_label = self._face.wrap(panel.y.label, size, width)
         headings = len(self._title) + len(self._y_label)
         self.top = headings * (self._line + 1) + size * 0.7 + (_HEADROOM if headings else 0)
-        self._y_ticks = self._fit_y_ticks(self.y, max(height - self.top - 3 * self._line, 30), width * 0.35)
-        self.left = max((self._width(lines) + _GAP for _, lines in self._y_ticks), default=0)
-        self._x_ticks: Ticks = []
+        self.y_ticks = self._fit_y_ticks(self.y, max(height - self.top - 3 * self._line, 30), width * 0.35)
+        self.left = max((self._width(lines) + _GAP for _, lines in self.y_ticks), default=0)
+        self.x_ticks: Ticks = []
         self._x_label: list[str] = []
 
     def settle_x(self, left: float, width: float) -> float:
         """Word the x axis for a frame with this margin and width. Returns the height that it takes."""
-        self._x_ticks = self._fit_x_ticks(self.x, left, width)
+        self.x_ticks = self._fit_x_ticks(self.x, left, width)
         self._x_label = self._face.wrap(self.panel.x.label, self._size, width)
         return _TICK + 3 + (self._tick_lines() + len(self._x_label)) * self._line + 1
 
     def least_height(self) -> float:
-        return max(_LEAST_HEIGHT, self._height_for(self._y_ticks))
+        return max(_LEAST_HEIGHT, self._height_for(self.y_ticks))
 
     def _height_for(self, ticks: Ticks) -> float:
         """The height of frame at which the words of the y axis just clear each other."""
@@ -57,7 +57,7 @@ class Axes:
         )
 
     def _tick_lines(self) -> int:
-        return max((len(lines) for _, lines in self._x_ticks), default=0)
+        return max((len(lines) for _, lines in self.x_ticks), default=0)
 
     def _width(self, lines: list[str]) -> float:
         return max((self._face.width(line, self._size) for line in lines), default=0)
@@ -119,10 +119,10 @@ class Axes:
                 left = self._span(x, width, cell.left, frame.right + _GAP)[0] if centred else x - width
                 shapes.extend(text_lines([line], left, top + row * self._line, size, theme.muted))
 
-        for tick, lines in self._y_ticks:
+        for tick, lines in self.y_ticks:
             add(lines, plot.up([tick])[0] - len(lines) * self._line / 2, frame.left - _GAP, centred=False)
         top = frame.bottom + _TICK + 1.5
-        for tick, lines in self._x_ticks:
+        for tick, lines in self.x_ticks:
             add(lines, top, plot.across([tick])[0], centred=True)
         add(
             self._x_label,
@@ -137,16 +137,16 @@ class Axes:
         frame = plot.frame
         faint: list[Points] = []
         firm = [segment(frame.left, frame.bottom, frame.right, frame.bottom)]
-        for x in plot.across([tick for tick, _ in self._x_ticks]):
+        for x in plot.across([tick for tick, _ in self.x_ticks]):
             firm.append(segment(x, frame.bottom, x, frame.bottom + _TICK))
-        for tick, _ in self._y_ticks:
+        for tick, _ in self.y_ticks:
             y, start = plot.up([tick])[0], frame.left
             lines = firm if tick == 0 and self.panel.y.ticks is None else faint
             for box in sorted(box.grown(2) for box in labels if box.top <= y <= box.bottom):
                 lines += [segment(start, y, box.left, y)] if box.left > start else []
                 start = max(start, box.right)
             lines += [segment(start, y, frame.right, y)] if start < frame.right else []
-        return [Outline(faint, self._theme.rule, 0.45), Outline(firm, _AXIS_COLOUR, 0.6)]
+        return [Outline(faint, self._theme.rule, 0.45), Outline(firm, AXIS_COLOUR, 0.6)]
 
 
 def _cut_short(lines: list[str], most: int) -> list[str]:

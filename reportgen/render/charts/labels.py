@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.document.charts import Bars, Dots, Guide, Line, Marker, Shade
+from reportgen.document.charts import Bars, Dots, Guide, Line, Mark, Marker, Shade
 from reportgen.render.charts.cover import Cover
 from reportgen.render.charts.marks import Drawn, Plot
 from reportgen.render.charts.shapes import LEADING, Box, Floats, Outline, Points, Shape, text_lines
@@ -28,7 +28,11 @@ _EXTRA_LINE, _LEADER, _CROSSING, _STRADDLING, _TANGLED, _AMBIGUOUS = 7, 5, 4, 12
 
 @dataclass(frozen=True)
 class Placed:
+    mark: Mark
+    lines: list[str]
     box: Box
+    # The two ends of the line from the mark to its label, if it needs one.
+    leader: Points | None
     shapes: list[Shape]
 
 
@@ -92,12 +96,12 @@ class Labeller:
             cover.add_box(box.grown(1))
             for shape in shapes:
                 cover.add(shape)
-        shapes += text_lines(choice.lines, box.left, box.top, self._size, drawn.colour, _is_bold(drawn))
-        return Placed(box, shapes)
+        shapes += text_lines(choice.lines, box.left, box.top, self._size, drawn.colour, is_bold(drawn.mark))
+        return Placed(drawn.mark, choice.lines, box, choice.leader, shapes)
 
     def _wrappings(self, drawn: Drawn) -> Iterator[list[str]]:
         """On one line, then on more, without breaking a word that fits the frame."""
-        label, bold = drawn.mark.label, _is_bold(drawn)
+        label, bold = drawn.mark.label, is_bold(drawn.mark)
         whole = self._face.width(label, self._size, bold)
         word = max(self._face.width(word, self._size, bold) for word in label.split())
         seen = []
@@ -112,7 +116,7 @@ class Labeller:
     def _search(
         self, drawn: Drawn, lines: list[str], rivals: Cover, surcharge: float, strict: bool
     ) -> _Choice | None:
-        width = max(self._face.width(line, self._size, _is_bold(drawn)) for line in lines)
+        width = max(self._face.width(line, self._size, is_bold(drawn.mark)) for line in lines)
         extent = np.array([width, len(lines) * self._size * LEADING])
         found = _candidates(drawn, extent)
         frame = self._frame.grown(-1.5)
@@ -165,8 +169,8 @@ def _edges(frame: Box, marks: list[Drawn]) -> Cover:
     return Cover(frame, [Outline([np.vstack([area, area[:1]]) for area in areas])])
 
 
-def _is_bold(drawn: Drawn) -> bool:
-    return isinstance(drawn.mark, Marker) and drawn.mark.tone == "accent"
+def is_bold(mark: Mark) -> bool:
+    return isinstance(mark, Marker) and mark.tone == "accent"
 
 
 def _leader(drawn: Drawn, anchor: Floats, end: Floats) -> Points:

@@ -1,19 +1,46 @@
 """A chart's panels, set in a grid."""
 
 import weakref
+from dataclasses import dataclass
 from itertools import zip_longest
 
-from reportgen.document.charts import Chart, Guide, Marker, Panel, Shade
-from reportgen.render.charts.axes import Axes
-from reportgen.render.charts.labels import Labeller
-from reportgen.render.charts.marks import Drawn, Plot, draw_mark, key_sample
-from reportgen.render.charts.shapes import LEADING, Box, Drawing, Shape, text_lines
+from reportgen.document.charts import Chart, Mark, Marker, Panel, Shade
+from reportgen.render.charts.axes import PanelAxes
+from reportgen.render.charts.labels import Labeller, Placed
+from reportgen.render.charts.marks import Drawn, Plot, depth, draw_mark, key_sample
+from reportgen.render.charts.shapes import LEADING, Box, Shape, text_lines
 from reportgen.render.theme import MM, TEXT_WIDTH, Theme
 
 # On a phone the panels stand one below another, so that their words stay readable.
 _NARROW_WIDTH, _NARROW_HEIGHT = 250.0, 165.0
 _COLUMN_GAP, _ROW_GAP, _RIGHT_MARGIN = 12, 9, 4.5
 _SAMPLE_WIDTH = 22
+
+
+@dataclass(frozen=True)
+class PanelLayout:
+    """What the layout chose for one panel: its scales, its ticks and the places of its labels."""
+
+    axes: PanelAxes
+    plot: Plot
+    cell: Box
+    type_size: float
+    labels: list[Placed]
+    # The marks whose labels found no room, and stand in a key under the panel.
+    keyed: list[Mark]
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A laid-out chart. Its shapes are in painting order, from back to front."""
+
+    width: float
+    height: float
+    shapes: tuple[Shape, ...]
+    rows: tuple[list[PanelLayout], ...] = ()
+
+
 _drawings: dict[tuple[int, Theme, float, bool], Drawing] = {}
 
 
@@ -37,7 +64,7 @@ def _lay_out(chart: Chart, theme: Theme, stretch: float, narrow: bool) -> Drawin
         height = stretch * _NARROW_HEIGHT * (1 if chart.columns < 3 else 0.8)
     size = 8.5 if columns == 1 else 8 if columns == 2 else 7.5
     cell_width = (width + _COLUMN_GAP) / columns - _COLUMN_GAP
-    grid = [[Axes(panel, cell_width, height, theme, size) for panel in row] for row in rows]
+    grid = [[PanelAxes(panel, cell_width, height, theme, size) for panel in row] for row in rows]
 
     # Frames line up down each column and along each row, and all are equally tall where they can be.
     lefts = [max(axes.left for axes in column if axes) for column in zip_longest(*grid)]
@@ -51,17 +78,19 @@ def _lay_out(chart: Chart, theme: Theme, stretch: float, narrow: bool) -> Drawin
     ]
     frame_height = height - (sum(aboves) + sum(belows)) / len(grid)
     shapes: list[Shape] = []
+    laid_out = []
     top = 0.0
     for row, above, below in zip(grid, aboves, belows, strict=True):
         bottom = top + above + max(frame_height, *(axes.least_height() for axes in row))
-        ends = []
+        panels = []
         for column, axes in enumerate(row):
             left = column * (cell_width + _COLUMN_GAP)
             cell = Box(left, top, left + cell_width, bottom + below)
             frame = Box(left + lefts[column], top + above, cell.right - _RIGHT_MARGIN, bottom)
-            ends.append(_panel(shapes, axes, Plot(frame, axes.x, axes.y), cell, theme, size))
-        top = max(ends) + _ROW_GAP
-    return Drawing(width, top - _ROW_GAP, tuple(shapes))
+            panels.append(_panel(shapes, axes, Plot(frame, axes.x, axes.y), cell, theme, size))
+        laid_out.append(panels)
+        top = max(panel.bottom for panel in panels) + _ROW_GAP
+    return Drawing(width, top - _ROW_GAP, tuple(shapes), tuple(laid_out))
 
 
 def _rows(chart: Chart, narrow: bool) -> list[tuple[Panel, ...]]:
@@ -74,7 +103,9 @@ def _rows(chart: Chart, narrow: bool) -> list[tuple[Panel, ...]]:
     return [(panel,) for panel in panels]
 
 
-def _panel(shapes: list[Shape], axes: Axes, plot: Plot, cell: Box, theme: Theme, size: float) -> float:
+def _panel(
+    shapes: list[Shape], axes: PanelAxes, plot: Plot, cell: Box, theme: Theme, size: float
+) -> PanelLayout:
     marks = [draw_mark(mark, plot, theme) for mark in axes.panel.marks]
     # Markers have the fewest places to choose from, so they choose first.
     waiting = [drawn for drawn in marks if drawn.mark.label.strip() and len(drawn.anchors)]
@@ -86,21 +117,13 @@ def _panel(shapes: list[Shape], axes: Axes, plot: Plot, cell: Box, theme: Theme,
     shapes += [wash for drawn in marks if isinstance(drawn.mark, Shade) for wash in drawn.washes]
     shapes += axes.grid(plot, [place.box for place in placed])
     shapes += [wash for drawn in marks if not isinstance(drawn.mark, Shade) for wash in drawn.washes]
-    for drawn in sorted(marks, key=_depth):
+    for drawn in sorted(marks, key=lambda drawn: depth(drawn.mark)):
         shapes += drawn.ink
     shapes += axes.words(plot, cell)
     shapes += [shape for place in placed for shape in place.shapes]
-    homeless = [drawn for drawn, place in zip(waiting, places, strict=True) if place is None]
-    return _key(shapes, homeless, cell, theme, size)
-
-
-def _depth(drawn: Drawn) -> tuple[bool, bool, bool]:
-    """Guides lie at the back and markers in front; of each kind, the subject lies on top."""
-    return (
-        isinstance(drawn.mark, Marker),
-        not isinstance(drawn.mark, Guide),
-        getattr(drawn.mark, "tone", "") == "accent",
-    )
+    keyed = [drawn for drawn, place in zip(waiting, places, strict=True) if place is None]
+    bottom = _key(shapes, keyed, cell, theme, size)
+    return PanelLayout(axes, plot, cell, size, placed, [drawn.mark for drawn in keyed], bottom)
 
 
 def _key(shapes: list[Shape], marks: list[Drawn], cell: Box, theme: Theme, size: float) -> float:

@@ -22,9 +22,9 @@ from reportgen.render.charts.shapes import (
 )
 from reportgen.render.theme import WHITE, Theme, mix
 
-_DASHES = {"solid": (), "dashed": (4, 2.2), "dotted": (1.1, 1.8), "dashdot": (5, 1.8, 1.1, 1.8)}
+DASHES = {"solid": (), "dashed": (4, 2.2), "dotted": (1.1, 1.8), "dashdot": (5, 1.8, 1.1, 1.8)}
 # Tones differ in weight and shape as well as in colour, so that they survive a greyscale printer.
-_LINE_WIDTHS = {"accent": 1.8, "contrast": 1.2, "ink": 0.9, "muted": 0.9}
+LINE_WIDTHS = {"accent": 1.8, "contrast": 1.2, "ink": 0.9, "muted": 0.9}
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,11 @@ class Plot:
     def up(self, values: Values) -> Floats:
         return self.frame.bottom - self.y.share(values) * self.frame.height
 
+    def values_at(self, x: float, y: float) -> tuple[float, float]:
+        """The data coordinates of a point on the page."""
+        frame = self.frame
+        return self.x.value((x - frame.left) / frame.width), self.y.value((frame.bottom - y) / frame.height)
+
 
 @dataclass
 class Drawn:
@@ -53,8 +58,17 @@ class Drawn:
     anchors: Points = field(default_factory=lambda: np.empty((0, 2)))
 
 
+def colour_of(mark: Mark, theme: Theme) -> str:
+    return theme.muted if isinstance(mark, Shade) else getattr(theme, mark.tone)
+
+
+def depth(mark: Mark) -> tuple[bool, bool, bool]:
+    """A sort key for painting: guides first, markers last, and the accent tone on top of its kind."""
+    return isinstance(mark, Marker), not isinstance(mark, Guide), getattr(mark, "tone", "") == "accent"
+
+
 def draw_mark(mark: Mark, plot: Plot, theme: Theme) -> Drawn:
-    drawn = Drawn(mark, theme.muted if isinstance(mark, Shade) else getattr(theme, mark.tone))
+    drawn = Drawn(mark, colour_of(mark, theme))
     match mark:
         case Line():
             _line(drawn, mark, plot)
@@ -82,7 +96,7 @@ def _line(drawn: Drawn, line: Line, plot: Plot) -> None:
         drawn.washes.append(Outline(areas, fill=drawn.colour, opacity=0.16))
     parts = stretches(line.y)
     paths = [path for part in parts for path in clipped_line(part, plot.frame)]
-    drawn.ink.append(Outline(paths, drawn.colour, _LINE_WIDTHS[line.tone], _DASHES[line.dash]))
+    drawn.ink.append(Outline(paths, drawn.colour, LINE_WIDTHS[line.tone], DASHES[line.dash]))
     # A point between two gaps would otherwise not show.
     alone = [part for part in parts if len(part) == 1 and inside(part, plot.frame.grown(0.01))[0]]
     drawn.ink += [Disc(part[0, 0], part[0, 1], 1.6, drawn.colour) for part in alone]

@@ -29,6 +29,11 @@ class Scale:
         shares: Floats = (numbers - self.low) / (self.high - self.low)
         return shares.clip(-1e6, 1e6)
 
+    def value(self, share: float) -> float:
+        """The inverse of ``share``."""
+        value = self.low + share * (self.high - self.low)
+        return float(10**value if self.axis.log else value)
+
     def tick_choices(self, most: int) -> Iterator[list[float]]:
         """Ever sparser sets of ticks. The caller takes the first whose words fit."""
         if self.axis.ticks is not None:

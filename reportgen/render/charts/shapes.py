@@ -73,15 +73,6 @@ class Words:
 Shape = Outline | Disc | Words
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """Shapes from the back to the front."""
-
-    width: float
-    height: float
-    shapes: tuple[Shape, ...]
-
-
 def segment(x1: float, y1: float, x2: float, y2: float) -> Points:
     return np.array([(x1, y1), (x2, y2)], dtype=float)
 

@@ -5,7 +5,8 @@ from unicodedata import bidirectional, category
 
 from markupsafe import Markup
 
-from reportgen.render.charts.shapes import BASELINE, LEADING, Disc, Drawing, Outline, Points, Shape, Words
+from reportgen.render.charts.layout import Drawing
+from reportgen.render.charts.shapes import BASELINE, LEADING, Disc, Outline, Points, Shape, Words
 from reportgen.render.theme import Theme
 
 
