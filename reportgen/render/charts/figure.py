@@ -173,7 +173,8 @@ def _draw_mark(ax: Axes, mark: Mark, theme: Theme) -> Any:
             x, y = _floats(mark.x), _floats(mark.y)
             return ax.bar(x, y, mark.width, label=label, facecolor=fill, edgecolor=edge, linewidth=0.8)
         case Shade():
-            start, end = np.clip([mark.start, mark.end], *sorted(ax.get_xlim()))
+            low, high = sorted(ax.get_xlim())
+            start, end = np.clip([mark.start, mark.end], low, high)
             return ax.axvspan(start, end, label=label, facecolor=theme.shade, linewidth=0, zorder=0)
         case Guide():
             across = ax.axvline if mark.axis == "x" else ax.axhline
