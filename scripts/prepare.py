@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from ctypes.util import find_library
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -58,7 +59,8 @@ def install_project(level):
 
 
 def install_pango():
-    if succeeds(VENV_PYTHON, "-c", "from weasyprint.text.ffi import harfbuzz_subset; assert harfbuzz_subset"):
+    # WeasyPrint imports without HarfBuzz-Subset, but then warns about every font in a PDF.
+    if find_library("harfbuzz-subset") and succeeds(VENV_PYTHON, "-c", "import weasyprint"):
         return
     sys.path.insert(0, ".")
     from reportgen.render.pango import INSTALL_COMMANDS

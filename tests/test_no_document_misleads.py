@@ -22,7 +22,7 @@ from reportgen import InputError
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.memo.what_if import explore
 from reportgen.cases import Cases
-from reportgen.document.blocks import KeyFigures, Table, plain
+from reportgen.document.blocks import KeyFigures, Table, plain_text
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Numbers
 from reportgen.sections.memo.options_table import shown_options
@@ -335,7 +335,7 @@ def test_page_one_is_all_about_the_recommended_policy(seed):
     heading = next(each for each in texts(page) if each.startswith("The options"))
     cases = read(heading)[0]
     # The bold row.
-    label, workload, caught, *rest = map(plain, table.rows[table.highlight])
+    label, workload, caught, *rest = map(plain_text, table.rows[table.highlight])
     threshold = "".join(re.findall(r"≥ ([\d.]+)", label))
     assert (float(threshold) if threshold else None) == advice["threshold"]
     assert shows(workload, cases * expected["flagged_share"]) and shows(caught, expected["recall"])
@@ -370,7 +370,7 @@ def test_an_approvals_page_one_is_all_about_the_policy_to_approve(seed):
     stored = report.to_dict()
     if stored["policy"] is None:
         pytest.skip("no policy")
-    said = {name: plain(text) for name, text in blocks_of(report.document.sections[0], Table)[0].rows}
+    said = {name: plain_text(text) for name, text in blocks_of(report.document.sections[0], Table)[0].rows}
     thresholds = re.findall(r"score ([\d.]+) or", said["Policy\xa0to\xa0approve"])
     assert next(map(float, thresholds), None) == stored["policy"]["threshold"]
     flagged, caught, *money = MONEY_OR_SHARE.findall(said["Effect"])

@@ -21,7 +21,7 @@ class Strong:
 Text = str | Strong | tuple[str | Strong, ...]
 
 
-def plain(text: Text) -> str:
+def plain_text(text: Text) -> str:
     """The words without their emphasis."""
     parts = text if isinstance(text, tuple) else (text,)
     return "".join(part.text if isinstance(part, Strong) else part for part in parts)

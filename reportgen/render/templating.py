@@ -11,10 +11,10 @@ from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSy
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from reportgen.document.blocks import Strong, Text, plain
+from reportgen.document.blocks import Strong, Text, plain_text
 from reportgen.errors import InputError, suggestion
+from reportgen.render.commentary import markdown_to_html
 from reportgen.render.files import make_folder, write_all
-from reportgen.render.markdown import markdown_to_html
 
 # Controls, halves of characters, and the code points that are none. XML forbids most of them.
 _UNPRINTABLE = re.compile(
@@ -125,7 +125,7 @@ def _environment(own: tuple[tuple[str, Path], ...]) -> _Sandbox:
     environment.filters.update(
         slug=slug,
         rich=_rich,
-        plain=plain,
+        plain=plain_text,
         markdown=markdown_to_html,
         css_string=_css_string,
         block_type=_block_type,

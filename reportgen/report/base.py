@@ -46,12 +46,12 @@ class BaseReport(ABC):
         return json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False, indent=1) + "\n"
 
     def to_html(self) -> str:
-        from reportgen.render.html import to_html
+        from reportgen.render.writers.html import to_html
 
         return to_html(self.document, self.settings)
 
     def to_pdf(self) -> bytes:
-        from reportgen.render.pdf import to_pdf
+        from reportgen.render.writers.pdf import to_pdf
 
         return to_pdf(self.document, self.settings)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.document.blocks import Bullets, Heading, Table, plain
+from reportgen.document.blocks import Bullets, Heading, Table, plain_text
 from reportgen.document.charts import Chart, Marker
 from tests.scenarios import FRAUD, simulate
 
@@ -34,7 +34,7 @@ def page_one(report, kind):
 def page_one_text(report):
     blocks = report.document.sections[0].blocks
     texts = [item for each in page_one(report, Bullets) for item in each.items]
-    return " ".join(map(plain, [*texts, *(each.text for each in blocks if hasattr(each, "text"))]))
+    return " ".join(map(plain_text, [*texts, *(each.text for each in blocks if hasattr(each, "text"))]))
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import io
 import pytest
 from pypdf import PdfReader
 
-from reportgen.render.pdf import to_pdf
 from reportgen.render.theme import theme_for
+from reportgen.render.writers.pdf import to_pdf
 from reportgen.settings import Settings
 
 

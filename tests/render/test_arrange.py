@@ -3,7 +3,7 @@ import pytest
 from reportgen.document.blocks import Commentary, Section
 from reportgen.errors import InputError
 from reportgen.render.arrange import arrange
-from reportgen.render.markdown import markdown_to_html
+from reportgen.render.commentary import markdown_to_html
 from reportgen.settings import Settings
 from tests.render.samples import document
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from reportgen.document.blocks import Commentary, Section
-from reportgen.render.html import to_html
+from reportgen.render.writers.html import to_html
 from reportgen.settings import Settings
 from tests.render.samples import memo, opening
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from reportgen import InputError
-from reportgen.render.email_pictures import logo_picture
+from reportgen.render.writers.email import logo_picture
 from tests.weeks import summary, weeks
 
 WEEKS = weeks(6)

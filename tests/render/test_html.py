@@ -11,9 +11,9 @@ from PIL import Image
 
 from reportgen.errors import InputError
 from reportgen.render.fonts import typeface
-from reportgen.render.html import to_html
 from reportgen.render.logo import read_logo
 from reportgen.render.theme import contrast_ratio, theme_for
+from reportgen.render.writers.html import to_html
 from reportgen.settings import Settings
 from tests.render.samples import AWKWARD, document, everywhere, memo
 
@@ -48,7 +48,7 @@ def test_html_loads_neither_weasyprint_nor_matplotlib():
     code = (
         "import sys; sys.modules.update(weasyprint=None, matplotlib=None)\n"
         "from tests.render.samples import memo; from reportgen.settings import Settings\n"
-        "from reportgen.render.html import to_html; print(to_html(memo(), Settings.read({}))[:15])"
+        "from reportgen.render.writers.html import to_html; print(to_html(memo(), Settings.read({}))[:15])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "<!DOCTYPE html>"
 

@@ -12,13 +12,13 @@ from pypdf import PdfReader
 from reportgen.document.blocks import Commentary, Heading, Paragraph, Section, Table
 from reportgen.errors import InputError, ReportWarning
 from reportgen.render.fonts import typeface
-from reportgen.render.html import fill_page
 from reportgen.render.pagination.ruler import Ruler
 from reportgen.render.pango import load_weasyprint
-from reportgen.render.pdf import to_pdf
 from reportgen.render.templating import copy_originals
 from reportgen.render.theme import TEXT_WIDTH
-from reportgen.report.verify.marks import Marks
+from reportgen.render.writers.html import fill_page
+from reportgen.render.writers.pdf import to_pdf
+from reportgen.report.verify.content import PageContent
 from reportgen.settings import Settings
 from tests.render.samples import AWKWARD, LEAD, curve_grid, document, everywhere, memo, opening, options
 
@@ -121,7 +121,7 @@ def test_a_wide_table_stays_within_the_margins_and_breaks_no_number(printed):
     wide = Table("wide", ("Name", *["Heading"] * 10), (("x" * 200, *["$1,234,567"] * 10),))
     (page,) = printed(document(replace(SHORT, blocks=(wide,)))).pages
     assert page.extract_text().count("$1,234,567") == 10
-    right = max(each.core[2] for each in Marks(page, 1, {}, bundled=False).glyphs)
+    right = max(each.core[2] for each in PageContent(page, 1, {}, bundled=False).glyphs)
     assert right <= (page.mediabox.width + TEXT_WIDTH) / 2 + 1
 
 
@@ -138,7 +138,7 @@ def test_joined_scripts_are_not_set_letter_by_letter():
 def test_the_same_bytes_from_another_process():
     code = (
         "import sys; from tests.render.samples import document; from reportgen.settings import Settings\n"
-        "from reportgen.render.pdf import to_pdf\n"
+        "from reportgen.render.writers.pdf import to_pdf\n"
         "pdf = to_pdf(document(), Settings.read({}), attachments={'a.json': b'1'}, archival=True)\n"
         "sys.stdout.buffer.write(pdf)"
     )

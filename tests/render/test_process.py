@@ -9,7 +9,7 @@ WATCHED = """
 import ctypes.util, logging, sys, warnings
 from concurrent.futures import ThreadPoolExecutor, wait
 import matplotlib, matplotlib.figure
-from reportgen.render.pdf import to_pdf
+from reportgen.render.writers.pdf import to_pdf
 from reportgen.render.charts.picture import chart_files
 from reportgen.settings import Settings
 from tests.render.samples import memo

@@ -4,7 +4,7 @@ import pytest
 
 from reportgen.cli.app import run
 from reportgen.errors import InputError
-from reportgen.render.html import to_html
+from reportgen.render.writers.html import to_html
 from reportgen.settings import Settings
 from tests.render.samples import document
 

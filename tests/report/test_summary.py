@@ -11,7 +11,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.summary.timeline import passed_over
-from reportgen.report.verify.figures import differences
+from reportgen.report.verify.differences import differences
 from tests.weeks import PAYOFF, THRESHOLD, last_week, summary, weeks, without_outcomes
 
 WEEKS = weeks()

@@ -1,16 +1,70 @@
-"""Finding each label a free place beside its mark, where it cannot be taken for another's."""
+"""Finds each label a free place beside its mark, where it cannot be mistaken for another mark's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.document.charts import Bars, Dots, Guide, Line, Mark, Marker, Shade
-from reportgen.render.charts.cover import Cover
 from reportgen.render.charts.marks import Drawn, Plot
-from reportgen.render.charts.shapes import LEADING, Box, Floats, Outline, Points, Shape, text_lines
+from reportgen.render.charts.shapes import (
+    LEADING,
+    Box,
+    Disc,
+    Floats,
+    Outline,
+    Points,
+    Shape,
+    spaced,
+    text_lines,
+)
 from reportgen.render.fonts.typeface import Typeface
+
+
+class Occupancy:
+    def __init__(self, frame: Box, shapes: Iterable[Shape] = (), *, of: Iterable["Occupancy"] = ()) -> None:
+        self._origin = np.array(frame[:2])
+        self._last = np.array([int(frame.width), int(frame.height)])
+        self._cells = np.zeros(self._last + 1, dtype=bool)
+        self._sums: np.ndarray | None = None
+        for other in of:
+            self._cells |= other._cells
+        for shape in shapes:
+            self.add(shape)
+
+    def _index(self, points: Points) -> np.ndarray:
+        return np.asarray(np.minimum(np.maximum(points - self._origin, 0), self._last).astype(np.intp))
+
+    def add_box(self, box: Box) -> None:
+        (left, top), (right, bottom) = self._index(np.array([box[:2], box[2:]]))
+        self._cells[left : right + 1, top : bottom + 1] = True
+        self._sums = None
+
+    def add(self, shape: Shape) -> None:
+        self._sums = None
+        if isinstance(shape, Disc):
+            self.add_box(Box(shape.x, shape.y, shape.x, shape.y).grown(shape.radius))
+        elif isinstance(shape, Outline):
+            for path in shape.paths:
+                # Bars and symbols are filled, and close enough to boxes.
+                if shape.fill:
+                    self.add_box(Box(*path.min(axis=0), *path.max(axis=0)))
+                else:
+                    self._cells[*self._index(spaced(path, 0.7)).T] = True
+
+    def at(self, points: Points) -> np.ndarray:
+        index = self._index(points)
+        return np.asarray(self._cells[index[..., 0], index[..., 1]])
+
+    def under(self, starts: Points, ends: Points) -> np.ndarray:
+        """How many cells are covered in each box, given its top left and bottom right corners."""
+        if self._sums is None:
+            self._sums = np.zeros(self._last + 2, dtype=np.int32)
+            np.cumsum(self._cells.cumsum(axis=1, dtype=np.int32), axis=0, out=self._sums[1:, 1:])
+        (left, top), (right, bottom), sums = self._index(starts).T, self._index(ends).T + 1, self._sums
+        return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])
+
 
 # Which way a label may lie from its anchor, and what that costs. All costs are in one made-up unit.
 _WAYS = {
@@ -59,9 +113,9 @@ class Labeller:
     def __init__(self, marks: list[Drawn], plot: Plot, face: Typeface, size: float) -> None:
         frame = plot.frame
         self._frame, self._face, self._size = frame, face, size
-        self._inks = [(drawn, Cover(frame, drawn.ink)) for drawn in marks]
-        self._taken = Cover(frame, of=(ink for _, ink in self._inks))
-        self._labels = Cover(frame)
+        self._inks = [(drawn, Occupancy(frame, drawn.ink)) for drawn in marks]
+        self._taken = Occupancy(frame, of=(ink for _, ink in self._inks))
+        self._labels = Occupancy(frame)
         self._bundle = sum(isinstance(drawn.mark, Line) for drawn in marks) > 3
         # A label reads well on a wash, but not half on it and half off, nor across the line at zero.
         self._borders = _edges(frame, [drawn for drawn in marks if isinstance(drawn.mark, Shade)])
@@ -77,7 +131,7 @@ class Labeller:
             for other, ink in self._inks
             if other is not drawn and (isinstance(other.mark, Marker) or not isinstance(drawn.mark, Marker))
         )
-        rivals = Cover(self._frame, of=() if isinstance(drawn.mark, Shade) else alike)
+        rivals = Occupancy(self._frame, of=() if isinstance(drawn.mark, Shade) else alike)
         # In a small panel the eye skips a leader and takes the nearest line, so a key is safer than a doubt.
         strict = isinstance(drawn.mark, Line) and self._frame.width < _SMALL_PANEL
         best = None
@@ -114,7 +168,7 @@ class Labeller:
                 yield lines
 
     def _search(
-        self, drawn: Drawn, lines: list[str], rivals: Cover, surcharge: float, strict: bool
+        self, drawn: Drawn, lines: list[str], rivals: Occupancy, surcharge: float, strict: bool
     ) -> _Choice | None:
         width = max(self._face.width(line, self._size, is_bold(drawn.mark)) for line in lines)
         extent = np.array([width, len(lines) * self._size * LEADING])
@@ -164,9 +218,9 @@ class Labeller:
         return _Choice(least + surcharge, Box(*starts[best].tolist(), *ends[best].tolist()), lines, leader)
 
 
-def _edges(frame: Box, marks: list[Drawn]) -> Cover:
+def _edges(frame: Box, marks: list[Drawn]) -> Occupancy:
     areas = (area for drawn in marks for wash in drawn.washes for area in wash.paths)
-    return Cover(frame, [Outline([np.vstack([area, area[:1]]) for area in areas])])
+    return Occupancy(frame, [Outline([np.vstack([area, area[:1]]) for area in areas])])
 
 
 def is_bold(mark: Mark) -> bool:

@@ -15,7 +15,7 @@ from reportgen.document.blocks import (
     KeyFigures,
     Paragraph,
     Table,
-    plain,
+    plain_text,
 )
 from reportgen.document.charts import Chart
 from reportgen.render.fonts.typeface import Typeface
@@ -86,12 +86,16 @@ class Ruler:
             case Heading():
                 return [self.heading(block.text)]
             case Paragraph(role="warning"):
-                return [Piece(self._text(plain(block.text), inset=1.9 * em) + 0.9 * em, 0.8 * em, 0.8 * em)]
+                return [
+                    Piece(self._text(plain_text(block.text), inset=1.9 * em) + 0.9 * em, 0.8 * em, 0.8 * em)
+                ]
             case Paragraph():
                 size = 0.85 if block.role == "note" else 1
-                return [Piece(self._text(plain(block.text), size), 0, 0.6 * size * em)]
+                return [Piece(self._text(plain_text(block.text), size), 0, 0.6 * size * em)]
             case Bullets():
-                items = [Piece(self._text(plain(item), inset=1.2 * em), 0, 0.2 * em) for item in block.items]
+                items = [
+                    Piece(self._text(plain_text(item), inset=1.2 * em), 0, 0.2 * em) for item in block.items
+                ]
                 return [*items, Piece(0, 0, 0.4 * em)]
             case KeyFigures():
                 return [self._key_figures(block)]
@@ -160,7 +164,7 @@ class Ruler:
 
     def _cells(self, table: Table) -> list[tuple[list[str], float, bool]]:
         """For each row: its words, their size relative to the table's, and whether they are bold."""
-        body = [(list(map(plain, row)), 1.0, at == table.highlight) for at, row in enumerate(table.rows)]
+        body = [(list(map(plain_text, row)), 1.0, at == table.highlight) for at, row in enumerate(table.rows)]
         return [(list(table.header), 0.91, True), *body] if table.header else body
 
     def _column_widths(self, table: Table, size: float) -> tuple[list[float], list[float]]:

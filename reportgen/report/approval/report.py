@@ -102,8 +102,8 @@ class ApprovalReport(BaseReport):
 
     def to_pdf(self) -> bytes:
         """PDF/A-3a, with the results and the settings embedded."""
-        from reportgen.render.pdf import to_pdf
-        from reportgen.report.verify.script import Script
+        from reportgen.render.writers.pdf import to_pdf
+        from reportgen.report.verify.expected import ExpectedText
 
         def written(**more: bytes) -> bytes:
             files = {
@@ -113,27 +113,27 @@ class ApprovalReport(BaseReport):
             }
             return to_pdf(self.document, self.settings, attachments=files, archival=True)
 
-        content, script = written(), Script.of(self.document, self.settings)
-        if script.is_complete:
+        content, expected = written(), ExpectedText.of(self.document, self.settings)
+        if expected.is_complete:
             return content
         # Some of the text depends on this machine's templates or fonts, so it is read back and recorded.
         from reportgen.report.verify.pages import read_back
 
-        reading = read_back(content, "the report", script)
+        reading = read_back(content, "the report", expected)
         if not reading.faults:
             return written(
                 **{PRINT_FILE: json.dumps(reading.own_text(), ensure_ascii=False, indent=1).encode()}
             )
-        if script.templated:
+        if expected.templated:
             # The templates are to blame only if the pages can be read without them.
             bare = self.settings.model_copy(update={"templates": None})
             pages = to_pdf(self.document, bare, archival=True)
-            if not read_back(pages, "the report", Script.of(self.document, bare)).faults:
+            if not read_back(pages, "the report", ExpectedText.of(self.document, bare)).faults:
                 raise InputError(
                     f"With these templates the report could not be verified. {reading.faults[0]} "
                     "Templates may restyle it and add text between its blocks, but not change or hide any."
                 )
-        if script.templated or script.has_logo:
+        if expected.templated or expected.has_logo:
             message = (
                 f"The report is written, but verify cannot read its pages. {reading.faults[0]} "
                 "Without a logo and templates it will verify."

@@ -93,7 +93,7 @@ class Report(BaseReport):
     def to_html(self) -> str:
         """The document, with the what-if panel after page one."""
         from reportgen.analysis.memo.what_if import explore
-        from reportgen.render.html import to_html
+        from reportgen.render.writers.html import to_html
         from reportgen.sections.memo.what_if import KEY, what_if
 
         settings, document = self.settings.for_document("memo"), self._composed

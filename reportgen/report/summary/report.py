@@ -24,7 +24,7 @@ from reportgen.sections.summary.wording import SummaryWording
 from reportgen.settings.email import Email
 
 if TYPE_CHECKING:
-    from reportgen.render.email import Mail
+    from reportgen.render.writers.email import Mail
 
 # Stands in where an .eml file is written before any address is set.
 _NOBODY = {"host": "localhost", "sender": "reportgen@example.invalid", "bcc": "nobody@example.invalid"}
@@ -72,7 +72,7 @@ class Summary(BaseReport):
 
     @property
     def _mail(self) -> "Mail":
-        from reportgen.render.email import Mail
+        from reportgen.render.writers.email import Mail
 
         return Mail(self.subject, TONES[self.status], self.document, self.settings)
 

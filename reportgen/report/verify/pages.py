@@ -11,10 +11,9 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.render.theme import BOTTOM_MARGIN, TEXT_WIDTH, TOP_MARGIN
 from reportgen.report.stored_pdf import reading
-from reportgen.report.verify.annotations import stray_annotations
+from reportgen.report.verify.content import Box, Glyph, PageContent, Paint, box_of, holds, overlap
+from reportgen.report.verify.expected import BULLET, ExpectedText, is_shaped, letters
 from reportgen.report.verify.fonts import PdfFont
-from reportgen.report.verify.marks import Box, Glyph, Marks, Paint, holds, overlap
-from reportgen.report.verify.script import BULLET, Script, is_shaped, letters
 from reportgen.report.verify.text import Proofreading, spelt
 
 MOST_PAGES = 200
@@ -37,55 +36,61 @@ class Reading:
         return {"pages": self.pages, "added": list(self.added), "charts": self.charts, "shaped": self.shaped}
 
 
-def read_back(content: bytes, name: str, script: Script) -> Reading:
+def read_back(content: bytes, name: str, wanted_text: ExpectedText) -> Reading:
     try:
-        return _read(content, name, script)
+        return _read(content, name, wanted_text)
     except InputError as error:
         return Reading((str(error),), 0)
 
 
-def _read(content: bytes, name: str, script: Script) -> Reading:
+def _read(content: bytes, name: str, wanted_text: ExpectedText) -> Reading:
     with reading(content, name) as pdf:
         if len(pdf.pages) > MOST_PAGES:
             return Reading((f"The file has {len(pdf.pages):,} pages, and the limit is {MOST_PAGES}.",), 0)
         fonts: dict[int, PdfFont] = {}
-        exact = script.bundled_font and not script.templated
-        pages = [Marks(page, number, fonts, exact) for number, page in enumerate(pdf.pages, 1)]
+        exact = wanted_text.bundled_font and not wanted_text.templated
+        pages = [PageContent(page, number, fonts, exact) for number, page in enumerate(pdf.pages, 1)]
         notes = [[each.get_object() for each in page.annotations or ()] for page in pdf.pages]
-        logo = _take_logo(pages[0]) if script.has_logo and not script.templated else []
+        logo = _take_logo(pages[0]) if wanted_text.has_logo and not wanted_text.templated else []
         faults = ["The file has layers, which can hide text."] if "/OCProperties" in pdf.root_object else []
-        numbering, body = Counter(script.numbering), []
+        numbering, body = Counter(wanted_text.numbering), []
         for page in pages:
-            text, fault = _body(page, len(pages), script, numbering)
+            text, fault = _body(page, len(pages), wanted_text, numbering)
             body += text
             faults += filter(None, [fault])
-        proof = Proofreading(body, script)
+        proof = Proofreading(body, wanted_text)
         if proof.fault:
             # A page more or fewer changes every footer, so one such fault says it all.
             return Reading((*faults[:1], proof.fault), len(pages))
         for page, annotations in zip(pages, notes, strict=True):
             faults += _forged(page)
-            faults += _hidden(page, proof, script)
-            faults += _drawings(page, proof, script)
+            faults += _hidden(page, proof, wanted_text)
+            faults += _drawings(page, proof, wanted_text)
             faults += stray_annotations(
-                page.number, annotations, _stretches(page, proof, "sign_off"), page.glyphs, script.templated
+                page.number,
+                annotations,
+                _stretches(page, proof, "sign_off"),
+                page.glyphs,
+                wanted_text.templated,
             )
-    charts = "".join(each.text for piece, glyphs in proof.found if piece.kind == "chart" for each in glyphs)
+    charts = "".join(
+        each.text for passage, glyphs in proof.found if passage.kind == "chart" for each in glyphs
+    )
     return Reading(
         tuple(dict.fromkeys(faults)),
         len(pages),
         (*filter(None, [spelt(logo)]), *proof.added),
-        "" if script.bundled_font else charts,
+        "" if wanted_text.bundled_font else charts,
         "".join(filter(is_shaped, "".join(each.text for page in pages for each in page.glyphs))),
     )
 
 
-def _logo_box(page: Marks) -> Box:
+def _logo_box(page: PageContent) -> Box:
     right, top = (page.paper[2] + TEXT_WIDTH) / 2, page.paper[3] - TOP_MARGIN
     return (right - 152, top - 32, right + 2, top + 2)
 
 
-def _take_logo(page: Marks) -> list[Glyph]:
+def _take_logo(page: PageContent) -> list[Glyph]:
     """An SVG logo may hold text."""
     box = _logo_box(page)
     logo = [each for each in page.glyphs if each.frame is not None and holds(box, each.frame)]
@@ -93,14 +98,16 @@ def _take_logo(page: Marks) -> list[Glyph]:
     return logo
 
 
-def _body(page: Marks, pages: int, script: Script, numbering: Counter[str]) -> tuple[list[Glyph], str | None]:
+def _body(
+    page: PageContent, pages: int, wanted_text: ExpectedText, numbering: Counter[str]
+) -> tuple[list[Glyph], str | None]:
     """The glyphs inside the margins, and what is wrong with the rest. Templates may move the margins."""
     body, fault = page.glyphs, None
-    if not script.templated:
+    if not wanted_text.templated:
         low, high = BOTTOM_MARGIN - 2, page.paper[3] - TOP_MARGIN + 2
         body = [each for each in page.glyphs if low < each.y < high]
         margins = spelt([each for each in page.glyphs if not low < each.y < high])
-        wanted = f"{script.confidentiality} {script.footer} Page {page.number} of {pages}".strip()
+        wanted = f"{wanted_text.confidentiality} {wanted_text.footer} Page {page.number} of {pages}".strip()
         in_any_order = any(map(is_shaped, wanted)) and Counter(
             filter(str.isalnum, letters(margins))
         ) == Counter(filter(str.isalnum, letters(wanted)))
@@ -119,22 +126,24 @@ def _body(page: Marks, pages: int, script: Script, numbering: Counter[str]) -> t
     return [each for each in body if each.order not in markers], fault
 
 
-def _forged(page: Marks) -> Iterator[str]:
+def _forged(page: PageContent) -> Iterator[str]:
     if (at := next((at for at, each in enumerate(page.glyphs) if each.forged), None)) is not None:
         yield f"On page {page.number}, a letter is drawn as another at “{spelt(page.glyphs[at : at + 40])}”."
 
 
-def _hidden(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]:
+def _hidden(page: PageContent, proof: Proofreading, wanted_text: ExpectedText) -> Iterator[str]:
     """In a chart, labels may touch lines and each other."""
-    found = [(piece, each) for piece, glyphs in proof.found for each in glyphs if each.page == page.number]
+    found = [
+        (passage, each) for passage, glyphs in proof.found for each in glyphs if each.page == page.number
+    ]
     glyphs = (
         [each for _, each in found]
-        if script.templated
+        if wanted_text.templated
         else [each for each in page.glyphs if letters(each.text)]
     )
-    in_chart = {each.order for piece, each in found if piece.kind == "chart"}
-    in_commentary = {each.order for piece, each in found if piece.kind == "markdown"}
-    paints = [each for each in page.paints if not (script.templated and each.may_be_hollow)]
+    in_chart = {each.order for passage, each in found if passage.kind == "chart"}
+    in_commentary = {each.order for passage, each in found if passage.kind == "markdown"}
+    paints = [each for each in page.paints if not (wanted_text.templated and each.may_be_hollow)]
     paints += (Paint(sys.maxsize, each.core, None, 1) for each in page.glyphs if each.text == BULLET)
     boxes = np.array([each.box for each in paints]).reshape(-1, 4)
     for at, glyph in enumerate(glyphs):
@@ -144,30 +153,30 @@ def _hidden(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]:
         if glyph.order in in_chart:
             touching = [each for each in touching if each.opacity > 0.75 and each.order > glyph.order]
             touching = [each for each in touching if holds(each.box, glyph.core)]
-        if script.strikes_out and glyph.order in in_commentary:
+        if wanted_text.strikes_out and glyph.order in in_commentary:
             touching = [each for each in touching if each.box[3] - each.box[1] > 0.1 * glyph.size]
-        if not _shows(glyph, touching, script):
+        if not _shows(glyph, touching, wanted_text):
             yield f"On page {page.number}, text is hidden or covered at “{spelt(glyphs[at : at + 40])}”."
             return
 
 
-def _shows(glyph: Glyph, touching: Sequence[Paint], script: Script) -> bool:
+def _shows(glyph: Glyph, touching: Sequence[Paint], wanted_text: ExpectedText) -> bool:
     if glyph.shade is None or glyph.size < _SMALLEST_TYPE:
         return False
     behind = 1.0
     for paint in touching:
         if paint.order > glyph.order or paint.shade is None:
-            return paint.order < glyph.order and script.templated
+            return paint.order < glyph.order and wanted_text.templated
         behind += (paint.shade - behind) * paint.opacity
     return abs(behind - glyph.shade) >= _LEAST_CONTRAST
 
 
-def _stretches(page: Marks, proof: Proofreading, kind: str) -> list[Box]:
+def _stretches(page: PageContent, proof: Proofreading, kind: str) -> list[Box]:
     """The parts of a page that charts, or the sign-off, take up: between the text before and after."""
     boxes, top, inside = [], page.paper[3], False
-    for piece, glyphs in proof.found:
+    for passage, glyphs in proof.found:
         here = [each.y for each in glyphs if each.page == page.number]
-        if here and piece.kind == kind:
+        if here and passage.kind == kind:
             inside = True
         elif here:
             boxes += [(page.paper[0], max(here), page.paper[2], top)] * inside
@@ -175,12 +184,15 @@ def _stretches(page: Marks, proof: Proofreading, kind: str) -> list[Box]:
     return boxes + [(page.paper[0], BOTTOM_MARGIN / 2, page.paper[2], top)] * inside
 
 
-def _drawings(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]:
+def _drawings(page: PageContent, proof: Proofreading, wanted_text: ExpectedText) -> Iterator[str]:
     """Words can be added as a picture or as outlines, so outside charts there may be only rules and tints."""
-    if script.templated:
+    if wanted_text.templated:
         return
     charts = _stretches(page, proof, "chart")
-    free = [*_stretches(page, proof, "sign_off"), *[_logo_box(page)] * (script.has_logo and page.number == 1)]
+    free = [
+        *_stretches(page, proof, "sign_off"),
+        *[_logo_box(page)] * (wanted_text.has_logo and page.number == 1),
+    ]
     for paint in page.paints:
         left, bottom, right, top = paint.box
         plain = paint.shade is not None and (
@@ -197,3 +209,22 @@ def _drawings(page: Marks, proof: Proofreading, script: Script) -> Iterator[str]
         if not (plain or emoji or any(holds(each, paint.box) for each in free)):
             yield f"Page {page.number} has a picture or a drawing that is no part of the report."
             return
+
+
+def stray_annotations(
+    page: int, annotations: list[Any], signing: list[Box], glyphs: Sequence[Glyph], templated: bool = False
+) -> Iterator[str]:
+    """Anything may stand in the sign-off block, and a digital signature wherever it covers nothing."""
+    for note in annotations:
+        kind, box = str(note.get("/Subtype", "/unknown"))[1:40], box_of(note["/Rect"])
+        border = note["/BS"].get("/W", 1) if "/BS" in note else note.get("/Border", (0, 0, 1))[2]
+        if "/AP" not in note and (kind == "Popup" or (kind == "Link" and not border)):
+            continue
+        covered = [each for each in glyphs if each.text.strip() and overlap(box, each.core)]
+        field = note.get("/FT") or (note["/Parent"].get("/FT") if "/Parent" in note else None)
+        if covered:
+            yield f"On page {page}, an annotation ({kind}) covers “{spelt(covered[:60])}”."
+        elif not (
+            any(holds(each, box) for each in signing) or (kind == "Widget" and (field == "/Sig" or templated))
+        ):
+            yield f"Page {page} has an annotation ({kind}) outside the sign-off block."

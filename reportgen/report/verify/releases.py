@@ -13,7 +13,7 @@ from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
 from reportgen.report.approval.report import ApprovalReport, Record
 from reportgen.report.stored import stored_policy
-from reportgen.report.verify.figures import ABSENT, Difference, differences
+from reportgen.report.verify.differences import ABSENT, Difference, differences
 from reportgen.settings import Settings
 
 

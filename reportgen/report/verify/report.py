@@ -26,11 +26,11 @@ from reportgen.report.approval.record import (
 from reportgen.report.approval.report import PRINT_FILE, ApprovalReport, Record
 from reportgen.report.stored import is_pdf, read_file, read_result, stored_policy
 from reportgen.report.stored_pdf import attachments
-from reportgen.report.verify.figures import Difference, differences
+from reportgen.report.verify.differences import Difference, differences
+from reportgen.report.verify.expected import ExpectedText
 from reportgen.report.verify.pages import read_back
 from reportgen.report.verify.releases import Comparison, rebuilt_as_stored
 from reportgen.report.verify.reprint import faults_beside_reprint
-from reportgen.report.verify.script import Script
 from reportgen.sections.approval.about import PROVES
 from reportgen.settings import Settings
 from reportgen.settings.engines import EngineSettings
@@ -248,7 +248,7 @@ def _check_pdf(
     files, faults = attachments(content, name), list[str]()
     if files.get(SETTINGS_FILE) != [settings_bytes(record.settings)]:
         faults.append(f"The embedded {SETTINGS_FILE} is not the one that the results were made with.")
-    misprints, notes = _proofread(content, name, Script.of(rebuilt.document, rebuilt.settings), files)
+    misprints, notes = _proofread(content, name, ExpectedText.of(rebuilt.document, rebuilt.settings), files)
     if (
         misprints
         and (added := faults_beside_reprint(content, name, rebuilt.document, rebuilt.settings)) is not None
@@ -258,11 +258,11 @@ def _check_pdf(
 
 
 def _proofread(
-    content: bytes, name: str, script: Script, files: Mapping[str, list[bytes]]
+    content: bytes, name: str, wanted_text: ExpectedText, files: Mapping[str, list[bytes]]
 ) -> tuple[list[str], list[str]]:
-    reading = read_back(content, name, script)
+    reading = read_back(content, name, wanted_text)
     faults, notes = list(reading.faults), list[str]()
-    if script.is_complete or reading.faults:
+    if wanted_text.is_complete or reading.faults:
         return faults, notes
     try:
         (recorded,) = map(json.loads, files.get(PRINT_FILE, ()))
@@ -270,16 +270,16 @@ def _proofread(
         recorded = None
     for fault in islice(differences(recorded, reading.own_text(), "print"), _MOST_FIGURES):
         faults.append("The pages were changed: " + fault.said("on the pages"))
-    usual = rf"{re.escape(' '.join(script.footer.split()))} Page \d+ of {reading.pages}\b"
+    usual = rf"{re.escape(' '.join(wanted_text.footer.split()))} Page \d+ of {reading.pages}\b"
     if added := " | ".join(
         dict.fromkeys(filter(None, (re.sub(usual, "", each).strip() for each in reading.added)))
     ):
         notes.append(f"Templates or a logo print this text, which is not recomputed: {added}")
-    if script.templated:
+    if wanted_text.templated:
         notes.append(
             "The report has its own templates, so drawings and the shapes of letters were not checked."
         )
-    if not script.bundled_font:
+    if not wanted_text.bundled_font:
         notes.append(
             "The report uses other fonts, so the shapes of letters were not checked, and text in charts "
             "and in joined scripts was compared only with the file's own record."

@@ -10,10 +10,10 @@ from pypdf.generic import StreamObject
 
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
-from reportgen.render.pdf import to_pdf
+from reportgen.render.writers.pdf import to_pdf
 from reportgen.report.stored_pdf import reading
-from reportgen.report.verify.annotations import stray_annotations
-from reportgen.report.verify.marks import Marks, bounds, box_of, holds
+from reportgen.report.verify.content import PageContent, bounds, box_of, holds
+from reportgen.report.verify.pages import stray_annotations
 from reportgen.settings import Settings
 
 # All that decides what a page shows, beside its annotations.
@@ -46,7 +46,7 @@ def faults_beside_reprint(
             signing = [bounds((end for box in fields for end in (box[:2], box[2:])), 3)] if fields else []
             # The text is needed only to see what an annotation outside the sign-off block covers.
             is_outside = any(not any(holds(box, box_of(each["/Rect"])) for box in signing) for each in notes)
-            glyphs = Marks(page, number, {}, bundled=False).glyphs if is_outside else []
+            glyphs = PageContent(page, number, {}, bundled=False).glyphs if is_outside else []
             faults += stray_annotations(number, notes, signing, glyphs)
     return faults
 

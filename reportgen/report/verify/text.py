@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from unicodedata import bidirectional
 
-from reportgen.report.verify.marks import Box, Glyph, overlap
-from reportgen.report.verify.script import Piece, Script, is_shaped, letters
+from reportgen.report.verify.content import Box, Glyph, overlap
+from reportgen.report.verify.expected import ExpectedText, Passage, is_shaped, letters
 
 _QUOTED = 40
 _SIGNS = set("−≥≤£€")
@@ -39,7 +39,7 @@ def _runs_leftwards(text: str) -> bool:
 class Proofreading:
     """Stops at the first difference, which is ``fault``."""
 
-    def __init__(self, glyphs: Sequence[Glyph], script: Script) -> None:
+    def __init__(self, glyphs: Sequence[Glyph], wanted_text: ExpectedText) -> None:
         # Drawings are painted after the rest of their page, so they are found by their place.
         self._drawings: dict[tuple[int, Box], list[Glyph]] = {
             (each.page, each.frame): [] for each in glyphs if each.frame is not None
@@ -51,8 +51,10 @@ class Proofreading:
             frame = each.frame or next(under, None)
             (self._drawings[each.page, frame] if frame else flow).append(each)
         glyphs = flow
-        self._script, self._glyphs = script, glyphs
-        self._mirrored = any(_runs_leftwards(each.text) for each in (*script.pieces, Piece((script.footer,))))
+        self._wanted_text, self._glyphs = wanted_text, glyphs
+        self._mirrored = any(
+            _runs_leftwards(each.text) for each in (*wanted_text.passages, Passage((wanted_text.footer,)))
+        )
         keys = [self._key(each.text) for each in glyphs]
         self._text = "".join(keys)
         # For each letter of the text, the position of its glyph.
@@ -60,63 +62,65 @@ class Proofreading:
         pages = [glyphs[at].page for at in self._owner]
         self._page_starts = [at for at in range(1, len(pages)) if pages[at] != pages[at - 1]]
         self._at = 0
-        self.found: list[tuple[Piece, list[Glyph]]] = []
+        self.found: list[tuple[Passage, list[Glyph]]] = []
         self.added: list[str] = []
         self.fault = self._read()
 
     def _key(self, text: str) -> str:
-        key = letters(text).casefold() if self._script.templated else letters(text)
+        key = letters(text).casefold() if self._wanted_text.templated else letters(text)
         return key.translate(_MIRRORED) if self._mirrored else key
 
     def _read(self) -> str | None:
-        for piece in self._script.pieces:
-            if piece.kind == "chart":
-                if fault := self._chart(piece):
+        for passage in self._wanted_text.passages:
+            if passage.kind == "chart":
+                if fault := self._chart(passage):
                     return fault
-            elif not self._key(piece.text):
+            elif not self._key(passage.text):
                 continue
-            elif (glyphs := self._match(piece)) is None:
-                return self._difference(piece)
-            elif self._is_in_order(piece, glyphs):
-                self.found.append((piece, glyphs))
+            elif (glyphs := self._match(passage)) is None:
+                return self._difference(passage)
+            elif self._is_in_order(passage, glyphs):
+                self.found.append((passage, glyphs))
             else:
-                return f"On page {glyphs[0].page}, text has been moved near “{piece.text[: 2 * _QUOTED]}”."
-        if self._at < len(self._text) and not self._script.templated:
+                return f"On page {glyphs[0].page}, text has been moved near “{passage.text[: 2 * _QUOTED]}”."
+        if self._at < len(self._text) and not self._wanted_text.templated:
             page, rest = self._printed(self._at)
             return f"Page {page} prints more than the report: “{rest}”."
         self._skip_to(len(self._text))
         for (page, _), glyphs in self._drawings.items():
-            if not self._script.templated:
+            if not self._wanted_text.templated:
                 return f"Page {page} prints more than the report: “{spelt(glyphs[: 2 * _QUOTED])}”."
             self.added.append(spelt(glyphs))
         return None
 
-    def _chart(self, piece: Piece) -> str | None:
+    def _chart(self, passage: Passage) -> str | None:
         """The drawing that stands right below the caption."""
         caption = self.found[-1][1][-1]
         below = [key for key in self._drawings if key[0] == caption.page and 0 < caption.y - key[1][3] < 40]
         if not below:
             return f"Page {caption.page} lacks the chart under “{self.found[-1][0].text}”."
         glyphs = self._drawings.pop(below[0])
-        self.found.append((piece, [each for each in glyphs if letters(each.text)]))
-        wanted, printed = letters(piece.text), "".join(letters(each.text) for each in glyphs)
-        if printed == wanted or not self._script.bundled_font:
+        self.found.append((passage, [each for each in glyphs if letters(each.text)]))
+        wanted, printed = letters(passage.text), "".join(letters(each.text) for each in glyphs)
+        if printed == wanted or not self._wanted_text.bundled_font:
             return None
-        return f"A chart on page {caption.page} prints “{spelt(glyphs)}” where the data gives “{piece.text}”."
+        return (
+            f"A chart on page {caption.page} prints “{spelt(glyphs)}” where the data gives “{passage.text}”."
+        )
 
-    def _match(self, piece: Piece) -> list[Glyph] | None:
-        if self._script.templated and piece.opens and (start := self._find(piece)) is not None:
+    def _match(self, passage: Passage) -> list[Glyph] | None:
+        if self._wanted_text.templated and passage.opens and (start := self._find(passage)) is not None:
             self._skip_to(start)
-        elif self._script.templated and not self._is_at(piece, self._at):
+        elif self._wanted_text.templated and not self._is_at(passage, self._at):
             # The margins of a template's pages are not known, and their text comes where a page ends.
-            if piece.opens:
-                return self._across_pages(self._key(piece.text))
+            if passage.opens:
+                return self._across_pages(self._key(passage.text))
             turn = self._next_page()
-            if turn is None or not self._is_at(piece, self._after_header(piece, turn)):
+            if turn is None or not self._is_at(passage, self._after_header(passage, turn)):
                 return None
             self._skip_to(turn)
-        self._take(self._after_header(piece, self._at))
-        return self._take(self._at + len(self._key(piece.text))) if self._is_at(piece, self._at) else None
+        self._take(self._after_header(passage, self._at))
+        return self._take(self._at + len(self._key(passage.text))) if self._is_at(passage, self._at) else None
 
     def _across_pages(self, wanted: str) -> list[Glyph] | None:
         start, glyphs = self._at, list[Glyph]()
@@ -142,22 +146,22 @@ class Proofreading:
         there = self._text[self._at : self._at + len(wanted)]
         return next((at for at, each in enumerate(there) if each != wanted[at]), len(there))
 
-    def _after_header(self, piece: Piece, at: int) -> int:
-        header = Piece(piece.header)
+    def _after_header(self, passage: Passage, at: int) -> int:
+        header = Passage(passage.header)
         repeated = at in self._page_starts and self._is_at(header, at)
         return at + len(self._key(header.text)) * repeated
 
-    def _is_at(self, piece: Piece, at: int) -> bool:
-        wanted = self._key(piece.text)
+    def _is_at(self, passage: Passage, at: int) -> bool:
+        wanted = self._key(passage.text)
         there = self._text[at : at + len(wanted)]
         return there == wanted or (
-            self._mirrored and _runs_leftwards(piece.text) and sorted(there) == sorted(wanted)
+            self._mirrored and _runs_leftwards(passage.text) and sorted(there) == sorted(wanted)
         )
 
-    def _find(self, piece: Piece) -> int | None:
-        if _runs_leftwards(piece.text):
-            return next((at for at in range(self._at, len(self._text)) if self._is_at(piece, at)), None)
-        found = self._text.find(self._key(piece.text), self._at)
+    def _find(self, passage: Passage) -> int | None:
+        if _runs_leftwards(passage.text):
+            return next((at for at in range(self._at, len(self._text)) if self._is_at(passage, at)), None)
+        found = self._text.find(self._key(passage.text), self._at)
         return None if found < 0 else found
 
     def _take(self, end: int) -> list[Glyph]:
@@ -170,18 +174,23 @@ class Proofreading:
             self.added.append(spelt(self._glyphs[self._owner[self._at] : self._owner[end - 1] + 1]))
         self._at = end
 
-    def _is_in_order(self, piece: Piece, glyphs: list[Glyph]) -> bool:
+    def _is_in_order(self, passage: Passage, glyphs: list[Glyph]) -> bool:
         """Each letter lies right of the last or below it, and close to it within a cell."""
         last = next(
             (each[-1] for other, each in reversed(self.found) if each and other.kind != "chart"), None
         )
-        if last and last.page == glyphs[0].page and not self._script.templated and glyphs[0].y > last.y + 0.1:
+        if (
+            last
+            and last.page == glyphs[0].page
+            and not self._wanted_text.templated
+            and glyphs[0].y > last.y + 0.1
+        ):
             return False
-        if _runs_leftwards(piece.text):
+        if _runs_leftwards(passage.text):
             return True
-        starts = set(accumulate(len(self._key(part)) for part in piece.parts))
-        loose = piece.kind == "markdown" or self._script.templated or any(map(is_shaped, piece.text))
-        loose = loose or bool(_WIDE_SPACE.search(piece.text))
+        starts = set(accumulate(len(self._key(part)) for part in passage.parts))
+        loose = passage.kind == "markdown" or self._wanted_text.templated or any(map(is_shaped, passage.text))
+        loose = loose or bool(_WIDE_SPACE.search(passage.text))
         if last and last.page == glyphs[0].page and not loose and glyphs[0].y > last.y - 0.5 * last.size:
             return False
         for at, (one, two) in enumerate(pairwise(glyphs), 1):
@@ -200,11 +209,11 @@ class Proofreading:
         first = self._owner[min(at, len(self._owner) - 1)]
         return self._glyphs[first].page, spelt(self._glyphs[first : first + 2 * _QUOTED])
 
-    def _difference(self, piece: Piece) -> str:
-        same = self._same_start(self._key(piece.text))
+    def _difference(self, passage: Passage) -> str:
+        same = self._same_start(self._key(passage.text))
         skipped = max(same - _QUOTED // 2, 0)
-        reached = [0, *accumulate(len(self._key(each)) for each in piece.text)]
-        expected = piece.text[min(bisect_right(reached, skipped) - 1, len(piece.text)) :][: 2 * _QUOTED]
+        reached = [0, *accumulate(len(self._key(each)) for each in passage.text)]
+        expected = passage.text[min(bisect_right(reached, skipped) - 1, len(passage.text)) :][: 2 * _QUOTED]
         if self._at + same >= len(self._text):
             return f"The pages end before “{expected}”."
         page, printed = self._printed(self._at + skipped)

@@ -6,7 +6,7 @@ from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.approval.segments import FOUR_FIFTHS
 from reportgen.analysis.gates import GateResult, is_for_segments
 from reportgen.analysis.reference import TODAY
-from reportgen.document.blocks import Paragraph, plain
+from reportgen.document.blocks import Paragraph, plain_text
 from reportgen.sections import policies
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, grouped, weakest
@@ -21,7 +21,7 @@ _MOST_NAMED = 3
 
 def findings(r: ApprovalResults, w: Wording) -> tuple[str, ...]:
     """The weightiest first, and the user's own after those about the gates."""
-    odd = (plain(each.text) for each in warnings(r.oddities) if isinstance(each, Paragraph))
+    odd = (plain_text(each.text) for each in warnings(r.oddities) if isinstance(each, Paragraph))
     failed_first = sorted(grouped(r.gates), key=lambda group: weakest(group).status != "fail")
     gates = (_gate(group, r, w) for group in failed_first)
     missing = gaps(w)

@@ -8,7 +8,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen.report.verify.figures import differences
+from reportgen.report.verify.differences import differences
 from tests.scenarios import FRAUD, sigmoid, simulate
 
 EVIDENCE = ("discrimination", "calibration", "net_benefit", "challengers", "effect", "gain", "segments")

@@ -24,12 +24,12 @@ from reportgen.document.charts import Chart
 from reportgen.document.numbers import Numbers
 from reportgen.render.charts.layout import lay_out
 from reportgen.render.charts.shapes import Words
+from reportgen.render.commentary import markdown_to_html
 from reportgen.render.fonts.typeface import typeface_for
-from reportgen.render.html import shortened_footer
-from reportgen.render.markdown import markdown_to_html
 from reportgen.render.pagination.planner import plan_pages
 from reportgen.render.templating import printable
 from reportgen.render.theme import theme_for
+from reportgen.render.writers.html import shortened_footer
 from reportgen.settings import Settings
 
 # Scripts whose letters join or change places, and emoji: a PDF does not map those back to text faithfully.
@@ -61,7 +61,7 @@ def letters(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Passage:
     """A paragraph, or a table's row. Each part is a cell or a typed line, and is read on its own."""
 
     parts: tuple[str, ...]
@@ -77,8 +77,8 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Script:
-    pieces: tuple[Piece, ...]
+class ExpectedText:
+    passages: tuple[Passage, ...]
     footer: str
     confidentiality: str
     # The numbers of lists in commentary, which are drawn last on their page.
@@ -93,14 +93,14 @@ class Script:
     @classmethod
     def of(cls, document: Document, settings: Settings) -> Self:
         brand, templated = settings.branding, settings.templates is not None
-        pieces = [_masthead(document, settings), _piece(document.headline), _piece(document.subtitle)]
+        passages = [_masthead(document, settings), _piece(document.headline), _piece(document.subtitle)]
         footer, confidentiality = shortened_footer(document.footer), brand.confidentiality or ""
         blocks = [
             block
             for section in document.sections
             for block in (*[Heading(section.heading or "")] * bool(section.heading), *section.blocks)
         ]
-        typed = [footer, confidentiality, *(each.text for each in pieces)]
+        typed = [footer, confidentiality, *(each.text for each in passages)]
         typed += (each.text for block in blocks for each in _pieces(block, {}))
         font = typeface_for(None, settings.locale).main.regular
         bundled = brand.font is None and all(
@@ -109,13 +109,13 @@ class Script:
             for each in set(printable("".join(typed)))
         )
         # A template may have a header of its own, as long as that states the finding.
-        pieces = pieces[1:2] if templated else pieces
+        passages = passages[1:2] if templated else passages
         charts = _chart_words(document, settings, blocks) if bundled else {}
-        pieces += (piece for block in blocks for piece in _pieces(block, charts))
+        passages += (passage for block in blocks for passage in _pieces(block, charts))
         markup = "".join(markdown_to_html(each.markdown) for each in blocks if isinstance(each, Commentary))
         numbering, has_logo = tuple(_numbering(markup)), bool(brand.logo)
         return cls(
-            tuple(pieces), footer, confidentiality, numbering, templated, has_logo, bundled, "<s>" in markup
+            tuple(passages), footer, confidentiality, numbering, templated, has_logo, bundled, "<s>" in markup
         )
 
     @property
@@ -124,17 +124,17 @@ class Script:
         return self.bundled_font and not self.templated and not self.has_logo
 
 
-def _piece(text: str) -> Piece:
-    return Piece(_lines(text))
+def _piece(text: str) -> Passage:
+    return Passage(_lines(text))
 
 
 def _lines(*texts: str) -> tuple[str, ...]:
     return tuple(line for text in texts for line in text.split("\n"))
 
 
-def _masthead(document: Document, settings: Settings) -> Piece:
+def _masthead(document: Document, settings: Settings) -> Passage:
     names = (settings.branding.organisation, document.author, Numbers(settings.locale).date(document.date))
-    return Piece(_lines(document.kind.upper(), " · ".join(filter(None, names))))
+    return Passage(_lines(document.kind.upper(), " · ".join(filter(None, names))))
 
 
 def _chart_words(document: Document, settings: Settings, blocks: list[Block]) -> dict[int, tuple[str, ...]]:
@@ -152,24 +152,24 @@ def _chart_words(document: Document, settings: Settings, blocks: list[Block]) ->
     }
 
 
-def _pieces(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Piece]:
+def _pieces(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Passage]:
     match block:
         case Heading() | Paragraph():
             yield _piece(plain(block.text))
         case Bullets():
             yield from (_piece(plain(item)) for item in block.items)
         case KeyFigures():
-            yield Piece(_lines(*(text for each in block.figures for text in (each.value, *each.lines))))
+            yield Passage(_lines(*(text for each in block.figures for text in (each.value, *each.lines))))
         case Table():
             yield from _rows(block.header, [tuple(map(plain, row)) for row in block.rows])
             yield _piece(block.note or "")
         case SignOff():
-            yield Piece(block.header, "sign_off")
-            yield from (Piece(_lines(role), "sign_off", opens=False) for role in block.roles)
+            yield Passage(block.header, "sign_off")
+            yield from (Passage(_lines(role), "sign_off", opens=False) for role in block.roles)
             yield _piece(block.note)
         case Chart():
             yield _piece(block.caption)
-            yield Piece(charts.get(id(block), ()), "chart", opens=False)
+            yield Passage(charts.get(id(block), ()), "chart", opens=False)
         case Commentary():
             yield from _commentary(block)
         case _:
@@ -178,12 +178,12 @@ def _pieces(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Pie
 
 def _rows(
     header: tuple[str, ...], rows: Sequence[tuple[str, ...]], kind: Literal["text", "markdown"] = "text"
-) -> Iterator[Piece]:
+) -> Iterator[Passage]:
     for at, row in enumerate([header, *rows] if header else rows):
-        yield Piece(_lines(*row), kind, opens=not at, header=header if at else ())
+        yield Passage(_lines(*row), kind, opens=not at, header=header if at else ())
 
 
-def _commentary(block: Commentary) -> Iterator[Piece]:
+def _commentary(block: Commentary) -> Iterator[Passage]:
     def words(markup: str) -> str:
         return unescape(re.sub("<[^>]*>", "", markup))
 
@@ -192,7 +192,7 @@ def _commentary(block: Commentary) -> Iterator[Piece]:
             header, *rows = ((words(row),) for row in part.split("</tr>")[:-1])
             yield from _rows(header, rows, "markdown")
         else:
-            yield from (Piece((line,), "markdown") for line in words(part).split("\n"))
+            yield from (Passage((line,), "markdown") for line in words(part).split("\n"))
 
 
 def _numbering(markup: str) -> Iterator[str]:

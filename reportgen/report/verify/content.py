@@ -106,7 +106,7 @@ def _shade(colour: Sequence[Any]) -> float | None:
     return float(colour[0] if len(colour) == 1 else 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2])
 
 
-class Marks:
+class PageContent:
     """``fonts`` is shared between pages. ``bundled`` is as for ``PdfFont``."""
 
     def __init__(self, page: Any, number: int, fonts: dict[int, PdfFont], bundled: bool) -> None:

@@ -7,15 +7,16 @@ from itertools import chain
 from types import MappingProxyType
 from typing import Any
 
+import pydyf
+
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
 from reportgen.render.fonts.typeface import characters_of, data_uri
-from reportgen.render.forms import finish_fields
-from reportgen.render.html import fill_page
 from reportgen.render.pango import load_weasyprint
 from reportgen.render.stylesheet import warn_of_ignored_rules
 from reportgen.render.templating import slug
 from reportgen.render.theme import theme_for
+from reportgen.render.writers.html import fill_page
 from reportgen.settings import Settings
 
 # Points kept free on page one at each new try.
@@ -51,7 +52,7 @@ def to_pdf(
     }
     try:
         pages = _set_pages(page, document, settings, options)
-        return bytes(pages.write_pdf(finisher=finish_fields, **options))
+        return bytes(pages.write_pdf(finisher=_finish_fields, **options))
     except weasyprint.urls.FatalURLFetchingError as error:
         raise InputError(
             f"{error}: a document loads no file and no web address. Remove the reference from your "
@@ -73,7 +74,7 @@ def _colour_profile() -> str:
 def _set_pages(page: str, document: Document, settings: Settings, options: dict[str, Any]) -> Any:
     """Set the pages; and again, tighter, should page one spill, as the user's stylesheet can make it."""
     weasyprint = load_weasyprint()
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     warn_of_ignored_rules(page, settings.templates, fetcher)
     opening = f"section-{slug(document.sections[0].key)}"
     tighter = (fill_page(document, settings, "pdf", reserve) for reserve in _RESERVES)
@@ -89,3 +90,18 @@ def _set_pages(page: str, document: Document, settings: Settings, options: dict[
             "Page one holds more than one page can. Shorten its commentary, or leave out 'one_page'."
         )
     return tried[page]
+
+
+def _finish_fields(_: Any, pdf: Any) -> None:
+    """A WeasyPrint finisher. The fields are blank, so their appearances are empty."""
+    form = pdf.catalog.get("AcroForm")
+    if form is None:
+        return
+    form.pop("NeedAppearances", None)
+    for field in list(pdf.objects):
+        if isinstance(field, dict) and field.get("Subtype") == "/Widget" and "AP" not in field:
+            left, top, right, bottom = field["Rect"]
+            box = pydyf.Array((0, 0, abs(right - left), abs(top - bottom)))
+            blank = pydyf.Stream(extra={"Type": "/XObject", "Subtype": "/Form", "BBox": box})
+            pdf.add_object(blank)
+            field["AP"] = pydyf.Dictionary({"N": blank.reference})
