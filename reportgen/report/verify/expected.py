@@ -18,7 +18,7 @@ from reportgen.document.blocks import (
     Paragraph,
     SignOff,
     Table,
-    plain,
+    plain_text,
 )
 from reportgen.document.charts import Chart
 from reportgen.document.numbers import Numbers
@@ -155,13 +155,13 @@ def _chart_words(document: Document, settings: Settings, blocks: list[Block]) ->
 def _pieces(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Passage]:
     match block:
         case Heading() | Paragraph():
-            yield _piece(plain(block.text))
+            yield _piece(plain_text(block.text))
         case Bullets():
-            yield from (_piece(plain(item)) for item in block.items)
+            yield from (_piece(plain_text(item)) for item in block.items)
         case KeyFigures():
             yield Passage(_lines(*(text for each in block.figures for text in (each.value, *each.lines))))
         case Table():
-            yield from _rows(block.header, [tuple(map(plain, row)) for row in block.rows])
+            yield from _rows(block.header, [tuple(map(plain_text, row)) for row in block.rows])
             yield _piece(block.note or "")
         case SignOff():
             yield Passage(block.header, "sign_off")
