@@ -10,7 +10,7 @@ from reportgen.sections.summary.alerts import phrases, told
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
-TONES: dict[SummaryStatus, blocks.SummaryStatus] = {
+TONES: dict[SummaryStatus, blocks.Status] = {
     "on_track": "good",
     "first": "doubt",
     "review": "doubt",
