@@ -32,7 +32,8 @@ from reportgen.analysis.memo.models import Deficit, Stretch
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown, Segment, SegmentGap
-from reportgen.analysis.stats.drift import Drift, Histogram
+from reportgen.analysis.stats.drift import Drift
+from reportgen.analysis.stats.drift import Histogram as DriftHistogram
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, Share
@@ -239,9 +240,9 @@ def _drift(drift: Drift) -> Fields:
     }
 
 
-@_writes(Histogram)
-def _spread(spread: Histogram) -> Fields:
-    return {"edges": spread.edges, "shares": spread.shares, "size": spread.size}
+@_writes(DriftHistogram)
+def _drift_histogram(bins: DriftHistogram) -> Fields:
+    return {"edges": bins.edges, "shares": bins.shares, "size": bins.size}
 
 
 @_writes(GateResult)
