@@ -8,7 +8,7 @@ import click
 from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options, single_option
 from reportgen.cli.terminal import progress, show_result, warn
 from reportgen.errors import InputError, listing
-from reportgen.inputs.files import expand
+from reportgen.inputs.paths import expand
 from reportgen.report.batch.memos import DEFAULT_PATTERN, write_memos
 from reportgen.report.memo.job import MemoResult, write_memo
 from reportgen.settings.locations import STANDARD_INPUT, is_url

@@ -1,13 +1,17 @@
-"""Moving values between Python, numpy and Arrow.
+"""Move values between Python, numpy and Arrow, without importing pandas.
 
-pyarrow's own conversions (``pa.array``, ``to_numpy``, any Python scalar given to a compute function)
-import pandas, which takes longer than reading most files. These go through the buffers.
+Importing pandas would add about a third to the time of a CSV or Parquet memo. pyarrow imports it in
+``to_numpy``, ``np.asarray``, ``pa.array`` and ``pa.scalar``, and so in any compute function that is given a
+Python value. ``to_numpy`` here goes through DLPack, which does not. In the other direction pyarrow has no
+such call, so ``from_numpy`` and ``from_texts`` lay out the buffers for ``Array.from_buffers``. pandas and
+Polars columns use those libraries' own conversions, in ``formats/frames.py``.
 """
 
 import datetime
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -23,24 +27,17 @@ def _chunks(values: Any) -> list[Any]:
     return [chunk for chunk in getattr(values, "chunks", [values]) if len(chunk)]
 
 
-def _bits(buffer: Any, chunk: Any) -> Bools:
-    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=chunk.offset + len(chunk), bitorder="little")
-    return bits[chunk.offset :].view(np.bool_)
-
-
 def to_numpy(values: Any, dtype: Any, missing: Any = 0) -> NDArray[Any]:
-    """A copy of fixed-width values that are stored as ``dtype``, with ``missing`` for each null."""
-    result = np.empty(len(values), dtype)
+    """Copy numbers, booleans or times into a numpy array of ``dtype``, with ``missing`` for each null."""
+    result, filler = np.empty(len(values), dtype), np.array([missing], dtype)
+    # DLPack carries only numbers, with no nulls.
+    carrier = {"b": np.uint8, "m": np.int64, "M": np.int64}.get(result.dtype.kind, dtype)
     start = 0
     for chunk in _chunks(values):
-        part = result[start : (start := start + len(chunk))]
-        validity, data = chunk.buffers()[:2]
-        if dtype is bool:
-            part[:] = _bits(data, chunk)
-        else:
-            part[:] = np.frombuffer(data, dtype, len(chunk), chunk.offset * result.itemsize)
-        if chunk.null_count:
-            part[~_bits(validity, chunk)] = missing
+        numbers = chunk.cast(pa.from_numpy_dtype(carrier))
+        if numbers.null_count:
+            numbers = numbers.fill_null(from_numpy(filler.view(carrier))[0])
+        result.view(carrier)[start : (start := start + len(chunk))] = np.from_dlpack(numbers)
     return result
 
 
@@ -137,6 +134,11 @@ def widened(values: Any) -> Any:
 def trimmed(values: Any, numeric: bool = False) -> Any:
     """Text with no space around it, and "" for each null."""
     return pc.fill_null(pc.utf8_trim_whitespace(as_text(values, numeric)), from_texts([""])[0])
+
+
+def normalized(texts: Any, form: Literal["NFC", "NFKC"]) -> Any:
+    """Text without nulls, in a Unicode normal form."""
+    return from_texts([unicodedata.normalize(form, text) for text in texts.to_pylist()])
 
 
 def blanks_as_nulls(texts: Any) -> Any:

@@ -9,16 +9,14 @@ from numpy.typing import NDArray
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import distinct, release_memory
-from reportgen.inputs.categories import read_groups, read_segments
 from reportgen.inputs.columns import named_columns
-from reportgen.inputs.dates import read_dates
-from reportgen.inputs.ids import copied_rows
-from reportgen.inputs.labels import LabelReading, outcomes_by_code, read_labels
-from reportgen.inputs.numbers import read_numbers, refuse_any, shared_decimal
-from reportgen.inputs.predictions import chance_of_positive
-from reportgen.inputs.probabilities import within_unit_range
-from reportgen.inputs.source import Column, Kind
-from reportgen.inputs.usable import Outcomes, present_entries, usable_entries, with_pending_filled
+from reportgen.inputs.exclusions import OutcomeUse, present_entries, usable_entries, with_pending_filled
+from reportgen.inputs.table import Column, ColumnKind
+from reportgen.inputs.values.dates import read_dates
+from reportgen.inputs.values.keys import copied_rows, read_groups, read_segments
+from reportgen.inputs.values.labels import LabelReading, outcomes_by_code, read_labels
+from reportgen.inputs.values.numbers import read_numbers, refuse_any, shared_decimal
+from reportgen.inputs.values.scores import chance_of_positive, within_unit_range
 from reportgen.settings import Settings
 from reportgen.settings.payoff import LARGEST_VALUE
 
@@ -27,17 +25,17 @@ _FEW_VALUES = ("label", "predicted", "segment")
 _MOST_LABELS = 10_000
 
 
-def column_kinds(settings: Settings) -> dict[str, Kind]:
+def column_kinds(settings: Settings) -> dict[str, ColumnKind]:
     """The columns to read. One with two parts, such as amount and segment, is read as it is written."""
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, ColumnKind] = {}
     for role, name in named_columns(settings):
-        kind: Kind = "number" if role in _NUMERIC else "few" if role in _FEW_VALUES else "text"
+        kind: ColumnKind = "number" if role in _NUMERIC else "few" if role in _FEW_VALUES else "text"
         kinds[name] = kind if kinds.get(name, kind) == kind else "text"
     return kinds
 
 
 def build_cases(
-    columns: dict[str, Column], settings: Settings, outcomes: Outcomes, origin: Origin
+    columns: dict[str, Column], settings: Settings, outcomes: OutcomeUse, origin: Origin
 ) -> tuple[Cases, Bools]:
     """The cases, and which rows they are. ``origin`` holds what reading the table has noted and left out.
 
@@ -125,7 +123,7 @@ def read_all_numbers(columns: Mapping[str, Column], settings: Settings) -> dict[
 
 
 def _read_outcomes(
-    column: Column | None, present: Bools, settings: Settings, outcomes: Outcomes
+    column: Column | None, present: Bools, settings: Settings, outcomes: OutcomeUse
 ) -> tuple[NDArray[np.int8], LabelReading]:
     if column is None:
         return np.full(len(present), UNKNOWN, np.int8), read_labels({}, settings)

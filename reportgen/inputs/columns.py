@@ -1,25 +1,24 @@
 """Which column plays which part. Needs only the names and, to choose unasked, the first rows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing, suggestion
-from reportgen.inputs.cells import is_missing, looks_numeric, rough_value
-from reportgen.inputs.labels import is_standard, label_key
-from reportgen.inputs.names import as_written, match_column, spellings, words
-from reportgen.inputs.predictions import (
+from reportgen.inputs.table import FirstRows, RawTable, as_written, match_column, spellings, words
+from reportgen.inputs.values.labels import is_standard, label_key
+from reportgen.inputs.values.scores import (
     check_guessed_label,
     check_not_confidence,
     follows_score,
-    named_as_call,
+    looks_predicted,
+    named_as_prediction,
     named_as_truth,
-    own_call,
 )
-from reportgen.inputs.source import Sample, Source
+from reportgen.inputs.values.spelling import is_missing, looks_numeric, rough_value
 from reportgen.settings import Settings
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff
@@ -40,30 +39,32 @@ def named_columns(settings: Settings) -> list[tuple[str, str]]:
     return named + [("payoff", name) for name in (settings.payoff.columns if settings.payoff else ())]
 
 
-def choose_columns(
-    names: Sequence[str], sample: Callable[[], Sample], settings: Settings, table: str, labelled: bool = True
-) -> tuple[Settings, list[str]]:
-    """Settings with each column in its real spelling and a label and score chosen, and notes on that.
+def choose_columns(table: RawTable, settings: Settings, labelled: bool = True) -> tuple[Settings, list[str]]:
+    """Match the settings to the table's columns, and choose the label and the score if they are not set.
 
-    ``sample`` gives the first rows of each column as text. It is called only when there is a choice to make.
+    Returns settings that spell each column as the table does, and a note on each choice. The table's first
+    rows are read only when there is a choice to make.
     """
-    settings = _respell(settings if labelled else settings.model_copy(update={"label": None}), names, table)
+    table.check_not_empty()
+    if not labelled:
+        settings = settings.model_copy(update={"label": None})
+    settings = _respell(settings, table.names, table.name)
     notes = []
     if not settings.score or (labelled and settings.label is None):
         taken = {name for role, name in named_columns(settings) if role != "segment"}
-        first = sample()
+        first = table.sample()
         free = {name: cells for name, cells in first.items() if name not in taken and as_written(name)}
         label, calls = [settings.label], {}
         if labelled and not settings.label:
-            calls = _own_calls(
+            calls = _predicted_columns(
                 free, {name: first[name] for name in settings.score or _score_candidates(free)}
             )
             label = [name for name in _sole_label(free) if name not in calls]
         scores = settings.score or _sole_score({k: cells for k, cells in free.items() if k not in label})
         if not (label and scores):
             rest = {name: cells for name, cells in free.items() if name not in calls}
-            lines = _questions(rest, table, ask_label=not label, ask_score=not scores)
-            lines += [own_call(*pair) for pair in calls.items() if not label]
+            lines = _questions(rest, table.name, ask_label=not label, ask_score=not scores)
+            lines += [looks_predicted(*pair) for pair in calls.items() if not label]
             raise InputError("\n".join(lines))
         if label[0] != settings.label:
             notes.append(f"Took the outcomes from column {label[0]!r}.")
@@ -99,7 +100,7 @@ def _check_predicted(settings: Settings) -> None:
         )
 
 
-def check_reading(cases: Cases, chosen: Settings, given: Settings, table: Source, *, whole: bool) -> None:
+def check_reading(cases: Cases, chosen: Settings, given: Settings, table: RawTable, *, whole: bool) -> None:
     """What only all the cases can show: a prediction taken for the outcome, or a confidence for a chance."""
     if given.label is None and chosen.label is not None:
         check_guessed_label(cases, chosen.label)
@@ -124,7 +125,7 @@ def with_directions(settings: Settings) -> Settings:
     return settings.model_copy(update={"direction": shared.pop() if len(shared) == 1 else by_column})
 
 
-def choose_label(sample: Sample, table: str) -> str:
+def choose_label(sample: FirstRows, table: str) -> str:
     """The column of outcomes in a table that has no scores."""
     if found := _sole_label(sample):
         return found[0]
@@ -144,7 +145,7 @@ def _respell(settings: Settings, names: Sequence[str], table: str) -> Settings:
     return settings.model_copy(update=update)
 
 
-def _label_candidates(sample: Sample) -> list[str]:
+def _label_candidates(sample: FirstRows) -> list[str]:
     """Columns that could hold outcomes, those that are named so first."""
 
     def could_be(name: str) -> bool:
@@ -165,7 +166,7 @@ def _label_candidates(sample: Sample) -> list[str]:
     return sorted(filter(could_be, sample), key=lambda name: words(name) not in TRUTH_NAMES)
 
 
-def _own_calls(sample: Sample, scores: Sample) -> dict[str, str]:
+def _predicted_columns(sample: FirstRows, scores: FirstRows) -> dict[str, str]:
     """The columns that could pass for outcomes but that a cut of a score reproduces, each with that score."""
     return {
         name: score
@@ -175,14 +176,14 @@ def _own_calls(sample: Sample, scores: Sample) -> dict[str, str]:
     }
 
 
-def _sole_label(sample: Sample) -> list[str]:
+def _sole_label(sample: FirstRows) -> list[str]:
     candidates = [name for name in _label_candidates(sample) if words(name) != "score"]
     named = [name for name in candidates if words(name) in TRUTH_NAMES]
     # Some tools call the predicted class "Label" and its confidence "Score", beside the real outcome.
     confident = any(words(name) == "score" and _within(cells, 0.5, 1) for name, cells in sample.items())
     if len(named) == 1 and (len(candidates) == 1 or not confident):
         return named
-    return candidates if len(candidates) == 1 and not named_as_call(candidates[0]) else []
+    return candidates if len(candidates) == 1 and not named_as_prediction(candidates[0]) else []
 
 
 def _within(cells: Sequence[str], low: float, high: float) -> bool:
@@ -191,7 +192,7 @@ def _within(cells: Sequence[str], low: float, high: float) -> bool:
     return next(inside, False) and all(inside)
 
 
-def _score_candidates(sample: Sample) -> dict[str, tuple[bool, bool]]:
+def _score_candidates(sample: FirstRows) -> dict[str, tuple[bool, bool]]:
     """Columns of numbers that are more than flags: whether each is named as a score, and lies in 0 to 1."""
     found = {}
     for name, cells in sample.items():
@@ -204,7 +205,7 @@ def _score_candidates(sample: Sample) -> dict[str, tuple[bool, bool]]:
     return found
 
 
-def _sole_score(sample: Sample) -> list[str]:
+def _sole_score(sample: FirstRows) -> list[str]:
     candidates = _score_candidates(sample)
     named = [name for name, (is_named, _) in candidates.items() if is_named]
     if len(named) == 1 and words(named[0]) == "score":
@@ -214,7 +215,7 @@ def _sole_score(sample: Sample) -> list[str]:
     return likely if len(likely) == 1 and (all(candidates[likely[0]]) or not others) else []
 
 
-def _questions(sample: Sample, table: str, ask_label: bool, ask_score: bool) -> list[str]:
+def _questions(sample: FirstRows, table: str, ask_label: bool, ask_score: bool) -> list[str]:
     signs = _score_candidates(sample)
     scores = sorted(signs, key=lambda name: -sum(signs[name]))
     asked = [

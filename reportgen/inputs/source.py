@@ -1,62 +1,147 @@
-"""What every format gives: named columns that know where their cells came from."""
+"""Decide where the data is, and whether it is loaded into memory or counted by an engine."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Literal
 
-from reportgen.cases import Bools, Ints
 from reportgen.errors import InputError
-from reportgen.inputs.arrow import as_text, filled, pick
+from reportgen.inputs import limits
+from reportgen.inputs.exclusions import OutcomeUse
+from reportgen.inputs.formats import estimated_rows
+from reportgen.inputs.paths import expand, location_of
+from reportgen.settings import Settings
+from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
 
-# What a column is wanted for. A reader may use it to skip work: "few" is text with few distinct values.
-Kind = Literal["number", "few", "text"]
-SAMPLE_ROWS = 1000
-# The first rows of each column, as text.
-Sample = Mapping[str, Sequence[str]]
+# Files with more rows than this go to DuckDB. In memory they would take about 2 GB.
+LARGE_ROWS = 30_000_000
+# Smaller files always go to memory, so their rows are not estimated.
+LARGE_BYTES = 2**22
+_FILE_SCHEMES = ("http", "https", "ftp", "sftp", "file", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs")
 
 
 @dataclass(frozen=True)
-class Column:
-    name: str
-    values: Any
-    # Names a position as the user would find it: "row 12 of scores.csv".
-    place: Callable[[int], str]
-    # True where 1.234 cannot be a thousand and more, as in a comma-separated file or JSON.
-    plain_points: bool = True
-    # The decimal mark, where the reader met it in parsing the numbers itself.
-    decimal: str | None = None
+class DataSource:
+    # "files" are on disk. A "stream" is standard input or the URL of a file.
+    kind: Literal["frame", "files", "stream", "database", "spark"]
+    # What the caller gave as the data. None means ``settings.data``, or arrays alone.
+    data: object
+    # The path, glob or URL. Frames have none.
+    location: str | None
 
-    def take(self, rows: Ints) -> "Column":
-        return replace(self, values=pick(self.values, rows), place=lambda row: self.place(int(rows[row])))
-
-    def filled(self) -> Bools:
-        return filled(self.values)
-
-    def show(self, row: int) -> str:
-        text = as_text(self.values.slice(int(row), 1))[0].as_py() or ""
-        return f"{text[:60]!r} in {self.place(int(row))}"
-
-    def fault(self, row: int, problem: str) -> InputError:
-        return InputError(f"Column {self.name!r} holds {self.show(row)}, {problem}")
+    @property
+    def is_remote(self) -> bool:
+        return self.kind in ("database", "spark")
 
 
-class Source(ABC):
-    """A table whose names are known, and whose columns are read when they are asked for."""
-
-    def __init__(self, name: str, names: list[str]) -> None:
-        self.name = name
-        self.names = names
-        self.notes: list[str] = []
-
-    @abstractmethod
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
-        """These columns, all of one length."""
-
-    @abstractmethod
-    def sample(self) -> dict[str, list[str]]:
-        """The first rows of every column, as text."""
+def find_source(data: object, settings: Settings) -> DataSource:
+    location = location_of(data, settings)
+    if location is None:
+        source = DataSource("spark" if _is_spark_frame(data) else "frame", data, None)
+    elif is_url(location):
+        is_file = location.partition("://")[0].lower() in _FILE_SCHEMES
+        source = DataSource("stream" if is_file else "database", data, location)
+    else:
+        source = DataSource("stream" if location == STANDARD_INPUT else "files", data, location)
+    for name in ("table", "query"):
+        if getattr(settings, name) is not None and source.kind != "database":
+            raise InputError(f"{name!r} is set, but the data is not a database URL. Remove that setting.")
+    return source
 
 
-def numbered_from_one(name: str, unit: str = "row") -> Callable[[int], str]:
-    return lambda row: f"{unit} {row + 1:,} of {name}"
+def _is_spark_frame(data: object) -> bool:
+    # Before Spark 4, Spark Connect has a DataFrame class of its own.
+    modules = filter(None, map(sys.modules.get, ("pyspark.sql", "pyspark.sql.connect.dataframe")))
+    return any(isinstance(data, module.DataFrame) for module in modules)
+
+
+def uses_engine(
+    source: DataSource, settings: Settings, arrays: Mapping[str, object] | None, outcomes: OutcomeUse
+) -> bool:
+    """Whether DuckDB, a database or Spark counts the rows. Raises if one must, but cannot do this job."""
+    if settings.engine == "memory":
+        return False
+    obstacle = _feature_that_needs_rows(settings, arrays, outcomes)
+    if not (source.is_remote or settings.engine == "duckdb" or _is_large(source, obstacle)):
+        return False
+    if obstacle:
+        raise _needs_rows(obstacle, source)
+    if settings.engine == "duckdb" and source.kind != "files":
+        raise InputError("'engine' is \"duckdb\", which reads only files on disk. Remove that setting.")
+    return True
+
+
+def check_rows_may_load(source: DataSource, settings: Settings) -> None:
+    """Refuse to load rows from a database or Spark, unless the user has set ``engine = "memory"``."""
+    if settings.engine == "duckdb" or (settings.engine == "auto" and source.is_remote):
+        raise _needs_rows("This work", source)
+
+
+def check_engine_installed(source: DataSource) -> None:
+    """Say what to install, if a library is missing that this source's engine needs."""
+    location = str(source.location)
+    if source.kind == "spark":
+        _check_spark_release()
+        _need("A Spark DataFrame", "spark", "sqlalchemy")
+    elif source.kind == "database":
+        _need("A database URL", "postgres" if location.startswith("postgres") else "sql", "sqlalchemy")
+    else:
+        _need(f"Counting {short_name(location)} outside memory", "duckdb", "duckdb", "sqlalchemy")
+
+
+def _is_large(source: DataSource, obstacle: str | None) -> bool:
+    if source.kind != "files":
+        return False
+    paths = expand(str(source.location))
+    try:
+        if sum(path.stat().st_size for path in paths) < LARGE_BYTES:
+            return False
+        rows = sum(map(estimated_rows, paths))
+    except OSError:
+        return False
+    # Up to its own limit, memory takes the jobs that DuckDB cannot do. The result is the same.
+    suits_duckdb = rows > LARGE_ROWS and not obstacle
+    return rows > limits.ROWS or bool(suits_duckdb and find_spec("duckdb") and find_spec("sqlalchemy"))
+
+
+def _feature_that_needs_rows(
+    settings: Settings, arrays: Mapping[str, object] | None, outcomes: OutcomeUse
+) -> str | None:
+    """The first feature in use that needs single rows. An engine returns only sums."""
+    needs = {
+        "Comparing several 'score' columns": len(set(settings.score)) > 1,
+        "The 'group' setting": settings.group,
+        "The 'predicted' setting": settings.predicted,
+        "The 'baseline' setting": settings.baseline,
+        "Joining an 'outcomes' table": settings.outcomes,
+        "Checking the 'id' column for repeats": settings.id,
+        "An array in place of a column": arrays,
+        "Flagging cases": outcomes == "unused",
+    }
+    return next((what for what, given in needs.items() if given), None)
+
+
+def _needs_rows(what: str, source: DataSource) -> InputError:
+    where = "a database or Spark" if source.is_remote else "DuckDB"
+    return InputError(
+        f"{what} needs each row, and only sums are fetched from {where}. Up to {limits.ROWS:,} rows can be "
+        "loaded: set 'engine' to \"memory\" (--engine memory) where the command has it, or else export them."
+    )
+
+
+def _need(what: str, extra: str, *libraries: str) -> None:
+    if missing := [name for name in libraries if find_spec(name) is None]:
+        raise InputError(
+            f"{what} needs {' and '.join(missing)}. Run pip install {' '.join(missing)}, or "
+            f'pip install ".[{extra}]" in the folder of reportgen\'s source.'
+        )
+
+
+def _check_spark_release() -> None:
+    release = sys.modules["pyspark"].__version__
+    if int(release.partition(".")[0]) < 4:
+        raise InputError(
+            f"A Spark DataFrame needs Spark 4, and this is Spark {release}. Pass frame.toPandas(), or write "
+            "the frame to Parquet and give those files."
+        )

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from reportgen.cases import Cases
 from reportgen.errors import InputError
-from reportgen.inputs.cells import is_missing, looks_numeric
 from reportgen.inputs.columns import named_columns
-from reportgen.inputs.load import opened, read_cases
-from reportgen.inputs.names import as_written, words
-from reportgen.inputs.predictions import named_as_call
-from reportgen.inputs.source import Sample
+from reportgen.inputs.load import open_rows, read_cases
+from reportgen.inputs.source import find_source
+from reportgen.inputs.table import FirstRows, as_written, words
+from reportgen.inputs.values.scores import named_as_prediction
+from reportgen.inputs.values.spelling import is_missing, looks_numeric
 from reportgen.settings import Settings
 from reportgen.settings.data import DataSettings
 from reportgen.settings.locations import STANDARD_INPUT, change_locations, is_url
@@ -58,7 +58,7 @@ def starter_file(settings: Settings, folder: Path) -> tuple[str, Cases]:
         raise InputError(
             "A settings file cannot find standard input again. Save the table, and name that file."
         )
-    with opened(None, settings) as (source, settings):
+    with open_rows(find_source(None, settings), settings) as (source, settings):
         cases, settings, _ = read_cases(source, settings, "required")
         used = {name for _, name in named_columns(settings)}
         spare = {
@@ -99,11 +99,11 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _column_hints(spare: Sample, given: Mapping[str, object]) -> str:
+def _column_hints(spare: FirstRows, given: Mapping[str, object]) -> str:
     def is_segment(name: str) -> bool:
         values = {cell for cell in spare[name] if not is_missing(cell)}
         few = 2 <= len(values) <= min(20, len(spare[name]) / 2)
-        return few and not any(map(looks_numeric, values)) and not named_as_call(name)
+        return few and not any(map(looks_numeric, values)) and not named_as_prediction(name)
 
     dates = [name for name in spare if _DATE.search(words(name))]
     dates += [name for name, cells in spare.items() if any(map(_WRITTEN_DATE.match, cells))]
@@ -123,7 +123,7 @@ def _column_hints(spare: Sample, given: Mapping[str, object]) -> str:
     return "".join(f"# {_line(key, names, why)}\n" for key, names, why in hints if names and key not in given)
 
 
-def _amount_hint(spare: Sample) -> str:
+def _amount_hint(spare: FirstRows) -> str:
     for name, cells in spare.items():
         if _AMOUNT.search(words(name)) and any(map(looks_numeric, cells)) and "`" not in name:
             cell = str(Linear(slope=-1.0, column=name).as_typed()).replace("1.0*", "", 1)

@@ -9,10 +9,9 @@ from reportgen.analysis.core.policy import Policy, oriented
 from reportgen.analysis.memo.analysis import MemoAnalysis
 from reportgen.analysis.memo.curves import OwnMetric
 from reportgen.cases import Cases
-from reportgen.inputs.engines.choose import open_aggregate
-from reportgen.inputs.engines.printed import Printed
-from reportgen.inputs.load import load_cases
-from reportgen.inputs.usable import Outcomes
+from reportgen.inputs.engines.grid import Printed
+from reportgen.inputs.exclusions import OutcomeUse
+from reportgen.inputs.load import open_cases
 from reportgen.settings import Settings
 
 Result = TypeVar("Result")
@@ -26,19 +25,19 @@ def analyse_exactly(
     printed: Callable[[Result], Printed],
     *,
     arrays: Mapping[str, object] | None = None,
-    outcomes: Outcomes = "required",
+    outcomes: OutcomeUse = "required",
     period: str | None = "day",
 ) -> Result:
     """``analyse`` of the cases. ``period`` is the shortest span of time that it tells apart."""
-    with open_aggregate(data, settings, arrays, outcomes, period) as aggregate:
-        if aggregate is None:
-            return analyse(*load_cases(data, settings, arrays=arrays, outcomes=outcomes))
+    with open_cases(data, settings, arrays, outcomes, period) as found:
+        if isinstance(found, tuple):
+            return analyse(*found)
         for _ in range(_MOST_ROUNDS):
-            result = analyse(aggregate.cases, aggregate.settings)
-            if not aggregate.sharpen(printed(result)):
+            result = analyse(found.cases, found.settings)
+            if not found.sharpen(printed(result)):
                 return result
             del result
-        raise aggregate.unsettled()
+        raise found.unsettled()
 
 
 def analyse_memo(

@@ -21,7 +21,7 @@ class Source:
 
     def files(self) -> list[Path]:
         """Every file that the run reads, which no output may replace."""
-        from reportgen.inputs.files import input_files
+        from reportgen.inputs.paths import input_files
 
         named = [Path(place) for _, place in locations(self.settings) if not is_url(place)]
         own = [self.settings_file] if self.settings_file else []

@@ -6,8 +6,8 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import from_texts
-from reportgen.inputs.dates import read_dates
-from reportgen.inputs.source import Column, numbered_from_one
+from reportgen.inputs.table import Column, numbered_from_one
+from reportgen.inputs.values.dates import read_dates
 from reportgen.settings import Settings
 
 DAYS = [datetime.datetime(2026, 1, 31), datetime.datetime(2026, 3, 4)]

@@ -1,7 +1,7 @@
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.inputs.labels import OTHER, read_labels
+from reportgen.inputs.values.labels import OTHER, read_labels
 from reportgen.settings import Settings
 
 

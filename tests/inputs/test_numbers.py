@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import from_texts
-from reportgen.inputs.numbers import read_numbers
-from reportgen.inputs.source import Column, numbered_from_one
+from reportgen.inputs.table import Column, numbered_from_one
+from reportgen.inputs.values.numbers import read_numbers
 
 
 def parse(cells, **marks):

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from reportgen.inputs.files import input_files
+from reportgen.inputs.paths import input_files
 from reportgen.settings import Settings
 
 SCORES = "id,score\n1,0.9\n2,0.2\n3,0.6\n"

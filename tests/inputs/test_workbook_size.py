@@ -8,8 +8,7 @@ import pytest
 import xlwt
 
 from reportgen import InputError
-from reportgen.inputs.formats.sheet_areas import xls_areas, zipped_areas
-from reportgen.inputs.formats.workbook_size import check_workbook_size
+from reportgen.inputs.formats.workbook_size import check_workbook_size, xls_areas, zipped_areas
 
 
 def zipped(path, member, content):

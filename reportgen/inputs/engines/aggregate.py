@@ -9,21 +9,20 @@ from reportgen.analysis.core.policy import Cut, PerCase, in_precision
 from reportgen.cases import Cases, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.engines.base import LOAD_ROWS, Engine
-from reportgen.inputs.engines.cells import (
+from reportgen.inputs.engines.grid import EXACT, Grid, Printed, Spans, scale_for
+from reportgen.inputs.engines.groups import (
     Grouped,
+    cases_from_groups,
     check_extremes,
     floats,
     largest_sizes,
     number_columns,
     ranges,
-    read_groups,
     size_columns,
 )
-from reportgen.inputs.engines.grid import EXACT, Grid, Spans, scale_for
-from reportgen.inputs.engines.printed import Printed
-from reportgen.inputs.engines.queries import Layout, Queries
-from reportgen.inputs.probabilities import within_unit_range
-from reportgen.inputs.usable import Outcomes
+from reportgen.inputs.engines.queries import Grouping, Queries
+from reportgen.inputs.exclusions import OutcomeUse
+from reportgen.inputs.values.scores import within_unit_range
 from reportgen.settings import Settings
 
 # Up to so many rows, or distinct scores, are fetched as they are.
@@ -47,13 +46,13 @@ def _around(bar: float) -> list[float]:
 class Aggregate:
     """``period`` is the span of time within which dates need not be told apart; None for all of it."""
 
-    def __init__(self, engine: Engine, settings: Settings, outcomes: Outcomes, period: str | None) -> None:
+    def __init__(self, engine: Engine, settings: Settings, outcomes: OutcomeUse, period: str | None) -> None:
         self._engine, self.settings, self._outcomes = engine, settings, outcomes
         self._queries = Queries(engine, settings, period)
         self._scores_at_first, *self._variety = self._queries.variety(FEW)
         self._check_variety()
         self._bins = self._kinds = 1
-        self._layout = self._plan()
+        self._grouping = self._plan()
         self._fetch()
         if outcomes == "required" and not len(self._grouped.cases):
             reason = "every weight or count is 0" if self._rows else "it has column names but no rows"
@@ -75,7 +74,7 @@ class Aggregate:
 
     def sharpen(self, printed: Printed) -> bool:
         """Ask again where a count is not yet exact. False if all are, and nothing has changed."""
-        spans, before = self._grouped.spans, self._layout
+        spans, before = self._grouped.spans, self._grouping
         scores = self._grouped.cases.scores[self.settings.score[0]]
         policies = list(printed.policies)
         rules = [each for each in dict.fromkeys(policies) if isinstance(each, PerCase)]
@@ -88,11 +87,11 @@ class Aggregate:
         unsettled = {*map(spans.parted_by, cuts), *map(spans.blurring, printed.ranks)}
         self._open([at for at in unsettled if at is not None])
         cuts |= parting(edge for rule in rules for edge in rule.chance_map.edges)
-        self._layout = replace(self._layout, grid=self._layout.grid.cut_at(cuts))
-        if self._layout == before and self._grouped.sizes_binned:
+        self._grouping = replace(self._grouping, grid=self._grouping.grid.cut_at(cuts))
+        if self._grouping == before and self._grouped.sizes_binned:
             # A rule is fitted to the bins, so it waits until they stand still.
             self._follow(rules)
-        if self._layout == before:
+        if self._grouping == before:
             return False
         self._fetch()
         return True
@@ -104,18 +103,18 @@ class Aggregate:
         )
 
     def _follow(self, rules: list[PerCase]) -> None:
-        bars = dict(self._layout.bars)
+        bars = dict(self._grouping.bars)
         for rule in rules:
             assert rule.least_gain is not None
             gain, bar = replace(rule, least_gain=None), rule.least_gain
             if bar not in bars.get(gain, ()):
                 # Earlier bars stay, since groups that only ever get finer cannot go round in a circle.
                 bars[gain] = tuple(sorted({bar, *_around(bar), *bars.get(gain, ())}))
-            elif bar in self._layout.bars.get(gain, ()):
-                flagged = self._bars_passed[gain] > self._layout.bars[gain].index(bar)
+            elif bar in self._grouping.bars.get(gain, ()):
+                flagged = self._bars_passed[gain] > self._grouping.bars[gain].index(bar)
                 if (flagged != rule.flags(self._grouped.cases)).any():
                     raise self.unsettled()
-        self._layout = replace(self._layout, bars=bars)
+        self._grouping = replace(self._grouping, bars=bars)
 
     def _open(self, places: list[int]) -> None:
         """Fetch these bins score by score, or in finer bins where that would be too many groups."""
@@ -124,13 +123,13 @@ class Aggregate:
         self._part({at: None if rows[at] <= room else min(max(room / self._kinds, 8), 1000) for at in places})
 
     def _part(self, bins: dict[int, float | None]) -> None:
-        spans, grid = self._grouped.spans, self._layout.grid
+        spans, grid = self._grouped.spans, self._grouping.grid
         for at, wanted in bins.items():
             low, high = float(spans.low[at]), float(spans.high[at])
             grid = grid.finer(low, high, EXACT if wanted is None else scale_for(low, high, float(wanted)))
-        self._layout = replace(self._layout, grid=grid)
+        self._grouping = replace(self._grouping, grid=grid)
 
-    def _plan(self) -> Layout:
+    def _plan(self) -> Grouping:
         engine, settings, census = self._engine, self.settings, self._queries.census()
         for at, name in enumerate(number_columns(settings)):
             if f"stray{at}" in census.column_names and len(strays := census[f"stray{at}"].drop_null()):
@@ -139,7 +138,7 @@ class Aggregate:
         rows, low = floats(census, "n"), floats(census, "low")
         self._rows = rows.sum()
         if self._rows <= FEW:
-            return Layout(Grid(), {})
+            return Grouping(Grid(), {})
         ends = ranges(census, settings)
         largest = largest_sizes({name: ends[name] for name in size_columns(settings)})
         plain = not (largest or settings.segment or settings.date)
@@ -151,14 +150,14 @@ class Aggregate:
         tied = self._scores_at_first <= min(few, 0.7 * FEW)
         scored = ~np.isnan(low)
         if not scored.any() or (tied and self._queries.distinct_scores(few + 1) <= few + (not scored.all())):
-            return Layout(Grid(), largest)
+            return Grouping(Grid(), largest)
         weight = np.nan_to_num(floats(census, "weighed"))
         rough, _ = Spans.of(low[scored], floats(census, "high")[scored], rows[scored], weight[scored])
-        return Layout(Grid.of(rough, self._bins), largest)
+        return Grouping(Grid.of(rough, self._bins), largest)
 
     def _fetch(self) -> None:
         engine = self._engine
-        groups = self._queries.groups(self._layout, MOST_GROUPS)
+        groups = self._queries.groups(self._grouping, MOST_GROUPS)
         if groups.num_rows > MOST_GROUPS:
             raise self._too_varied()
         if floats(groups, "n").sum() != self._rows:
@@ -170,13 +169,14 @@ class Aggregate:
             Origin(engine.name, notes=tuple(engine.notes)),
             engine.is_float32(self.settings.score[0]),
         )
-        self._grouped: Grouped = read_groups(groups, self.settings, self._outcomes, origin, float32)
+        self._grouped: Grouped = cases_from_groups(groups, self.settings, self._outcomes, origin, float32)
         self._bars_passed = {
-            gain: floats(groups, f"bars{at}")[self._grouped.kept] for at, gain in enumerate(self._layout.bars)
+            gain: floats(groups, f"bars{at}")[self._grouped.kept]
+            for at, gain in enumerate(self._grouping.bars)
         }
-        if self._layout.largest:
+        if self._grouping.largest:
             # From now on, sizes are measured against the rows that are used, as the analysis does.
-            self._layout = replace(self._layout, largest=self._grouped.largest)
+            self._grouping = replace(self._grouping, largest=self._grouped.largest)
 
     def _check_variety(self) -> None:
         label, *segments = self._variety[: 1 + len(self.settings.segment)]

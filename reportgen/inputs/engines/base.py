@@ -12,15 +12,14 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arrow import is_text, trimmed
-from reportgen.inputs.names import tidy_names
-from reportgen.inputs.source import SAMPLE_ROWS, Column, Kind, Source, numbered_from_one
+from reportgen.inputs.table import SAMPLE_ROWS, Column, ColumnKind, RawTable, numbered_from_one, tidy_names
 from reportgen.settings import Settings
 
 Sql = sa.ColumnElement[Any]
 LOAD_ROWS = "set 'engine' to \"memory\" (--engine memory), which loads every row"
 
 
-class Engine(Source):
+class Engine(RawTable):
     """A table that answers SQL. ``relation`` has one column for each of ``types``, in order."""
 
     def __init__(self, name: str, title: str, header: list[str], types: list[Any], relation: Any) -> None:
@@ -44,7 +43,7 @@ class Engine(Source):
         columns = self.fetch(sa.select(self.relation).limit(SAMPLE_ROWS))
         return {name: trimmed(each).to_pylist() for name, each in zip(self.names, columns, strict=True)}
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         query = sa.select(*(self._columns[name] for name in kinds))
         # Counted first, so that a table that is too large is refused before it is sent.
         rows = self.fetch(sa.select(sa.func.count()).select_from(query.limit(limits.ROWS + 1).subquery("t")))

@@ -1,13 +1,25 @@
-"""Bins of scores that an engine can work out for each row: stretches of the line, each with its own step."""
+"""The bins into which an engine groups scores. The range is cut into stretches, each with its own step."""
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from reportgen.analysis.core.policy import Policy
 from reportgen.cases import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Printed:
+    """What a report prints counts for."""
+
+    policies: Iterable[Policy] = ()
+    # Scores, turned so that high is positive, at which a share of the cases or of the positives is reached.
+    ranks: Iterable[float] = ()
+
 
 # The scale of a stretch in which each distinct score is a bin.
 EXACT = 0.0

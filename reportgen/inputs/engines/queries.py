@@ -13,15 +13,15 @@ from sqlalchemy import func
 from reportgen.analysis.core.policy import PerCase
 from reportgen.analysis.core.strata import DOUBLINGS, STEPS_PER_DOUBLING
 from reportgen.inputs.engines.base import Engine, Sql
-from reportgen.inputs.engines.cells import number_columns, size_columns
 from reportgen.inputs.engines.grid import EXACT, Grid
+from reportgen.inputs.engines.groups import number_columns, size_columns
 from reportgen.settings import Settings
 
 _ROUGH_STEPS = 32.0
 
 
 @dataclass(frozen=True)
-class Layout:
+class Grouping:
     """How finely the rows are grouped."""
 
     grid: Grid
@@ -147,20 +147,20 @@ class Queries:
             keys.append(sa.case((count > 0.0, 1.0), else_=count))
         return keys
 
-    def groups(self, layout: Layout, most: int) -> Any:
+    def groups(self, grouping: Grouping, most: int) -> Any:
         """One row for each group of like cases, or ``most + 1`` of them."""
-        grid, settings = layout.grid, self._settings
+        grid, settings = grouping.grid, self._settings
         scale = sa.cast(steps(self._rows.c.score, grid.starts, grid.scales), sa.Double).label("scale")
-        gains = [self._gain(self._rows, rule).label(f"gain{at}") for at, rule in enumerate(layout.bars)]
+        gains = [self._gain(self._rows, rule).label(f"gain{at}") for at, rule in enumerate(grouping.bars)]
         scaled = sa.select(self._rows, scale, *gains).subquery("scaled")
         score = scaled.c.score
         named = {"scale": scaled.c.scale, "step": self._score_bin(score, scaled.c.scale)}
         if grid.cuts:
             named["cuts"] = steps(score, grid.cuts, range(len(grid.cuts) + 1))
-        for at, bars in enumerate(layout.bars.values()):
+        for at, bars in enumerate(grouping.bars.values()):
             passed = [math.nextafter(bar, math.inf) for bar in bars]
             named[f"bars{at}"] = steps(scaled.c[f"gain{at}"], passed, range(len(bars) + 1))
-        rows, keys = _with_keys(scaled, [*named.values(), *self._kind(scaled, layout.largest)])
+        rows, keys = _with_keys(scaled, [*named.values(), *self._kind(scaled, grouping.largest)])
 
         fetched = [*named, *self._keys[: 1 + len(settings.segment)]]
         columns = self._extremes(rows) | dict(zip(fetched, keys, strict=False))

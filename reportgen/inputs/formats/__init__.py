@@ -1,77 +1,112 @@
-"""Each kind of file becomes a Source. The first bytes tell the kind, since suffixes are often wrong."""
+"""Recognise a file's format and open it as a RawTable.
+
+To add a binary format, write a RawTable for it in this folder and list it in ``BINARY_FORMATS``. Formats
+are recognised by their first bytes, since suffixes are often wrong. A file that matches none is text: JSON
+if it starts like JSON, and otherwise delimited. Compression is removed first, in ``unpack.py``.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.inputs.formats.delimited import open_delimited
-from reportgen.inputs.formats.lake import current_files
-from reportgen.inputs.formats.stacked import Stacked
-from reportgen.inputs.formats.text import as_utf8
-from reportgen.inputs.formats.unpack import standard_input, unpacked
+from reportgen.inputs.formats.text import as_utf8, unsurveyed_utf8
+from reportgen.inputs.formats.unpack import BLOCK_BYTES, first_bytes, is_packed, unpacked
 from reportgen.inputs.scratch import Scratch
-from reportgen.inputs.source import Source
-from reportgen.settings import Settings
-from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
+from reportgen.inputs.table import RawTable
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+@dataclass(frozen=True)
+class ReadOptions:
+    scratch: Scratch
+    # The columns that the settings name. They help to find the sheet and the header row.
+    wanted: Sequence[str]
+    sheet: str | None
+    encoding: str | None
+    decimal: str | None
+    # True if the caller will use ``RawTable.pieces``, so that the limit on rows in memory need not apply.
+    in_pieces: bool = False
+
+
+@dataclass(frozen=True)
+class BinaryFormat:
+    # A file of this format starts with one of these.
+    signatures: tuple[bytes, ...]
+    # Takes the path, the name to use in messages, and the options. It imports its reader only when called.
+    open: Callable[[Path, str, ReadOptions], RawTable]
+    has_sheets: bool = False
+    # Counts a file's rows without reading them. Only a format that has this goes to DuckDB for its size.
+    count_rows: Callable[[Path], int] | None = None
+
+
+def _open_workbook(path: Path, name: str, options: ReadOptions) -> RawTable:
+    from reportgen.inputs.formats.excel import open_workbook
+
+    return open_workbook(path, name, options.wanted, options.sheet)
+
+
+def _open_parquet(path: Path, name: str, options: ReadOptions) -> RawTable:
+    from reportgen.inputs.formats.parquet import Parquet
+
+    return Parquet(path, name, options.in_pieces)
+
+
+def _parquet_rows(path: Path) -> int:
+    from reportgen.inputs.formats.parquet import Parquet
+
+    return Parquet(path, path.name, in_pieces=True).rows
+
+
+BINARY_FORMATS = (
+    # xlsx, xlsm, xlsb and ods are zip files, and xls is an OLE file.
+    BinaryFormat((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), _open_workbook, has_sheets=True),
+    BinaryFormat((b"PAR1\x15",), _open_parquet, count_rows=_parquet_rows),
+)
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*(?://|```).*[\r\n])*+\s*(?:\[\s*)?(?:\{\s*[\"}]|\]\s*$)")
 
 
-def open_table(
-    location: str, settings: Settings, scratch: Scratch, wanted: Sequence[str], sheet: str | None
-) -> Source:
-    """The table at a path or glob. ``wanted`` names columns, which help to find the sheet and the header."""
-    if is_url(location):
+def _binary_format(start: bytes) -> BinaryFormat | None:
+    return next((each for each in BINARY_FORMATS if start.startswith(each.signatures)), None)
+
+
+def open_file(path: Path, name: str, options: ReadOptions) -> RawTable:
+    """Open one file of any format. ``name`` is what messages call it."""
+    path = unpacked(path, name, options.scratch)
+    binary = _binary_format(first_bytes(path))
+    if options.sheet is not None and not (binary and binary.has_sheets):
         raise InputError(
-            f"{short_name(location)} is a URL, which cannot be read here. Download it to a file."
+            f"The sheet {options.sheet!r} is asked for, but {name} is not a workbook. Remove that setting."
         )
-    if location == STANDARD_INPUT:
-        files, notes = [(standard_input(scratch), "standard input")], list[str]()
-    else:
-        paths, notes = current_files(location)
-        files = [(path, short_name(path.name)) for path in paths]
-    parts = [_open_file(path, name, settings, scratch, wanted, sheet) for path, name in files]
-    table = parts[0] if len(parts) == 1 else Stacked(short_name(location), parts)
-    table.notes[:0] = notes
+    if binary is None:
+        return _open_text(path, name, options)
+    table = binary.open(path, name, options)
+    if options.encoding is not None:
+        table.notes.append(f"'encoding' is not used for {table.name}, which is not a text file.")
     return table
 
 
-def _first_bytes(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4096)
-
-
-def _not_text(source: Source, settings: Settings) -> Source:
-    if settings.encoding is not None:
-        source.notes.append(f"'encoding' is not used for {source.name}, which is not a text file.")
-    return source
-
-
-def _open_file(
-    path: Path, name: str, settings: Settings, scratch: Scratch, wanted: Sequence[str], sheet: str | None
-) -> Source:
-    path = unpacked(path, name, scratch)
-    start = _first_bytes(path)
-    if start.startswith((_ZIP, _OLD_EXCEL)):
-        from reportgen.inputs.formats.excel import open_workbook
-
-        return _not_text(open_workbook(path, name, wanted, sheet), settings)
-    if sheet is not None:
-        raise InputError(
-            f"The sheet {sheet!r} is asked for, but {name} is not a workbook. Remove that setting."
-        )
-    if start.startswith(b"PAR1\x15"):
-        from reportgen.inputs.formats.parquet import Parquet
-
-        return _not_text(Parquet(path, name), settings)
-    text = as_utf8(path, name, settings.encoding, scratch)
-    if _JSON.match(_first_bytes(text.path)):
+def _open_text(path: Path, name: str, options: ReadOptions) -> RawTable:
+    text = None
+    if options.in_pieces and options.encoding is None and not _JSON.match(first_bytes(path)):
+        text = unsurveyed_utf8(path, name)
+    text = text or as_utf8(path, name, options.encoding, options.scratch)
+    if _JSON.match(first_bytes(text.path)):
         from reportgen.inputs.formats.json_lines import JsonLines
 
-        source: Source = JsonLines(text, wanted)
+        table: RawTable = JsonLines(text, options.wanted)
     else:
-        source = open_delimited(text, wanted, settings.decimal, scratch)
-    source.notes[:0] = text.notes
-    return source
+        table = open_delimited(text, options.wanted, options.decimal, options.scratch)
+    table.notes[:0] = text.notes
+    return table
+
+
+def estimated_rows(path: Path) -> float:
+    """About how many rows a file has, or 0 where that cannot be told without reading it all."""
+    start = first_bytes(path, BLOCK_BYTES) if path.is_file() else b""
+    if binary := _binary_format(start):
+        return binary.count_rows(path) if binary.count_rows else 0
+    if not start or is_packed(start) or start.startswith((b"{", b"[")):
+        return 0
+    return path.stat().st_size * max(start.count(b"\n"), start.count(b"\r")) / len(start)

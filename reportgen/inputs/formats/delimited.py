@@ -15,29 +15,28 @@ from reportgen.cases import Bools
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arrow import filled
-from reportgen.inputs.cells import is_missing
 from reportgen.inputs.encoding import undecodable
-from reportgen.inputs.formats.dialect import Record, records
-from reportgen.inputs.formats.extent import Extent, find_extent
+from reportgen.inputs.formats.dialect import CsvRecord, Extent, find_extent, records
 from reportgen.inputs.formats.frames import Frame
 from reportgen.inputs.formats.text import TextFile
 from reportgen.inputs.formats.unpack import BLOCK_BYTES
-from reportgen.inputs.names import as_written
-from reportgen.inputs.numbers import decimal_evidence
 from reportgen.inputs.scratch import Scratch
-from reportgen.inputs.source import Column, Kind, Source
+from reportgen.inputs.table import Column, ColumnKind, RawTable, as_written
+from reportgen.inputs.values.numbers import decimal_evidence
+from reportgen.inputs.values.spelling import is_missing
 
 _TYPES = {"number": pa.float64(), "few": pa.dictionary(pa.int32(), pa.string()), "text": pa.string()}
 # Arrow's defaults would take 1.#IND for missing, and depend on its version.
 _NULLS = ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None"]
+PIECE_BYTES = 2**26
 
 
-def open_delimited(text: TextFile, wanted: Sequence[str], decimal: str | None, scratch: Scratch) -> Source:
+def open_delimited(text: TextFile, wanted: Sequence[str], decimal: str | None, scratch: Scratch) -> RawTable:
     extent = find_extent(text, wanted)
     return Frame(text.name) if extent is None else Delimited(text, extent, decimal, scratch)
 
 
-class Delimited(Source):
+class Delimited(RawTable):
     def __init__(self, text: TextFile, extent: Extent, decimal: str | None, scratch: Scratch) -> None:
         super().__init__(text.name, extent.names)
         self.notes += extent.notes
@@ -50,7 +49,38 @@ class Delimited(Source):
         rows = self._extent.sample
         return {name: [row[at] for row in rows if at < len(row)] for at, name in enumerate(self.names)}
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def pieces(self, kinds: Mapping[str, ColumnKind]) -> Iterator[dict[str, Column]]:
+        start, end = self._extent.start, self._extent.end
+        with self._text.path.open("rb") as file:
+            while start < end:
+                file.seek(start)
+                block = file.read(min(PIECE_BYTES, end - start))
+                size = len(block) if start + len(block) == end else self._whole_rows(block)
+                lines = (block.count(b"\n", 0, size) or block.count(b"\r", 0, size)) + (
+                    block[size - 1] not in b"\r\n"
+                )
+                text = replace(self._text, line_ends=lines, last_quote=start if b'"' in block else -1)
+                extent = replace(self._extent, start=start, end=start + size, other_line_ends=0)
+                del block
+                with Scratch() as scratch:
+                    yield Delimited(text, extent, self._decimal, scratch).read(kinds)
+                start += size
+
+    def _whole_rows(self, block: bytes) -> int:
+        """The length up to the last line end that is not inside a quoted cell."""
+        mark = b"\n" if b"\n" in block else b"\r"
+        end, quotes = len(block), block.count(b'"')
+        while (before := block.rfind(mark, 0, end)) >= 0:
+            quotes -= block.count(b'"', before, end)
+            if quotes % 2 == 0:
+                return before + 1
+            end = before
+        raise InputError(
+            f"{self._text.name} has a quotation mark that is never closed, or a row without an end. "
+            'Close it, or double it ("") inside a quoted cell.'
+        )
+
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         if self._extent.padded and self._regular[0] == self._text.path:
             self._make_regular()
         types = {name: _TYPES["text" if kind == "number" else kind] for name, kind in kinds.items()}
@@ -81,7 +111,9 @@ class Delimited(Source):
     def _quoted(self) -> bool:
         return self._text.last_quote >= self._extent.start
 
-    def _read_numbers_too(self, kinds: Mapping[str, Kind], types: dict[str, Any]) -> tuple[Any, str | None]:
+    def _read_numbers_too(
+        self, kinds: Mapping[str, ColumnKind], types: dict[str, Any]
+    ) -> tuple[Any, str | None]:
         """The fast path: where the first rows prove the decimal mark, Arrow parses the plain numbers."""
         sample = self.sample()
         cells = {
@@ -143,7 +175,7 @@ class Delimited(Source):
                     part &= ~filled(values)
         return empty if empty.any() else None
 
-    def _records(self, strict: bool = False) -> Iterator[Record]:
+    def _records(self, strict: bool = False) -> Iterator[CsvRecord]:
         """The records that Arrow gives rows for, which are all but the empty lines."""
         extent = self._extent
 
@@ -180,7 +212,7 @@ class Delimited(Source):
         self._block_bytes = 2 * limits.LINE_BYTES
         self._text = replace(self._text, last_quote=self._text.size)
 
-    def _ragged(self, record: Record, width: int) -> InputError:
+    def _ragged(self, record: CsvRecord, width: int) -> InputError:
         cause = (
             f"Put quotes around any cell that holds {self._extent.delimiter!r}, such as a number or a name."
             if len(record.cells) > width

@@ -10,15 +10,22 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.inputs import limits
 from reportgen.inputs.arrow import cell_text, from_cells
-from reportgen.inputs.cells import looks_numeric
 from reportgen.inputs.formats.frames import Frame
-from reportgen.inputs.formats.layout import FOOTER_WITHIN, find_footer, find_header
+from reportgen.inputs.formats.header import FOOTER_WITHIN, find_footer, find_header
 from reportgen.inputs.formats.workbook_size import check_workbook_size
-from reportgen.inputs.names import as_written, spellings, tidy_names
-from reportgen.inputs.source import SAMPLE_ROWS, Column, Kind, Source
+from reportgen.inputs.table import (
+    SAMPLE_ROWS,
+    Column,
+    ColumnKind,
+    RawTable,
+    as_written,
+    spellings,
+    tidy_names,
+)
+from reportgen.inputs.values.spelling import looks_numeric
 
 
-def open_workbook(path: Path, name: str, wanted: Sequence[str], sheet: str | None) -> Source:
+def open_workbook(path: Path, name: str, wanted: Sequence[str], sheet: str | None) -> RawTable:
     check_workbook_size(path, name)
     try:
         # From an open file the format is told by content, and not by suffix.
@@ -45,7 +52,7 @@ def _named_sheet(sheet: str, titles: list[str], name: str) -> str:
     raise InputError(f"{name} has no sheet {sheet[:60]!r}. {suggestion(sheet, titles)}")
 
 
-def _sole_table(sheets: list[Any], name: str, wanted: Sequence[str]) -> Source:
+def _sole_table(sheets: list[Any], name: str, wanted: Sequence[str]) -> RawTable:
     tables = []
     for sheet in sheets:
         try:
@@ -77,7 +84,7 @@ def _is_filled(row: list[Any]) -> bool:
     return any(cell is not None and (type(cell) is not str or cell.strip()) for cell in row)
 
 
-class Sheet(Source):
+class Sheet(RawTable):
     def __init__(self, sheet: Any, name: str, wanted: Sequence[str]) -> None:
         super().__init__(name, [])
         self.title: str = sheet.name
@@ -106,7 +113,7 @@ class Sheet(Source):
         rows = [_texts(row) for row in islice(self._rows, SAMPLE_ROWS)]
         return {name: [row[at] for row in rows] for at, name in enumerate(self.names)}
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         def place(row: int) -> str:
             return f"row {self._numbers[row]:,} of {self.name}"
 

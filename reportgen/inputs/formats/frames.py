@@ -11,11 +11,10 @@ import pyarrow as pa
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arrow import from_cells, from_numpy, trimmed
-from reportgen.inputs.names import tidy_names
-from reportgen.inputs.source import SAMPLE_ROWS, Column, Kind, Source, numbered_from_one
+from reportgen.inputs.table import SAMPLE_ROWS, Column, ColumnKind, RawTable, numbered_from_one, tidy_names
 
 
-class Frame(Source):
+class Frame(RawTable):
     """Columns in memory, which ``column_at`` gives by position."""
 
     def __init__(
@@ -31,7 +30,7 @@ class Frame(Source):
             for at, name in enumerate(self.names)
         }
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         columns = {
             name: Column(
                 name,

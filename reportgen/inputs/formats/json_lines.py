@@ -13,13 +13,20 @@ from reportgen.inputs import limits
 from reportgen.inputs.arrow import cell_text, from_cells
 from reportgen.inputs.encoding import undecodable
 from reportgen.inputs.formats.text import TextFile
-from reportgen.inputs.names import spellings, tidy_names
-from reportgen.inputs.source import SAMPLE_ROWS, Column, Kind, Source, numbered_from_one
+from reportgen.inputs.table import (
+    SAMPLE_ROWS,
+    Column,
+    ColumnKind,
+    RawTable,
+    numbered_from_one,
+    spellings,
+    tidy_names,
+)
 
 _TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
 
-class JsonLines(Source):
+class JsonLines(RawTable):
     def __init__(self, text: TextFile, wanted: Sequence[str]) -> None:
         super().__init__(text.name, [])
         self._text = text
@@ -37,7 +44,7 @@ class JsonLines(Source):
     def sample(self) -> dict[str, list[str]]:
         return {name: [cell_text(each.get(key)) for each in self._first] for name, key in self._keys.items()}
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         keys = [self._keys[name] for name in kinds]
         values = self._read_with_arrow(keys, list(kinds.values()))
         if values is None:
@@ -51,7 +58,7 @@ class JsonLines(Source):
         place = numbered_from_one(self.name, "record")
         return {name: Column(name, each, place) for name, each in zip(kinds, values, strict=True)}
 
-    def _read_with_arrow(self, keys: list[str], kinds: list[Kind]) -> list[Any] | None:
+    def _read_with_arrow(self, keys: list[str], kinds: list[ColumnKind]) -> list[Any] | None:
         """The fast path, for flat records in which each key keeps one type."""
         fields = []
         for key, kind in zip(keys, kinds, strict=True):

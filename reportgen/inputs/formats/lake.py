@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from reportgen.errors import InputError
-from reportgen.inputs.files import expand
+from reportgen.inputs.paths import expand
 
 _LOG = "_delta_log"
 _COMMIT = re.compile(r"(\d{20})\.json")

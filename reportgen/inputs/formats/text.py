@@ -45,6 +45,20 @@ def as_utf8(path: Path, name: str, encoding: str | None, scratch: Scratch) -> Te
     return replace(_survey(copy, name), notes=notes)
 
 
+def unsurveyed_utf8(path: Path, name: str) -> TextFile | None:
+    """A UTF-8 file that will be read in pieces, so its lines are not counted. None for any other encoding."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as file:
+        try:
+            for block in blocks(file):
+                if (decoder.getstate()[0] or not is_plain(block)) and "\0" in decoder.decode(block):
+                    return None
+        except UnicodeError:
+            return None
+    size = path.stat().st_size
+    return TextFile(path, name, size, line_ends=0, last_quote=size, foreign=b"")
+
+
 def _survey(path: Path, name: str) -> TextFile:
     size, line_ends, line_start, last_quote, foreign_at = 0, 0, 0, -1, None
     with path.open("rb") as file:

@@ -21,6 +21,16 @@ def blocks(file: IO[bytes] | BufferedIOBase) -> Iterator[bytes]:
     return iter(lambda: file.read(BLOCK_BYTES), b"")
 
 
+def first_bytes(path: Path, size: int = 4096) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def is_packed(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is compressed."""
+    return start.startswith(_GZIP)
+
+
 def standard_input(scratch: Scratch) -> Path:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError(
@@ -38,10 +48,7 @@ def unpacked(path: Path, name: str, scratch: Scratch) -> Path:
         link = scratch.new_path()
         link.symlink_to(path.absolute())
         path = link
-    with path.open("rb") as file:
-        if file.read(2) != _GZIP:
-            return path
-    return _copy(_inflate(path, name), name, scratch)
+    return _copy(_inflate(path, name), name, scratch) if is_packed(first_bytes(path)) else path
 
 
 def _inflate(path: Path, name: str) -> Iterator[bytes]:

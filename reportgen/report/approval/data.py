@@ -7,9 +7,9 @@ from pathlib import Path
 from reportgen.analysis.approval.results import Fingerprint, Role
 from reportgen.cases import Cases
 from reportgen.errors import InputError
-from reportgen.inputs.files import location_of
 from reportgen.inputs.formats.lake import current_files
 from reportgen.inputs.load import load_cases
+from reportgen.inputs.paths import location_of
 from reportgen.report.approval.record import of_file, of_values
 from reportgen.settings import Settings
 from reportgen.settings.locations import STANDARD_INPUT, is_url

@@ -14,8 +14,7 @@ from reportgen.analysis.approval.results import Fingerprint, Role
 from reportgen.analysis.core.bulk import sort_with_order
 from reportgen.cases import Cases
 from reportgen.errors import InputError
-from reportgen.inputs.predictions import LEAST_CONFIDENCE
-from reportgen.inputs.probabilities import ROUNDING
+from reportgen.inputs.values.scores import LEAST_CONFIDENCE, ROUNDING
 from reportgen.settings import Settings
 from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.locations import portable, short_name

@@ -7,11 +7,12 @@ import numpy as np
 
 from reportgen.cases import Cases, Categories, Floats, Ints
 from reportgen.errors import InputError
-from reportgen.inputs.categories import read_segments
-from reportgen.inputs.join import Joined
-from reportgen.inputs.load import opened, read_cases
-from reportgen.inputs.missing import check_missing_share
-from reportgen.inputs.source import Column, Kind, Source
+from reportgen.inputs.combine import Joined
+from reportgen.inputs.exclusions import check_missing_share
+from reportgen.inputs.load import open_rows, read_cases
+from reportgen.inputs.source import find_source
+from reportgen.inputs.table import Column, ColumnKind, RawTable
+from reportgen.inputs.values.keys import read_segments
 from reportgen.settings import Settings
 
 MOST_PARTS = 1000
@@ -27,16 +28,16 @@ class Part:
     settings: Settings
 
 
-class _Rows(Source):
+class _Rows(RawTable):
     """A table that is read once, of which ``rows`` picks some."""
 
-    def __init__(self, table: Source) -> None:
+    def __init__(self, table: RawTable) -> None:
         super().__init__(table.name, table.names)
         self.table, self.notes = table, table.notes
         self.columns: dict[str, Column] = {}
         self.rows: Ints | None = None
 
-    def read(self, kinds: Mapping[str, Kind]) -> dict[str, Column]:
+    def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         self.columns = self.columns or self.table.read(kinds)
         return {
             name: each if self.rows is None else each.take(self.rows) for name, each in self.columns.items()
@@ -53,7 +54,9 @@ def load_parts(data: object, settings: Settings, column: str) -> list[Part]:
     """
     _check_divisible(settings, column)
     others = tuple(name for name in settings.segment if name != column)
-    with opened(data, settings.model_copy(update={"segment": (*others, column)})) as (source, settings):
+    with open_rows(
+        find_source(data, settings), settings.model_copy(update={"segment": (*others, column)})
+    ) as (source, settings):
         table = _Rows(source)
         whole, settings, kept = read_cases(table, settings, "partial")
         if not len(whole):
@@ -75,7 +78,7 @@ def load_parts(data: object, settings: Settings, column: str) -> list[Part]:
 
 
 def _part(
-    table: Source, settings: Settings, column: str, value: str, share: float, notes: tuple[str, ...]
+    table: RawTable, settings: Settings, column: str, value: str, share: float, notes: tuple[str, ...]
 ) -> Part:
     try:
         cases, settings, _ = read_cases(table, settings, "required")
@@ -105,7 +108,7 @@ def _shares(cases: Cases, codes: Ints, parts: int) -> Floats:
     return shares
 
 
-def _unmatched(source: Source, rows: int, settings: Settings) -> tuple[str, ...]:
+def _unmatched(source: RawTable, rows: int, settings: Settings) -> tuple[str, ...]:
     """Outcomes with no row of scores belong to no part, so they are checked and stated for the whole."""
     lost = source.outcomes_without_score if isinstance(source, Joined) else 0
     reason = "had an outcome but no row of scores"

@@ -17,11 +17,10 @@ from reportgen.analysis.queue import draw, most_valuable_first
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.errors import InputError, suggestion
 from reportgen.inputs.arrow import as_text, from_numpy, from_texts, pick, to_numpy, trimmed
-from reportgen.inputs.files import input_files
 from reportgen.inputs.load import load_table
-from reportgen.inputs.names import as_written, fold
-from reportgen.inputs.numbers import decimal_evidence
-from reportgen.inputs.source import SAMPLE_ROWS
+from reportgen.inputs.paths import input_files
+from reportgen.inputs.table import SAMPLE_ROWS, as_written, fold
+from reportgen.inputs.values.numbers import decimal_evidence
 from reportgen.render.files import check_outputs, write_all
 from reportgen.report.base import BaseReport
 from reportgen.report.formats import check_suffixes

@@ -18,7 +18,7 @@ from reportgen.cases import UNKNOWN, Cases, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.inputs.columns import named_columns
 from reportgen.inputs.load import load_cases
-from reportgen.inputs.names import tidy_names
+from reportgen.inputs.table import tidy_names
 from reportgen.report.arguments import read_arguments
 from reportgen.report.memo.report import Report
 from reportgen.report.sklearn.responses import MARGIN, Response, is_fitted, positive_class, scoring_method

@@ -12,7 +12,7 @@ from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.cases import Floats
 from reportgen.errors import InputError, listing
 from reportgen.inputs.arrow import cell_text
-from reportgen.inputs.labels import label_key
+from reportgen.inputs.values.labels import label_key
 
 PROBABILITY, MARGIN = "predict_proba", "decision_function"
 

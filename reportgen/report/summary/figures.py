@@ -12,8 +12,8 @@ from reportgen.analysis.summary.results import SummaryResults, summarise
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing
 from reportgen.inputs.columns import with_directions
-from reportgen.inputs.engines.printed import Printed
-from reportgen.inputs.names import spellings
+from reportgen.inputs.engines.grid import Printed
+from reportgen.inputs.table import spellings
 from reportgen.report.exact import analyse_exactly, policies_in
 from reportgen.report.sources import Source, with_scores_of
 from reportgen.report.stored import read_result, stored_policy

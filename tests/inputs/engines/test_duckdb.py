@@ -11,9 +11,10 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.analysis.core.policy import Threshold
-from reportgen.inputs import limits
-from reportgen.inputs.engines import aggregate, choose, pieces
-from reportgen.inputs.engines.printed import Printed
+from reportgen.inputs import limits, source
+from reportgen.inputs.engines import aggregate
+from reportgen.inputs.engines.grid import Printed
+from reportgen.inputs.formats import delimited
 from reportgen.report.exact import analyse_exactly
 from reportgen.settings import Settings
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, PAYOFF, SCENARIOS, assert_as_in_memory
@@ -98,7 +99,7 @@ def test_few_distinct_scores_are_fetched_as_they_are(table, saved):
 
 
 def test_a_csv_is_read_in_pieces_as_people_save_it(table, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 50_000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 50_000)
     table, path = table.slice(0, 8000), tmp_path / "cases [1].csv"
     with path.open("w", newline="", encoding="cp1252") as file:
         writer = csv.writer(file, delimiter=";")
@@ -112,7 +113,7 @@ def test_a_csv_is_read_in_pieces_as_people_save_it(table, tmp_path, monkeypatch)
 
 
 def test_a_bad_cell_in_a_later_piece_is_named_by_its_row(tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1000)
     (path := tmp_path / "a.csv").write_text("label,score\n" + "0,0.1\n1,0.9\n" * 1500 + "1,high\n0,0.2\n" * 9)
     with pytest.raises(InputError, match=r"'high' in row 3,002 of a\.csv"):
         counted(path, label="label")
@@ -200,9 +201,9 @@ def test_what_needs_the_rows_is_refused_by_name(settings, named, table, saved, m
 
 def test_size_chooses_the_engine(table, saved, monkeypatch):
     path, two = saved(table.slice(0, 3000)), {"label": "label", "score": ["score", "amount"]}
-    monkeypatch.setattr(choose, "LARGE_BYTES", 0)
+    monkeypatch.setattr(source, "LARGE_BYTES", 0)
     assert "DuckDB" not in method(reportgen.analyze(path, **BASE))
-    monkeypatch.setattr(choose, "LARGE_ROWS", 2000)
+    monkeypatch.setattr(source, "LARGE_ROWS", 2000)
     assert "DuckDB" in method(reportgen.analyze(path, **BASE))
     assert "DuckDB" not in method(reportgen.analyze(path, **BASE, engine="memory"))
     assert "DuckDB" not in method(reportgen.analyze(path, **two))
@@ -213,7 +214,7 @@ def test_size_chooses_the_engine(table, saved, monkeypatch):
 
 
 def test_a_missing_engine_is_named(table, saved, monkeypatch):
-    monkeypatch.setattr(choose, "find_spec", lambda name: None if name == "duckdb" else name)
+    monkeypatch.setattr(source, "find_spec", lambda name: None if name == "duckdb" else name)
     with pytest.raises(
         InputError, match=r'needs duckdb\. Run pip install duckdb, or pip install "\.\[duckdb\]"'
     ):

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 import reportgen
 from reportgen import InputError
-from reportgen.inputs.engines import dialects
+from reportgen.inputs.engines import database
 from reportgen.inputs.engines.database import Database
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, SCENARIOS, assert_as_in_memory
 
@@ -66,9 +66,9 @@ def test_a_table_gives_the_counts_of_the_rows(name, url, rows):
     assert_as_in_memory(report, rows, **settings)
 
 
-@pytest.mark.parametrize("reader", [dialects.MySql, Database])
+@pytest.mark.parametrize("reader", [database.MySql, Database])
 def test_a_zero_is_not_missing(reader, url, rows, monkeypatch):
-    monkeypatch.setattr(dialects, "MySql", reader)
+    monkeypatch.setattr(database, "MySql", reader)
     report = reportgen.analyze(url.replace("mariadb", "mysql", 1), table="cases", **BASE, payoff=BY_AMOUNT)
     assert report.results.data.lowest_score == 0
     assert_as_in_memory(report, rows, **BASE, payoff=BY_AMOUNT)

@@ -16,7 +16,7 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.inputs.engines.aggregate import Aggregate
-from reportgen.inputs.engines.choose import open_aggregate
+from reportgen.inputs.load import open_cases
 from reportgen.settings import Settings
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, PAYOFF, SCENARIOS, assert_as_in_memory
 
@@ -95,7 +95,7 @@ def test_a_zone_is_never_taken_for_an_abbreviation(timezone, url):
         at = first.replace(hour=hour, minute=30)
         query = f"SELECT label, score, timestamptz '{at}' AS at FROM cases LIMIT 900"
         settings = Settings.read(BASE | {"query": query, "date": "at", "timezone": timezone})
-        with open_aggregate(url, settings) as counted:
+        with open_cases(url, settings) as counted:
             days = set(counted.cases.date.astype("datetime64[D]").tolist())
         assert days == {at.astimezone(ZoneInfo(timezone)).date()}
 

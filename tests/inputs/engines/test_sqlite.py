@@ -6,7 +6,7 @@ import pytest
 
 import reportgen
 from reportgen import InputError
-from reportgen.inputs.engines.secrets import one_statement, without_secrets
+from reportgen.inputs.engines.database import one_statement, without_secrets
 from reportgen.inputs.load import load_table
 from reportgen.settings import Settings
 from tests.inputs.engines.checks import BASE, PAYOFF, SCENARIOS, assert_as_in_memory, simulated

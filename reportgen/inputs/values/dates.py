@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from reportgen.cases import Floats, Ints
 from reportgen.inputs.arrow import blanks_as_nulls, distinct, from_numpy, matches, plain, to_numpy, trimmed
-from reportgen.inputs.cells import is_missing
-from reportgen.inputs.names import fold
-from reportgen.inputs.numbers import read_numbers, refuse_any
-from reportgen.inputs.source import Column
+from reportgen.inputs.table import Column, fold
+from reportgen.inputs.values.numbers import read_numbers, refuse_any
+from reportgen.inputs.values.spelling import is_missing
 from reportgen.settings import Settings
 
 Dates = NDArray[np.datetime64]

@@ -10,9 +10,18 @@ import pyarrow.compute as pc
 
 from reportgen.cases import Bools, Floats
 from reportgen.errors import InputError, listing
-from reportgen.inputs.arrow import from_numpy, from_texts, is_text, matches, plain, to_numpy, trimmed
-from reportgen.inputs.cells import MISSING, NO, YES
-from reportgen.inputs.source import SAMPLE_ROWS, Column
+from reportgen.inputs.arrow import (
+    from_numpy,
+    from_texts,
+    is_text,
+    matches,
+    normalized,
+    plain,
+    to_numpy,
+    trimmed,
+)
+from reportgen.inputs.table import SAMPLE_ROWS, Column
+from reportgen.inputs.values.spelling import MISSING, NO, YES
 
 _OTHER = {".": ",", ",": "."}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|S?Fr\.|Rs\.?|lei|円|元)"
@@ -110,7 +119,7 @@ def _strip_signs(column: Column, texts: Any) -> tuple[Any, Bools]:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = _replace(_replace(texts, r"\p{Zs}", " "), "[−–]", "-")
         if matches(texts, "[０-９]").any():
-            texts = pc.utf8_normalize(texts, "NFKC")
+            texts = normalized(texts, "NFKC")
     if matches(texts, _CURRENCY).any():
         _check_currency(column, texts)
         texts = _replace(texts, rf"^([-+(]?) *{_CURRENCY} *([-+(]?[\d.,])", r"\1\2")

@@ -1,19 +1,22 @@
-"""The model's own call: a column that holds the predicted class, and scores that are the confidence in it."""
+"""Columns that are easily misread as a probability or as the true outcome.
+
+These are a predicted class, the confidence in that class, and scores just outside 0 to 1.
+"""
 
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.cases import NEGATIVE, POSITIVE, Bools, Cases, Floats
 from reportgen.errors import InputError, listing
 from reportgen.inputs.arrow import distinct
-from reportgen.inputs.cells import is_missing, rough_value
-from reportgen.inputs.labels import LabelReading, is_standard, label_key
-from reportgen.inputs.names import words
-from reportgen.inputs.numbers import refuse_any
-from reportgen.inputs.source import Column, Sample
+from reportgen.inputs.table import Column, FirstRows, words
+from reportgen.inputs.values.labels import LabelReading, is_standard, label_key
+from reportgen.inputs.values.numbers import refuse_any
+from reportgen.inputs.values.spelling import is_missing, rough_value
 from reportgen.settings import Settings
 
 _CALL = re.compile(r"\b(pred|preds|predict|predicted|predictions?|y ?hat|scored|flag|flagged|decision)\b")
@@ -27,13 +30,13 @@ LEAST_CONFIDENCE = 0.1
 _FEWEST_A_SIDE, _MOST_TIED = 5, 0.05
 
 
-def named_as_call(name: str) -> bool:
+def named_as_prediction(name: str) -> bool:
     return _CALL.search(words(name)) is not None
 
 
 def named_as_truth(name: str) -> bool:
     """Unlike "label", which some tools call their prediction."""
-    return _TRUTH.search(words(name)) is not None and not named_as_call(name)
+    return _TRUTH.search(words(name)) is not None and not named_as_prediction(name)
 
 
 def is_cut(scores: Floats, side: Bools) -> bool:
@@ -72,11 +75,11 @@ def check_guessed_label(cases: Cases, label: str) -> None:
         if not named_as_truth(label) and is_cut(scores, known.outcome == POSITIVE):
             raise InputError(
                 f"Which column of {cases.origin.name} holds the true outcomes? Set 'label' (--label). "
-                + own_call(label, name)
+                + looks_predicted(label, name)
             )
 
 
-def own_call(label: str, score: str) -> str:
+def looks_predicted(label: str, score: str) -> str:
     return f"A cut of {score!r} reproduces {label!r}, so that looks like the model's own prediction."
 
 
@@ -123,7 +126,7 @@ def chance_of_positive(
 
 
 def check_not_confidence(
-    cases: Cases, settings: Settings, spare: Sequence[str], sample: Callable[[], Sample], *, whole: bool
+    cases: Cases, settings: Settings, spare: Sequence[str], sample: Callable[[], FirstRows], *, whole: bool
 ) -> None:
     """Refuse scores that look like the confidence in the predicted class, unless the user says what they are.
 
@@ -134,7 +137,7 @@ def check_not_confidence(
         return
     if (len(cases) if cases.count is None else cases.count.sum()) < _FEWEST_CASES:
         return
-    named = [name for name in spare if named_as_call(name) or _CLASS.search(words(name))]
+    named = [name for name in spare if named_as_prediction(name) or _CLASS.search(words(name))]
     for name, scores in cases.scores.items():
         low, high = float(scores.min()), float(scores.max())
         if low < LEAST_CONFIDENCE or high > 1 or not ((scores > low) & (scores < high)).any():
@@ -150,7 +153,7 @@ def check_not_confidence(
             )
 
 
-def _calls(sample: Sample, names: Sequence[str], score: str, lowest: float, cases: Cases) -> list[str]:
+def _calls(sample: FirstRows, names: Sequence[str], score: str, lowest: float, cases: Cases) -> list[str]:
     """The columns that could hold the class in which ``score`` is the confidence."""
     outcomes = {_class_key(cases.origin.positive), _class_key(cases.origin.negative)}
     found = []
@@ -160,3 +163,28 @@ def _calls(sample: Sample, names: Sequence[str], score: str, lowest: float, case
         if fits and not follows_score(sample[name], sample.get(score, ())):
             found.append(name)
     return found
+
+
+# How far outside rounding can lead, as a share of the scores' range.
+ROUNDING = 1e-3
+# Beyond rounding, scores still pass for probabilities at a glance while so few lie so little outside.
+_FEW, _NEAR = 0.05, 0.25
+
+
+def within_unit_range(cases: Cases, settings: Settings) -> Cases:
+    """Rounding is undone. Scores that lie further out stay, with a note on what that means."""
+    if settings.probability is False or not len(cases):
+        return cases
+    scores, notes = dict(cases.scores), []
+    for name, values in cases.scores.items():
+        low, high = float(values.min()), float(values.max())
+        excess = max(-low, high - 1)
+        if excess <= 0:
+            continue
+        found = f"The scores in {name!r} run from {low:.8g} to {high:.8g}"
+        if excess <= ROUNDING * (1 if settings.probability else min(high - low, 1)):
+            scores[name] = values.clip(0, 1)
+            notes.append(f"{found}. Took them as probabilities, and those just outside 0 to 1 as 0 or 1.")
+        elif excess <= _NEAR and np.average((values < 0) | (values > 1), weights=cases.count) <= _FEW:
+            notes.append(f"{found}, so they are not read as probabilities, and 0.5 is no default for them.")
+    return replace(cases, scores=scores, origin=cases.origin.noting(*notes)) if notes else cases

@@ -15,12 +15,6 @@ def location_of(data: object, settings: Settings) -> str | None:
     return os.fspath(given) if isinstance(given, str | os.PathLike) else None
 
 
-def unread_options(settings: Settings, table: str) -> list[str]:
-    """Notes on the settings for reading a file, where the table is a frame or is in a database."""
-    given = [name for name in ("sheet", "encoding") if getattr(settings, name) is not None]
-    return [f"{name!r} is not used for {table}, which is not a file." for name in given]
-
-
 def input_files(data: object, settings: Settings) -> list[Path]:
     """The files that a run reads, with globs expanded: the data first, then the outcomes."""
     places = (location_of(data, settings), settings.outcomes)

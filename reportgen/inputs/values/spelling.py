@@ -1,4 +1,4 @@
-"""What a single cell of text looks like."""
+"""Quick tests of one cell of text: whether it is a missing value, and whether it looks like a number."""
 
 import re
 

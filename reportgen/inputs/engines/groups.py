@@ -1,4 +1,4 @@
-"""An engine's groups become Cases with a count, by the rules that hold for rows."""
+"""Turn the groups that an engine returns into Cases with a count, with the same checks as for rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,12 +12,12 @@ from reportgen.analysis.core.strata import join
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints, Origin
 from reportgen.inputs.arrow import distinct, from_numpy, to_numpy
 from reportgen.inputs.build import read_all_numbers
-from reportgen.inputs.categories import read_segments
-from reportgen.inputs.dates import read_dates
 from reportgen.inputs.engines.grid import Spans
-from reportgen.inputs.labels import outcomes_by_code
-from reportgen.inputs.source import Column
-from reportgen.inputs.usable import Outcomes, present_entries, usable_entries, with_pending_filled
+from reportgen.inputs.exclusions import OutcomeUse, present_entries, usable_entries, with_pending_filled
+from reportgen.inputs.table import Column
+from reportgen.inputs.values.dates import read_dates
+from reportgen.inputs.values.keys import read_segments
+from reportgen.inputs.values.labels import outcomes_by_code
 from reportgen.settings import Settings
 
 
@@ -83,8 +83,8 @@ class Grouped:
     sizes_binned: bool
 
 
-def read_groups(
-    groups: Any, settings: Settings, outcomes: Outcomes, origin: Origin, float32: bool
+def cases_from_groups(
+    groups: Any, settings: Settings, outcomes: OutcomeUse, origin: Origin, float32: bool
 ) -> Grouped:
     rows, ends = floats(groups, "n"), ranges(groups, settings)
     least, most = ({name: pair[side] for name, pair in ends.items()} for side in (0, 1))

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reportgen.cases import NEGATIVE, POSITIVE, UNKNOWN, Floats, Ints
 from reportgen.errors import InputError, listing
-from reportgen.inputs.cells import MISSING, NO, YES
-from reportgen.inputs.names import fold
+from reportgen.inputs.table import fold
+from reportgen.inputs.values.spelling import MISSING, NO, YES
 from reportgen.settings import Settings
 
 # A label that is neither of the two that the user named.

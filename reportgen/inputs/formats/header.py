@@ -1,4 +1,4 @@
-"""Where the table lies among titles, units, totals and footnotes. Serves text files and sheets alike."""
+"""Find the header and the footer among titles, units, totals and footnotes, in text files and sheets."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,8 @@ from math import isclose
 from statistics import median_low
 
 from reportgen.errors import InputError, listing
-from reportgen.inputs.cells import is_missing, looks_numeric, rough_value
-from reportgen.inputs.names import fold
+from reportgen.inputs.table import fold
+from reportgen.inputs.values.spelling import is_missing, looks_numeric, rough_value
 
 Row = Sequence[str]
 
@@ -21,7 +21,7 @@ _FOOTNOTE = re.compile(r"```|#.*|\(?\d+ (rows?|records?)\b.*|(source|notes?)\s*:
 
 
 @dataclass(frozen=True)
-class Layout:
+class HeaderRows:
     """Positions among the rows that were looked at."""
 
     header: int
@@ -41,7 +41,7 @@ def expected_names(wanted: Iterable[str]) -> set[str]:
     return {fold(each) for each in (*wanted, "label", "score")}
 
 
-def find_header(rows: Sequence[Row], wanted: Sequence[str], name: str) -> Layout:
+def find_header(rows: Sequence[Row], wanted: Sequence[str], name: str) -> HeaderRows:
     """The header has more words than a row of data. Of such rows, it has most of the names asked for."""
     filled = [index for index, row in enumerate(rows[: 4 * HEADER_WITHIN]) if not is_blank(row)]
     usual = median_low(_words(rows[index]) for index in filled[len(filled) // 2 :])
@@ -72,7 +72,7 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str], name: str) -> Layout
     if first < len(rows) - 1 and _are_units(rows[first], rows[first + 1]):
         notes.append(f"Skipped a row of units below the header of {name}.")
         first += 1
-    return Layout(header, first, tuple(notes))
+    return HeaderRows(header, first, tuple(notes))
 
 
 def _are_units(row: Row, below: Row) -> bool:
