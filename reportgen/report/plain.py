@@ -32,8 +32,7 @@ from reportgen.analysis.memo.models import Deficit, Stretch
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown, Segment, SegmentGap
-from reportgen.analysis.stats.drift import Drift
-from reportgen.analysis.stats.drift import Histogram as DriftHistogram
+from reportgen.analysis.stats.drift import BinnedScores, Drift
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, Share
@@ -240,8 +239,8 @@ def _drift(drift: Drift) -> Fields:
     }
 
 
-@_writes(DriftHistogram)
-def _drift_histogram(bins: DriftHistogram) -> Fields:
+@_writes(BinnedScores)
+def _drift_histogram(bins: BinnedScores) -> Fields:
     return {"edges": bins.edges, "shares": bins.shares, "size": bins.size}
 
 

@@ -60,7 +60,7 @@ class Quantiles:
 
 
 @dataclass(frozen=True)
-class Histogram:
+class BinnedScores:
     """Scores in bins. Bin ``i`` holds those from ``edges[i - 1]`` up to, but not at, ``edges[i]``."""
 
     edges: tuple[float, ...]
@@ -89,8 +89,8 @@ class Drift:
     expected_by_chance: float
     # The chance of a PSI this large if nothing has moved.
     p_value: float
-    reference: Histogram
-    current: Histogram
+    reference: BinnedScores
+    current: BinnedScores
 
 
 def drift(
@@ -110,21 +110,21 @@ def drift(
     if not len(later):
         return None
 
-    def histograms(edges: tuple[float, ...]) -> list[Histogram]:
+    def binned_sides(edges: tuple[float, ...]) -> list[BinnedScores]:
         sides = zip((earlier, later), weights, strict=True)
-        return [Histogram.over(edges, cases, column, own) for cases, own in sides]
+        return [BinnedScores.over(edges, cases, column, own) for cases, own in sides]
 
     quantiles = (
         Quantiles.of(earlier, column, weights[0]) if placed_by is None else Quantiles.of(placed_by, column)
     )
     edges = quantiles.edges(bins)
     if around := quantiles.around_ties():
-        edges = _with_ties_apart(edges, *histograms(tuple(sorted({*edges, *around}))))
-    return _between(*histograms(edges)) if edges else None
+        edges = _with_ties_apart(edges, *binned_sides(tuple(sorted({*edges, *around}))))
+    return _between(*binned_sides(edges)) if edges else None
 
 
-def _with_ties_apart(edges: tuple[float, ...], then: Histogram, now: Histogram) -> tuple[float, ...]:
-    """``edges``, and those of the finer histograms that separate a tie from the rest of its bin.
+def _with_ties_apart(edges: tuple[float, ...], then: BinnedScores, now: BinnedScores) -> tuple[float, ...]:
+    """``edges``, and those of the finer binnings that separate a tie from the rest of its bin.
 
     Without them, cases could leave a tie for scores that no earlier case had, and stay in the same bin.
     """
@@ -139,7 +139,7 @@ def _with_ties_apart(edges: tuple[float, ...], then: Histogram, now: Histogram) 
     return tuple(kept)
 
 
-def _between(reference: Histogram, current: Histogram) -> Drift:
+def _between(reference: BinnedScores, current: BinnedScores) -> Drift:
     from scipy.special import chdtrc
 
     then, now = _without_zeros(reference), _without_zeros(current)
@@ -174,10 +174,10 @@ def _clustered_size(group: Ints, code: Ints, weights: Floats | None, shares: Flo
     return max(size * (groups - 1) / groups, 1.0)
 
 
-def _without_zeros(histogram: Histogram) -> Floats:
+def _without_zeros(binned: BinnedScores) -> Floats:
     """An empty bin would make the PSI infinite. Then every bin gets half a case more."""
-    shares = np.array(histogram.shares)
-    return shares if shares.all() else (shares * histogram.size + 0.5) / (histogram.size + len(shares) / 2)
+    shares = np.array(binned.shares)
+    return shares if shares.all() else (shares * binned.size + 0.5) / (binned.size + len(shares) / 2)
 
 
 def _variance(values: Floats, shares: Floats) -> float:
