@@ -1,1 +1,1 @@
-"""Files, frames and engines become Cases; TOML becomes Settings."""
+"""Read files, frames and databases into Cases (start at ``load.py``), and TOML into Settings."""

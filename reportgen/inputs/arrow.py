@@ -77,7 +77,7 @@ def cell_text(cell: Any) -> str:
 
 
 def _unmistakable(cell: Any) -> str:
-    """A stored number as text with no decimal mark, so that no convention of typed cells applies to it."""
+    """Write 1.234 as 1234e-3, so that its point cannot be taken for a thousands separator."""
     if not isinstance(cell, float | Decimal) or not Decimal(cell).is_finite():
         return cell_text(cell)
     sign, digits, exponent = Decimal(str(cell)).as_tuple()
@@ -97,7 +97,7 @@ def is_text(kind: Any) -> bool:
 
 
 def plain(values: Any) -> Any:
-    """The values themselves, where they are stored as codes."""
+    """Decode a dictionary-encoded array. Any other array is returned as it is."""
     if not pa.types.is_dictionary(values.type):
         return values
     kind = TEXT if is_text(values.type.value_type) else values.type.value_type
@@ -158,7 +158,7 @@ def filled(values: Any) -> Bools:
 
 
 def distinct(values: Any) -> tuple[Ints, Any]:
-    """A code for each value, and the trimmed text of each code. Two codes may share a text."""
+    """Dictionary-encode: each row's code, and each code's trimmed text. " a" and "a" keep two codes."""
     kind = values.type
     if pa.types.is_dictionary(kind):
         chunks = _chunks(pa.chunked_array(_chunks(values), kind).unify_dictionaries())
@@ -178,7 +178,7 @@ def distinct(values: Any) -> tuple[Ints, Any]:
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed, which numpy cannot use."""
+    """Return the memory that Arrow has freed to the system, so that numpy can use it."""
     pa.default_memory_pool().release_unused()
 
 

@@ -1,4 +1,4 @@
-"""Raw columns become Cases: parsed, checked, and without the rows that cannot be used."""
+"""Build Cases from raw columns: parse them, check them, and leave out the rows that cannot be used."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -26,7 +26,7 @@ _MOST_LABELS = 10_000
 
 
 def column_kinds(settings: Settings) -> dict[str, ColumnKind]:
-    """The columns to read. One with two parts, such as amount and segment, is read as it is written."""
+    """The columns to read, by kind. One that is used as two kinds (amount and segment) is read as text."""
     kinds: dict[str, ColumnKind] = {}
     for role, name in named_columns(settings):
         kind: ColumnKind = "number" if role in _NUMERIC else "few" if role in _FEW_VALUES else "text"

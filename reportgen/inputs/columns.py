@@ -1,4 +1,4 @@
-"""Which column plays which part. Needs only the names and, to choose unasked, the first rows."""
+"""Decide which column is the label, the score and so on, from the settings and the table's first rows."""
 
 import re
 from collections.abc import Sequence
@@ -101,7 +101,7 @@ def _check_predicted(settings: Settings) -> None:
 
 
 def check_reading(cases: Cases, chosen: Settings, given: Settings, table: RawTable, *, whole: bool) -> None:
-    """What only all the cases can show: a prediction taken for the outcome, or a confidence for a chance."""
+    """Check on all cases that the label is not a predicted class, and the score not the confidence in one."""
     if given.label is None and chosen.label is not None:
         check_guessed_label(cases, chosen.label)
     used = {name for _, name in named_columns(chosen)}
@@ -111,7 +111,7 @@ def check_reading(cases: Cases, chosen: Settings, given: Settings, table: RawTab
 
 
 def with_directions(settings: Settings) -> Settings:
-    """Directions under the score columns' own spellings, and as one word where they agree."""
+    """Key ``direction`` by the score columns' own spellings, or make it one word if they all agree."""
     if isinstance(settings.direction, str):
         return settings
     by_column: dict[str, Direction] = dict.fromkeys(settings.score, "high")
@@ -167,7 +167,7 @@ def _label_candidates(sample: FirstRows) -> list[str]:
 
 
 def _predicted_columns(sample: FirstRows, scores: FirstRows) -> dict[str, str]:
-    """The columns that could pass for outcomes but that a cut of a score reproduces, each with that score."""
+    """Map each label candidate that is only a thresholded score to that score's column."""
     return {
         name: score
         for name in _label_candidates(sample)
@@ -193,7 +193,7 @@ def _within(cells: Sequence[str], low: float, high: float) -> bool:
 
 
 def _score_candidates(sample: FirstRows) -> dict[str, tuple[bool, bool]]:
-    """Columns of numbers that are more than flags: whether each is named as a score, and lies in 0 to 1."""
+    """For each numeric column that is not 0/1: whether it is named like a score, and lies in 0 to 1."""
     found = {}
     for name, cells in sample.items():
         filled = {cell for cell in cells if not is_missing(cell)}

@@ -1,4 +1,4 @@
-"""Bytes become text."""
+"""Decode bytes as text."""
 
 from reportgen.errors import InputError
 

@@ -16,13 +16,14 @@ from reportgen.inputs.values.labels import ONE_AGAINST_THE_REST, OTHER
 from reportgen.settings import Settings
 from reportgen.settings.data import Direction
 
+# "required" leaves out the rows with no outcome, "partial" keeps them, and "unused" reads no label at all.
 OutcomeUse = Literal["required", "partial", "unused"]
 
 _NO_OUTCOME, _NO_SCORE, _OTHER_OUTCOME = "had no outcome", "had no score", "had another outcome"
 
 
 def present_entries(numbers: Mapping[str, Floats], settings: Settings) -> Bools:
-    """One with a weight or a count of 0 stands for no case, so it is neither used nor missed."""
+    """Which entries hold cases. One with a weight or count of 0 is dropped, and not reported as missing."""
     present = np.ones(len(numbers[settings.score[0]]), bool)
     for name in filter(None, (settings.weight, settings.count)):
         present &= numbers[name] != 0
@@ -32,7 +33,7 @@ def present_entries(numbers: Mapping[str, Floats], settings: Settings) -> Bools:
 def with_pending_filled(
     numbers: Mapping[str, Floats], outcome: NDArray[np.int8], settings: Settings
 ) -> dict[str, Floats]:
-    """A case with no outcome yet may have no audit weight or amount either, and is still workload."""
+    """Fill blank weights with 1 and amounts with 0 for cases with no outcome yet: they are workload."""
     blanks = dict.fromkeys(settings.payoff.columns if settings.payoff else (), 0)
     if settings.weight:
         blanks[settings.weight] = 1
@@ -131,7 +132,7 @@ def _check_unlabelled(
 def _check_classes(
     outcome: NDArray[np.int8], present: Bools, keep: Bools, rows: Floats | None, settings: Settings
 ) -> None:
-    """With a rare outcome, a few percent of the rows can be most of a class."""
+    """Refuse to leave out much of one class. With a rare outcome, that can be a few percent of the rows."""
     for value, name in ((POSITIVE, "positive"), (NEGATIVE, "negative")):
         members = present & (outcome == value)
         lost, total = _total(members & ~keep, rows), _total(members, rows)
@@ -144,12 +145,13 @@ def _check_classes(
 
 
 MOST_MISSING = 0.05
-# How often a row with an outcome may outrank one without, and by how many standard errors.
+# Data is refused if the AUC of labelled against unlabelled rows reaches 0.7, and is 3 standard errors
+# above 0.5.
 _MOST_SKEW, _SURE = 0.7, 3.0
 
 
 def check_missing_share(missing: Mapping[str, float], total: float, settings: Settings, table: str) -> None:
-    """Refuse to leave out many rows unasked. ``missing`` counts them by reason; ``total`` includes them."""
+    """Refuse to leave out many rows, unless allowed. ``missing`` counts by reason; ``total`` has all rows."""
     lost = sum(missing.values())
     reasons = ", ".join(f"{count:,.0f} {reason}" for reason, count in missing.items() if count)
     if lost and lost >= total:
@@ -165,7 +167,7 @@ def check_missing_share(missing: Mapping[str, float], total: float, settings: Se
 
 
 def check_other_share(other: float, total: float, settings: Settings, table: str) -> None:
-    """Cases with a third label still get a score and may be flagged, so they are not left out unasked."""
+    """Refuse to leave out many cases with a third label, unless allowed: they may be flagged too."""
     if other > MOST_MISSING * total and settings.others is None:
         raise InputError(
             f"{other / total:.1%} of the cases in {table} are neither {settings.positive!r} nor "

@@ -6,11 +6,11 @@ ROWS = 100_000_000
 COLUMNS = 20_000
 LINE_BYTES = 4 * 2**20
 UNPACKED_BYTES = 4 * 2**30
-# Only one line repeated without end packs this well, so a large file that does is refused early.
+# Real tables never compress this well, so a large file that does is refused as a decompression bomb.
 PACKING_RATIO, ANY_RATIO_BYTES = 400, 2**28
 WORKBOOK_BYTES = 2**30
 SHEET_CELLS = 50_000_000
-# Cells of a workbook that take memory but no room in the file, as those before a stray value do.
+# Workbook cells that take memory but no room in the file, such as the blanks before a far-off value.
 EMPTY_CELLS = 8_000_000
 JSON_ARRAY_BYTES = 2**30
 SETTINGS_BYTES = 2**20

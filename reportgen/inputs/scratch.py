@@ -8,7 +8,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def system_fault(error: OSError, reading: str | None = None) -> str:
-    """A message for what the system refused. Reading can fail for want of room, since it makes copies."""
+    """The message for an OSError. Reading can fill the disk too, since it makes temporary copies."""
     if error.errno in _NO_ROOM or "No usable temporary directory" in str(error):
         return (
             f"There is no room to write: {error.strerror}. Free some space, or set TMPDIR to a folder "

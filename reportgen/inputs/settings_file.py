@@ -1,4 +1,4 @@
-"""A TOML file and overrides become Settings. Imports stay light, so that a mistake shows at once."""
+"""Read Settings from a TOML file and overrides. Imports stay light, so that a mistake shows at once."""
 
 import re
 import tomllib
@@ -29,7 +29,7 @@ _TABLES: dict[str, Container[str]] = {
 
 
 def read_settings(path: Path | None, overrides: Mapping[str, Any]) -> Settings:
-    """An override wins, and None is no override. Tables merge by key, but a payoff replaces the payoff."""
+    """Overrides that are not None win over the file. Tables merge by key, but a payoff is replaced whole."""
     stored = {}
     if path is not None:
         stored = change_locations(Settings, _read_toml(path), lambda _, location: _beside(path, location))
@@ -96,7 +96,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 
 def _advice(text: str, fault: str) -> str:
-    """What is usually wrong with such a line. It is not quoted, since it may hold a password."""
+    """A hint at the usual mistake in such a line. The line is not quoted, since it may hold a password."""
     place = re.search(r"at line (\d+)", fault)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
     if "overwrite" in fault or "twice" in fault:

@@ -12,7 +12,7 @@ from reportgen.cases import Bools, Ints
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.inputs.arrow import as_text, filled, pick
 
-# What a column is wanted for. A reader may use it to skip work: "few" is text with few distinct values.
+# What a column will be parsed as, which lets a reader skip work. "few" is text with few distinct values.
 ColumnKind = Literal["number", "few", "text"]
 SAMPLE_ROWS = 1000
 # The first rows of each column, as text.
@@ -23,11 +23,11 @@ FirstRows = Mapping[str, Sequence[str]]
 class Column:
     name: str
     values: Any
-    # Names a position as the user would find it: "row 12 of scores.csv".
+    # Describes a row for an error message, such as "row 12 of scores.csv".
     place: Callable[[int], str]
-    # True where 1.234 cannot be a thousand and more, as in a comma-separated file or JSON.
+    # True where the point in 1.234 must be a decimal point, as in a comma-separated file or JSON.
     plain_points: bool = True
-    # The decimal mark, where the reader met it in parsing the numbers itself.
+    # The decimal mark, if the reader has already parsed the numbers with one.
     decimal: str | None = None
 
     def take(self, rows: Ints) -> "Column":
@@ -58,7 +58,7 @@ class RawTable(ABC):
 
     @abstractmethod
     def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
-        """These columns, all of one length."""
+        """Read these columns. They all have the same length."""
 
     @abstractmethod
     def sample(self) -> dict[str, list[str]]:
@@ -74,7 +74,7 @@ def numbered_from_one(name: str, unit: str = "row", skipped: int = 0) -> Callabl
 
 
 def fold(text: str) -> str:
-    """Text without the differences that nobody means: case, spacing and the form of accents."""
+    """Normalise case, spacing and Unicode form, so that names can be compared."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -102,7 +102,7 @@ def words(name: str) -> str:
 
 
 def spellings(wanted: str, names: Sequence[str]) -> list[str]:
-    """The names that could be meant. An exact one stands alone."""
+    """The names that match ``wanted`` after ``fold``. An exact match is returned alone."""
     if wanted in names:
         return [wanted]
     return [name for name in names if fold(wanted) in (fold(name), fold(as_written(name)))]

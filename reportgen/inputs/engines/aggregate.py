@@ -28,15 +28,15 @@ from reportgen.settings import Settings
 # Up to so many rows, or distinct scores, are fetched as they are.
 FEW = 100_000
 FEWEST_BINS, MOST_BINS = 400, 20_000
-# The groups that one question aims at, and the most that are taken.
+# The number of groups that one query aims for, and the most that are accepted.
 AIMED_GROUPS, MOST_GROUPS = 600_000, 5_000_000
 MOST_VALUES = 10_000
-# A bin with this many times its share of the cases is parted before the analysis sees it.
+# A bin with this many times its share of the cases is split before the analysis sees it.
 _CROWDED = 10
 
 
 def _around(bar: float) -> list[float]:
-    """Short numbers near a rule's bar, among which the next analysis can find the best."""
+    """Round numbers near a rule's least gain, among which the next analysis can find the best."""
     if bar == 0:
         return []
     scale = scale_for(0.97 * abs(bar), 1.03 * abs(bar), 40)
@@ -89,7 +89,7 @@ class Aggregate:
         cuts |= parting(edge for rule in rules for edge in rule.chance_map.edges)
         self._grouping = replace(self._grouping, grid=self._grouping.grid.cut_at(cuts))
         if self._grouping == before and self._grouped.sizes_binned:
-            # A rule is fitted to the bins, so it waits until they stand still.
+            # A rule is fitted to the bins, so it is followed only once the bins have stopped changing.
             self._follow(rules)
         if self._grouping == before:
             return False
@@ -108,7 +108,7 @@ class Aggregate:
             assert rule.least_gain is not None
             gain, bar = replace(rule, least_gain=None), rule.least_gain
             if bar not in bars.get(gain, ()):
-                # Earlier bars stay, since groups that only ever get finer cannot go round in a circle.
+                # Earlier bars stay. Groups then only ever get finer, so the refinement cannot cycle.
                 bars[gain] = tuple(sorted({bar, *_around(bar), *bars.get(gain, ())}))
             elif bar in self._grouping.bars.get(gain, ()):
                 flagged = self._bars_passed[gain] > self._grouping.bars[gain].index(bar)

@@ -87,7 +87,7 @@ class Engine(RawTable):
         )
 
     def day(self, name: str, settings: Settings, period: str | None) -> tuple[Sql, list[Sql]]:
-        """What ``read_dates`` finds each row's day in, and keys that keep the periods apart."""
+        """Each row's day, in a form that ``read_dates`` can parse, and the keys to group periods by."""
         column, kind = self._columns[name], self._types[name]
         if not (pa.types.is_timestamp(kind) or pa.types.is_date(kind)):
             day = without_clock(column, settings.timezone) if is_text(kind) else column
@@ -99,7 +99,7 @@ class Engine(RawTable):
 
 
 def word(text: str) -> Sql:
-    """A constant of the program's own, or a time zone that the settings have checked."""
+    """An SQL string literal. It is not escaped, so pass only constants or a validated time zone."""
     return sa.literal_column(f"'{text}'")
 
 
@@ -114,7 +114,7 @@ def without_clock(texts: Sql, timezone: str) -> Sql:
 
 
 def numbered(table: str, width: int) -> Any:
-    """A relation whose columns go by position, so that no name of the user's enters the SQL."""
+    """A relation with columns named c0, c1 and so on, so that no name of the user's enters the SQL."""
     return sa.table(sa.quoted_name(table, False), *(sa.column(f"c{at}") for at in range(width)))
 
 

@@ -28,7 +28,7 @@ _ROWS_AT_ONCE = 50_000
 
 
 class Database(Engine):
-    """Any database that SQLAlchemy knows. ``dialects`` has what sets the tested ones apart."""
+    """Any database that SQLAlchemy knows. The subclasses below adapt it to the tested ones."""
 
     TITLE = "the database"
     # By the driver's code for a type. Any other type is taken from the first rows.
@@ -61,7 +61,7 @@ class Database(Engine):
         super().__init__(name, self.TITLE, header, types, relation)
 
     def _begin(self) -> None:
-        """Start a transaction in which every question is put to the same snapshot."""
+        """Start a transaction in which every query sees the same snapshot."""
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -264,7 +264,7 @@ class MySql(Database):
         self._connection.exec_driver_sql("START TRANSACTION READ ONLY")
 
     def without_nan(self, number: Sql) -> Sql:
-        """It stores none, and reads the word as 0."""
+        """MySQL stores no NaN, and would read the word as 0."""
         return number
 
     def rounded_to_float32(self, number: Sql) -> Sql:
@@ -278,7 +278,7 @@ class MySql(Database):
         return sa.cast(column, mysql.CHAR(charset="utf8mb4")).collate("utf8mb4_bin")
 
     def day(self, name: str, settings: Settings, period: str | None) -> tuple[Sql, list[Sql]]:
-        """It has no date_trunc, so every day is kept apart."""
+        """MySQL has no date_trunc, so rows are grouped by day."""
         day, _ = super().day(name, settings, period)
         return day, [day]
 

@@ -14,10 +14,10 @@ from reportgen.cases import Floats, Ints
 
 @dataclass(frozen=True)
 class Printed:
-    """What a report prints counts for."""
+    """The policies and ranks for which a report prints counts. An engine must count these exactly."""
 
     policies: Iterable[Policy] = ()
-    # Scores, turned so that high is positive, at which a share of the cases or of the positives is reached.
+    # Scores, oriented so that high is positive, at which a share of the cases or of the positives is reached.
     ranks: Iterable[float] = ()
 
 
@@ -33,7 +33,7 @@ _WIDE = 1000
 
 @dataclass(frozen=True)
 class Spans:
-    """The bins that an engine found, rising and apart: their outer scores, and what they hold."""
+    """The bins that an engine found, sorted and disjoint, with their score range, rows and share of weight."""
 
     low: Floats
     high: Floats
@@ -52,7 +52,7 @@ class Spans:
         return cls(low[order][first], reach[np.roll(first, -1)], np.bincount(code, rows) + 0.0, share), code
 
     def blurring(self, score: float) -> int | None:
-        """The span that hides this score, or else the next one down, which a threshold must lie above."""
+        """The span at this score, or else the one below it, if it holds several different scores."""
         at = int(np.searchsorted(self.high, score))
         return next((each for each in (at, at - 1) if each >= 0 and self.low[each] < self.high[each]), None)
 
@@ -63,7 +63,10 @@ class Spans:
 
 
 def scale_for(low: float, high: float, bins: float) -> float:
-    """Bins for each unit of score, so that their edges are short decimals; if negative, of its logarithm."""
+    """Bins per unit of score, rounded so that the edges are short decimals.
+
+    A negative result means that many bins per unit of log(score). EXACT means one bin for each score.
+    """
     small, large = sorted((abs(low), abs(high)))
     if (low > 0 or high < 0) and large > _WIDE * small:
         return -bins / (math.log(large) - math.log(small))
@@ -75,7 +78,7 @@ def scale_for(low: float, high: float, bins: float) -> float:
 
 @dataclass(frozen=True)
 class Grid:
-    """``scales[i]`` holds from ``starts[i - 1]``. No bin reaches across any of the ``cuts``."""
+    """``scales[i]`` applies to scores from ``starts[i - 1]`` up. Each of ``cuts`` is also a bin edge."""
 
     starts: tuple[float, ...] = ()
     scales: tuple[float, ...] = (EXACT,)
@@ -94,7 +97,7 @@ class Grid:
         return cls(tuple(starts[1:]), tuple(scales))
 
     def finer(self, low: float, high: float, scale: float) -> "Grid":
-        """With another scale from one score to another, both included."""
+        """A copy that uses ``scale`` for the scores from ``low`` to ``high``, both included."""
         end = math.nextafter(high, math.inf)
         first, last = bisect_left(self.starts, low), bisect_right(self.starts, end)
         return Grid(

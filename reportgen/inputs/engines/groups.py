@@ -57,7 +57,7 @@ def _column(name: str, values: Any, table: str) -> Column:
 
 
 def check_extremes(census: Any, settings: Settings, table: str) -> None:
-    """Whatever is wrong with a column's numbers is wrong with its least, its greatest or a fraction."""
+    """Check each number column by its minimum, its maximum and any fractional count, in place of all rows."""
     ends = ranges(census, settings)
     trials = [
         {name: pick(pair[side], initial=np.nan) for name, pair in ends.items()}
@@ -78,7 +78,7 @@ class Grouped:
     # Which groups became cases.
     kept: Bools
     spans: Spans
-    # The greatest size of each weight and amount among the cases, and whether any stands for unlike ones.
+    # The largest absolute value of each weight and amount, and whether any group mixes different values.
     largest: dict[str, float]
     sizes_binned: bool
 
@@ -158,7 +158,7 @@ def _middles(spans: Spans) -> Floats:
 
 
 def _within_periods(first: Any, last: Any) -> Any:
-    """A day of each group's own, among them the first and the last of all."""
+    """Pick one day for each group, so that the data's first and last days are both kept."""
     days = first.copy()
     if len(days):
         latest = np.flatnonzero(last == last.max())

@@ -1,4 +1,4 @@
-"""The questions put to an engine, written once for all of them. In them a high score is positive."""
+"""The SQL queries, written once for all engines. Scores are oriented so that high is positive."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -27,12 +27,12 @@ class Grouping:
     grid: Grid
     # The greatest size of each weight and amount column. One that is left out is grouped by its values.
     largest: Mapping[str, float]
-    # Per-case rules without their bar, and the expected gains that no group reaches across.
+    # For each per-case rule (without its ``least_gain``), the expected gains at which groups are split.
     bars: Mapping[PerCase, tuple[float, ...]] = field(default_factory=dict)
 
 
 def steps(value: Sql, starts: Sequence[float], results: Sequence[float]) -> Sql:
-    """``results[i]`` from ``starts[i - 1]`` up, by halving."""
+    """A step function as a binary search of CASEs. It gives ``results[i]`` from ``starts[i - 1]`` up."""
     if not starts:
         return sa.literal(float(results[0]), sa.Double)
     half = len(starts) // 2

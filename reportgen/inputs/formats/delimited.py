@@ -1,4 +1,4 @@
-"""CSV and its kin. The first and last rows show where the table lies, and Arrow reads what is between."""
+"""CSV and other delimited text. ``dialect.py`` finds where the data lies, and Arrow parses it."""
 
 import csv
 from collections import deque

@@ -91,7 +91,7 @@ def find_delimiter(lines: list[str], wanted: Iterable[str], name: str) -> str:
 
 
 def _one_column(lines: list[str]) -> bool:
-    """A name above numbers with a decimal comma."""
+    """Whether this is one column: a name above numbers with a decimal comma."""
     return not re.search("[;\t|]", lines[0]) and all(
         re.fullmatch(r"(-?\d+(,\d+)?)?\s*", line) for line in lines[1:200]
     )
@@ -106,7 +106,7 @@ class Extent:
     names: list[str]
     start: int
     end: int
-    # The file's line ends less its rows, if each row is one line.
+    # How many line ends lie outside the data. With the file's total, this predicts the number of rows.
     other_line_ends: int
     # Whether spaces pad the cells, which Arrow would keep.
     padded: bool
@@ -131,7 +131,7 @@ def _head(text: TextFile) -> list[bytes]:
 
 
 def find_extent(text: TextFile, wanted: Sequence[str]) -> Extent | None:
-    """None for a file with no cells."""
+    """Find the header and the range of bytes that holds the data. None for a file with no cells."""
     head = _head(text)
     lines = [_text(line) for line in head]
     if is_blank(lines):

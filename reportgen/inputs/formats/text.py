@@ -1,4 +1,4 @@
-"""A text file in any encoding becomes one in UTF-8, with what a single pass over it can tell."""
+"""Convert a text file to UTF-8, and survey it in one pass for its line ends and quotation marks."""
 
 import codecs
 from dataclasses import dataclass, replace

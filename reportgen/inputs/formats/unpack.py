@@ -1,4 +1,4 @@
-"""Standard input, pipes and gzip become plain files, which can be read more than once."""
+"""Copy standard input, pipes and compressed files to plain files, which can be read more than once."""
 
 import re
 import sys

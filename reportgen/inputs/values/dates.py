@@ -39,7 +39,7 @@ def read_dates(column: Column, settings: Settings) -> tuple[Dates, list[str]]:
     texts = trimmed(values)
     for zone in (None, "UTC"):
         try:
-            # A failing cast is slow, so the first rows try it for the rest.
+            # A cast that fails is slow, so it is tried on the first rows before the whole column.
             blanks_as_nulls(texts.slice(0, 100)).cast(pa.timestamp("us", zone))
             return _from_timestamps(
                 blanks_as_nulls(texts).cast(pa.timestamp("us", zone)), settings.timezone
@@ -201,7 +201,7 @@ def _day(text: str, order: str, locale: str) -> float:
 
 
 def _year(digits: str) -> int:
-    """Two digits are 1969 to 2068, as in POSIX."""
+    """Two-digit years mean 1969 to 2068, as in POSIX."""
     year = int(digits)
     return year if len(digits) == 4 else year + (1900 if year >= 69 else 2000) if len(digits) == 2 else 0
 

@@ -22,7 +22,7 @@ from reportgen.inputs.table import Column
 
 
 def _sorted_codes(column: Column, rows: Bools | slice) -> tuple[Ints, Any]:
-    """Codes into the sorted names that occur in these rows."""
+    """The code of each of these rows, and the sorted names that the codes index."""
     codes, texts = distinct(column.values)
     codes = codes[rows]
     if not pc.all(pc.string_is_ascii(texts)).as_py():

@@ -37,7 +37,7 @@ class LabelReading:
 
 
 def _without_zeros(text: str) -> str:
-    """1 for 1.0, 1,00, +1 and 1.000e+00."""
+    """Write a number in one way: "1.0", "1,00", "+1" and "1.000e+00" all become "1"."""
     text = text.strip()
     if re.fullmatch(r"[-+−]?\d{1,15}([.,]\d{0,30})?([eE][-+]?\d{1,2})?", text):
         number = float(text.replace(",", ".").replace("−", "-"))
@@ -46,7 +46,7 @@ def _without_zeros(text: str) -> str:
 
 
 def label_key(text: str) -> str:
-    """What two spellings of one label share."""
+    """A label in a normal form, so that different spellings of it compare equal."""
     key = _without_zeros(fold(text))
     return "1" if key in YES else "0" if key in NO else key
 
@@ -57,7 +57,7 @@ def is_standard(keys: Collection[str]) -> bool:
 
 
 def read_labels(counts: Mapping[str, float], settings: Settings, partial: bool = False) -> LabelReading:
-    """Sort a column's values, given as text with "" for null. If ``partial``, a class may be absent."""
+    """Classify a column's values, given as text with "" for null. If ``partial``, a class may be absent."""
     keys = {text: label_key(text) for text in counts}
     positive, negative = (
         None if each is None else label_key(each) for each in (settings.positive, settings.negative)

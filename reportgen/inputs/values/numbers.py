@@ -38,7 +38,7 @@ def _shape(decimal: str) -> str:
 
 
 def decimal_evidence(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that some of these cells can only be read with."""
+    """The decimal marks that these cells prove: "0,5" proves the comma, and "1,234" proves nothing."""
     bare = {re.sub(r"^[^\d.,]+|\D+$", "", cell) for cell in cells}
     fits = {mark: {cell for cell in bare if re.match(_shape(mark), cell)} for mark in _OTHER}
     return {mark for mark in _OTHER if fits[mark] - fits[_OTHER[mark]]}

@@ -26,7 +26,7 @@ _TRUTH = re.compile(r"\b(true|truth|actual|observed|test)\b")
 _FEWEST_CASES = 30
 # The likeliest of k classes has a chance of at least 1/k. Up to ten classes are recognised.
 LEAST_CONFIDENCE = 0.1
-# A good model can part so few from the rest by luck.
+# A good model can separate this few cases from the rest by luck.
 _FEWEST_A_SIDE, _MOST_TIED = 5, 0.05
 
 
@@ -35,12 +35,12 @@ def named_as_prediction(name: str) -> bool:
 
 
 def named_as_truth(name: str) -> bool:
-    """Unlike "label", which some tools call their prediction."""
+    """Whether the name can only mean the true outcome. Some tools use "label" for a prediction."""
     return _TRUTH.search(words(name)) is not None and not named_as_prediction(name)
 
 
 def is_cut(scores: Floats, side: Bools) -> bool:
-    """Whether a threshold parts ``side`` from the other rows."""
+    """Whether some threshold on the scores separates the rows in ``side`` from the others."""
     rows, inside = len(side), int(np.count_nonzero(side))
     if min(inside, rows - inside) < _FEWEST_A_SIDE:
         return False
@@ -56,7 +56,7 @@ def is_cut(scores: Floats, side: Bools) -> bool:
 
 
 def follows_score(cells: Sequence[str], scores: Sequence[str]) -> bool:
-    """Whether a cut of the scores reproduces a column of two classes, in a table's first rows."""
+    """Whether a threshold on the scores reproduces a column of two classes, in a table's first rows."""
     pairs = [
         (label_key(cell), value)
         for cell, score in zip(cells, scores, strict=False)
@@ -69,7 +69,7 @@ def follows_score(cells: Sequence[str], scores: Sequence[str]) -> bool:
 
 
 def check_guessed_label(cases: Cases, label: str) -> None:
-    """The first rows, by which the column was chosen, may all be of one class."""
+    """Check on all cases that a guessed label is not a thresholded score. The first rows may not show it."""
     known = cases.labelled()
     for name, scores in known.scores.items():
         if not named_as_truth(label) and is_cut(scores, known.outcome == POSITIVE):
@@ -91,7 +91,7 @@ def _class_key(text: str) -> str:
 def chance_of_positive(
     score: Column, confidence: Floats, predicted: Column, reading: LabelReading, settings: Settings
 ) -> Floats:
-    """The confidence where the prediction is positive, else the rest of it. NaN with no prediction."""
+    """The confidence where the prediction is positive, 1 minus it elsewhere, and NaN with no prediction."""
     refuse_any(
         score,
         (confidence < 0) | (confidence > 1),
@@ -119,7 +119,7 @@ def chance_of_positive(
         )
     side = np.full(len(texts), np.nan)
     side[list(keys)] = [key == positive for key in keys.values()]
-    # Rounded, so that the rest of 0.9 is 0.1 and reaches a threshold of 0.1.
+    # Rounded, so that 1 - 0.9 is 0.1 and reaches a threshold of 0.1.
     remainder = (1 - confidence.astype(np.float64)).round(7 if confidence.dtype == np.float32 else 15)
     said = side[codes]
     return np.where(said == 1, confidence, np.where(said == 0, remainder, np.nan)).astype(confidence.dtype)
@@ -165,14 +165,14 @@ def _calls(sample: FirstRows, names: Sequence[str], score: str, lowest: float, c
     return found
 
 
-# How far outside rounding can lead, as a share of the scores' range.
+# A score this far outside 0 to 1, as a share of the scores' range, is taken for a rounding error.
 ROUNDING = 1e-3
-# Beyond rounding, scores still pass for probabilities at a glance while so few lie so little outside.
+# Scores still look like probabilities if at most 5% lie outside 0 to 1, by at most 0.25. That gets a note.
 _FEW, _NEAR = 0.05, 0.25
 
 
 def within_unit_range(cases: Cases, settings: Settings) -> Cases:
-    """Rounding is undone. Scores that lie further out stay, with a note on what that means."""
+    """Clip scores that rounding has put just outside 0 to 1. Those further out stay, and get a note."""
     if settings.probability is False or not len(cases):
         return cases
     scores, notes = dict(cases.scores), []
