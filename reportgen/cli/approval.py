@@ -9,7 +9,7 @@ from reportgen.cli.exits import CHECK_FAILED
 from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options, single_option
 from reportgen.cli.terminal import progress, show_result
 from reportgen.render.files import check_outputs
-from reportgen.report.formats import check_suffixes
+from reportgen.report.formats import check_suffixes, output_help, suffixes_for
 from reportgen.settings.approval import ApprovalSettings
 from reportgen.settings.gates import GateSettings
 from reportgen.settings.unused import NEVER_USED
@@ -17,7 +17,7 @@ from reportgen.settings.unused import NEVER_USED
 
 @click.command()
 @click.argument("source")
-@output_option("A file to write: .pdf, .html or .json. Repeatable. Default: approval.pdf.")
+@output_option(f"{output_help('approval')} Default: approval.pdf.")
 @single_option("--threshold", metavar="VALUE", help="Judge this threshold as it is, without retuning.")
 @single_option("--policy", metavar="FILE", help="Judge the policy of this stored result as it is.")
 @single_option("--reference", metavar="FILE", help="Earlier data, to choose the policy and measure drift on.")
@@ -38,7 +38,7 @@ def command(
     from reportgen.report.approval.report import ApprovalJob
 
     outputs = outputs or (Path("approval.pdf"),)
-    check_suffixes(outputs)
+    check_suffixes(outputs, suffixes_for("approval"))
     job = ApprovalJob.read(source, {**overrides, **shortcuts})
     check_outputs(outputs, protected=job.files())
     with progress("Writing the approval report"):

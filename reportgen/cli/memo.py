@@ -10,6 +10,7 @@ from reportgen.cli.terminal import progress, show_result, warn
 from reportgen.errors import InputError, listing
 from reportgen.inputs.paths import expand
 from reportgen.report.batch.memos import DEFAULT_PATTERN, write_memos
+from reportgen.report.formats import output_help
 from reportgen.report.memo.job import MemoResult, write_memo
 from reportgen.settings.locations import STANDARD_INPUT, is_url
 
@@ -17,8 +18,8 @@ from reportgen.settings.locations import STANDARD_INPUT, is_url
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @output_option(
-    "A file to write: .pdf, .html or .json. Repeatable. Default: memo.pdf. For many memos, put {name} in "
-    f"it. Default: {DEFAULT_PATTERN}."
+    f"{output_help('memo')} Default: memo.pdf. For many memos, put {{name}} in it. "
+    f"Default: {DEFAULT_PATTERN}."
 )
 @single_option(
     "--charts", type=click.Path(path_type=Path), metavar="FOLDER", help="Also save each chart here."

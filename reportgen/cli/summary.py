@@ -9,7 +9,7 @@ from reportgen.cli.exits import NOT_DELIVERED
 from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options
 from reportgen.cli.terminal import progress, say, show_result, warn
 from reportgen.render.files import check_outputs
-from reportgen.report.formats import DOCUMENT_SUFFIXES, check_suffixes
+from reportgen.report.formats import check_suffixes, output_help, suffixes_for
 from reportgen.report.sources import read_source
 from reportgen.settings.email import MailSettings
 from reportgen.settings.gates import GateSettings
@@ -19,7 +19,7 @@ from reportgen.settings.unused import NEVER_USED
 
 @click.command()
 @click.argument("source")
-@output_option("A file to write: .eml, .html, .pdf or .json. Repeatable. Default: summary.eml, unless sent.")
+@output_option(f"{output_help('summary')} Default: summary.eml, unless sent.")
 @click.option("--send", is_flag=True, help="Send the mail to those who have not had this period's.")
 @click.option("--resend", is_flag=True, help="With --send: also try those who are failed or unknown.")
 @settings_options(
@@ -43,7 +43,7 @@ def command(
     if resend and not send:
         raise click.UsageError("Only --send sends. To send again, give both --send and --resend.")
     outputs = outputs or (() if send else (Path("summary.eml"),))
-    check_suffixes(outputs, (".eml", *DOCUMENT_SUFFIXES))
+    check_suffixes(outputs, suffixes_for("summary"))
     given = read_source(source, overrides)
     check_outputs(outputs, protected=given.files())
     from reportgen.report.summary.report import Summary, mail_route

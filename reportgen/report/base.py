@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -13,8 +13,9 @@ from reportgen.document.blocks import Document
 from reportgen.document.charts import Chart
 from reportgen.errors import InputError
 from reportgen.render.files import check_outputs, make_folder, write_all
-from reportgen.report.formats import check_suffixes
+from reportgen.report.formats import FORMATS, check_suffixes, suffixes_for
 from reportgen.settings import Settings
+from reportgen.settings.section_keys import DocumentKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +25,8 @@ Place = str | os.PathLike[str]
 
 class BaseReport(ABC):
     """Rendering is imported only when a page is asked for, so JSON does not wait for it."""
+
+    kind: DocumentKind
 
     def __init__(self, settings: Settings, inputs: Iterable[Path] = ()) -> None:
         self.settings = settings
@@ -56,21 +59,13 @@ class BaseReport(ABC):
         return to_pdf(self.document, self.settings)
 
     def figures(self) -> "dict[str, Figure]":
-        """Each chart as a matplotlib figure, by key."""
+        """Each chart as a matplotlib figure, by key. Each panel is an Axes in data coordinates."""
         from reportgen.render.charts.figure import to_figure
         from reportgen.render.theme import theme_for
 
         blocks = (block for section in self.document.sections for block in section.blocks)
         theme = theme_for(self.settings)
         return {block.key: to_figure(block, theme) for block in blocks if isinstance(block, Chart)}
-
-    def writers(self) -> dict[str, Callable[[], bytes]]:
-        """What makes the content of a file, by its suffix."""
-        return {
-            ".pdf": self.to_pdf,
-            ".html": lambda: self.to_html().encode(),
-            ".json": lambda: self.to_json().encode(),
-        }
 
     def save(self, *paths: Place, charts: Place | None = None, protected: Iterable[Path] = ()) -> None:
         """Write each file in the format of its suffix, and the charts into a folder: all of them or none."""
@@ -79,11 +74,11 @@ class BaseReport(ABC):
                 "Give save one path or more, as in save('memo.pdf', 'memo.json'). "
                 "For the content in memory, use to_pdf(), to_html() or to_json()."
             )
-        writers, files = self.writers(), [Path(path) for path in paths]
+        files = [Path(path) for path in paths]
         protected = (*self.input_files, *protected)
-        check_suffixes(files, writers)
+        check_suffixes(files, suffixes_for(self.kind))
         check_outputs(files, protected=protected)
-        outputs = {path: writers[path.suffix.lower()]() for path in files}
+        outputs = {path: FORMATS[path.suffix.lower()].content(self) for path in files}
         if charts is not None:
             from reportgen.render.charts.picture import chart_files
 

@@ -51,6 +51,8 @@ class Record:
 class ApprovalReport(BaseReport):
     """An approval report: its evidence, its gates and the policy that it judges."""
 
+    kind = "approval"
+
     def __init__(self, loaded: Loaded, record: Record, inputs: Iterable[Path] = ()) -> None:
         # The evidence is always printed whole.
         super().__init__(

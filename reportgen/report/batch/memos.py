@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import InputError, ReportWarning
 from reportgen.report.batch.workers import run_all
 from reportgen.report.file_names import file_names, source_names
-from reportgen.report.formats import check_suffixes
+from reportgen.report.formats import check_suffixes, suffixes_for
 from reportgen.report.memo.job import NAME, MemoJob, MemoResult
 from reportgen.report.sources import Source, read_source
 from reportgen.settings.locations import STANDARD_INPUT
@@ -105,7 +105,7 @@ def _subjects(
 
 
 def _check_patterns(patterns: Sequence[Path]) -> None:
-    check_suffixes(patterns)
+    check_suffixes(patterns, suffixes_for("memo"))
     for path in patterns:
         if NAME not in str(path):
             raise InputError(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.errors import InputError
 from reportgen.render.files import check_outputs, make_folder
 from reportgen.report.file_names import file_names, source_names
-from reportgen.report.formats import check_suffixes
+from reportgen.report.formats import check_suffixes, suffixes_for
 from reportgen.report.sources import Source, read_source
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def write_memo(
     source: object, outputs: Sequence[Path], charts: Path | None, overrides: Mapping[str, Any]
 ) -> MemoResult:
     """One memo, in this process. A fault raises ``InputError``."""
-    check_suffixes(outputs)
+    check_suffixes(outputs, suffixes_for("memo"))
     (name,) = file_names(source_names([source]))
     job = MemoJob(name, read_source(source, overrides), None, outputs, charts)
     job.prepare(job.source.files())

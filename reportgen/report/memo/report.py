@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 class Report(BaseReport):
     """A decision memo: its figures, its pages, and the policy that it recommends."""
 
+    kind = "memo"
+
     def __init__(
         self,
         analysis: MemoAnalysis,

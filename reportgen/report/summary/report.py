@@ -1,6 +1,6 @@
 """``summary``, and the report that it returns, which can be saved and sent."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from email.message import EmailMessage
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +32,8 @@ _NOBODY = {"host": "localhost", "sender": "reportgen@example.invalid", "bcc": "n
 
 class Summary(BaseReport):
     """One period's report on the policy in use. Nothing is sent until ``send`` is called."""
+
+    kind = "summary"
 
     def __init__(self, source: Source, arrays: Mapping[str, object] | None = None) -> None:
         found = analyse_summary(source, arrays or {})
@@ -94,9 +96,6 @@ class Summary(BaseReport):
     def to_mail_html(self) -> str:
         """The mail's body with its pictures inside it, to preview in a browser."""
         return self._mail.to_html()
-
-    def writers(self) -> dict[str, Callable[[], bytes]]:
-        return {".eml": self.to_eml, **super().writers()}
 
     def send(self, *, resend: bool = False) -> Delivery:
         """Send to each recipient who is still owed this period's mail. Check ``complete`` on the result.
