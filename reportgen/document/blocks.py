@@ -82,7 +82,7 @@ class Commentary:
 @dataclass(frozen=True)
 class Slider:
     label: str
-    # The words for each place that it stops at, and the one that it starts at.
+    # The label of each stop, and the stop that the slider starts at.
     stops: tuple[str, ...]
     start: int
 
@@ -104,7 +104,10 @@ class Position:
 
 @dataclass(frozen=True)
 class Sliders:
-    """For HTML only. A position for each combination of stops, the last slider's changing fastest."""
+    """Sliders, shown in HTML only.
+
+    ``positions`` has one entry for each combination of stops, with the last slider changing fastest.
+    """
 
     sliders: tuple[Slider, ...]
     positions: tuple[Position, ...]
@@ -115,7 +118,7 @@ class Sliders:
 
     @property
     def lookup(self) -> dict[str, object]:
-        """For the script: each text once, and each position as the numbers of its texts."""
+        """A compact form for sliders.js: the distinct texts, and each position as indexes into them."""
         numbers: dict[str, int] = {}
         positions = [
             [numbers.setdefault(text, len(numbers)) for text in each.texts] for each in self.positions

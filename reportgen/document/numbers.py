@@ -28,12 +28,15 @@ def significant(value: float, digits: int) -> Decimal:
 
 
 def _clean(value: float, noise: float = _NOISE) -> Decimal:
-    """Without floating point's last digits, which would otherwise decide how a half is rounded."""
+    """Drop floating-point noise, which would otherwise decide which way a half is rounded."""
     return Decimal(0) if abs(value) < noise else significant(value, 12)
 
 
 def _round(value: Decimal, places: int) -> Decimal:
-    """A huge number has no digits there to round, and Decimal would refuse to add them."""
+    """Round to decimal places.
+
+    A huge number is left alone, since Decimal would refuse to add digits to it.
+    """
     return round(value, places) if value.adjusted() < _MOST_DIGITS else value
 
 
@@ -86,7 +89,7 @@ class Numbers:
         return rounded
 
     def exact(self, value: float | Decimal) -> str:
-        """Every digit, as a threshold needs: the printed number is the one that was counted."""
+        """Print every digit, so that a printed threshold is exactly the one that was applied."""
         number = (Decimal(str(value)) + 0).normalize()
         if number and not -7 < number.adjusted() < _MOST_DIGITS:
             return _minus(f"{number:e}".replace(".", get_decimal_symbol(self.locale)))
@@ -117,7 +120,7 @@ class Numbers:
         return UNDEFINED if share is None else self._with_percent_sign(self._hundredths(share))
 
     def exact_percent(self, share: float) -> str:
-        """For a setting or an axis."""
+        """A percentage without rounding, for a setting or an axis."""
         return self._with_percent_sign(self.exact(significant(100 * share, 10)))
 
     def of_100(self, share: float) -> str:
@@ -165,7 +168,7 @@ class Numbers:
         return self._priced(rounded, "", signed)
 
     def exact_money(self, value: float) -> str:
-        """A setting, as the user typed it."""
+        """An amount without rounding, for a setting that the user typed."""
         return self._with_points(self._priced(significant(value, 15), "", signed=False))
 
     def _with_points(self, text: str) -> str:

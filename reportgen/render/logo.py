@@ -24,7 +24,7 @@ class Logo:
 
 
 def read_logo(location: str) -> Logo:
-    """An SVG as it is; a picture as a small PNG, upright and without its metadata."""
+    """Read the logo. An SVG stays SVG; any other picture becomes a small, upright PNG without metadata."""
     path = Path(location)
     try:
         if path.stat().st_size > _LARGEST_LOGO:

@@ -18,7 +18,7 @@ _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 
 
 def warn_of_ignored_rules(page: str, folder: str | None, fetcher: Any) -> None:
-    """A warning and no error, since a rule may be meant for a browser."""
+    """Warn of each ignored rule. It is not an error, since the rule may be meant for a browser."""
     sheets = [
         path
         for name, path in replacements(folder).items()
@@ -51,7 +51,7 @@ def _ignored(nodes: list[Any], is_understood: Callable[[str], bool]) -> Iterator
 
 
 class _Complaints(logging.Handler):
-    """Counts this thread's warnings. WeasyPrint documents that it logs what it ignores, but not the words."""
+    """Counts this thread's warnings. WeasyPrint promises to log what it ignores, but not in what words."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -72,7 +72,10 @@ def _is_understood(css: str, fetcher: Any) -> bool:
 
 
 def _source(rendered: str, sheets: list[Path]) -> str | None:
-    """The page holds all stylesheets after Jinja, so the line is found again by its text."""
+    """The file and line that a rendered line came from.
+
+    Jinja has joined the sheets, so it is found by its text.
+    """
     ours = originals()["style.css"].read_text("utf-8").split("\n")
     for path in sheets:
         for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):

@@ -16,7 +16,7 @@ from reportgen.errors import InputError, suggestion
 from reportgen.render.commentary import markdown_to_html
 from reportgen.render.files import make_folder, write_all
 
-# Controls, halves of characters, and the code points that are none. XML forbids most of them.
+# Control characters, lone surrogates and Unicode's noncharacters. XML forbids most of them.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
 )
@@ -138,7 +138,7 @@ def printable(text: str) -> str:
 
 
 def slug(key: str) -> str:
-    """For an id or a file's name. A key may hold a column's name, and so any character."""
+    """Make a key safe as an id or a file name. Keys can contain column names, and so any character."""
     return re.sub(r"\W+", "-", key)[:60].strip("-")
 
 

@@ -1,4 +1,4 @@
-"""A panel's furniture: its title, the words along its axes, and its grid."""
+"""A panel's title, axis labels, ticks and grid."""
 
 from itertools import pairwise
 
@@ -16,7 +16,7 @@ Ticks = list[tuple[float, list[str]]]
 
 
 class PanelAxes:
-    """Measured first, so that the panels of a grid can share margins, and drawn after."""
+    """The axes of one panel. They are measured before they are drawn, so that a grid can share margins."""
 
     def __init__(self, panel: Panel, width: float, height: float, theme: Theme, size: float) -> None:
         self.panel, self._theme, self._size, self._line = panel, theme, size, size * LEADING
@@ -33,7 +33,10 @@ class PanelAxes:
         self._x_label: list[str] = []
 
     def settle_x(self, left: float, width: float) -> float:
-        """Word the x axis for a frame with this margin and width. Returns the height that it takes."""
+        """Choose the x ticks and wrap the label for a frame of this margin and width.
+
+        Returns their height.
+        """
         self.x_ticks = self._fit_x_ticks(self.x, left, width)
         self._x_label = self._face.wrap(self.panel.x.label, self._size, width)
         return _TICK + 3 + (self._tick_lines() + len(self._x_label)) * self._line + 1
@@ -42,7 +45,7 @@ class PanelAxes:
         return max(_LEAST_HEIGHT, self._height_for(self.y_ticks))
 
     def _height_for(self, ticks: Ticks) -> float:
-        """The height of frame at which the words of the y axis just clear each other."""
+        """The smallest frame height at which the y tick labels do not overlap."""
         rows = zip(
             self.y.share([tick for tick, _ in ticks]).tolist(),
             (len(lines) for _, lines in ticks),
@@ -69,7 +72,10 @@ class PanelAxes:
         return [(tick, self._face.wrap(scale.axis.wording(tick), self._size, width)) for tick in ticks]
 
     def _fit_y_ticks(self, scale: Scale, height: float, width: float) -> Ticks:
-        """A panel grows for named rows. Past a page, names are cut short, and then thinned out."""
+        """Choose the y ticks.
+
+        A panel grows to fit named rows; beyond one page, names are shortened and then skipped.
+        """
         given = scale.axis.ticks
         steps = set() if given is None else {round(after - before, 9) for before, after in pairwise(given)}
         tallest = _TALLEST if len(steps) == 1 else max(height, _LEAST_HEIGHT)
@@ -133,7 +139,7 @@ class PanelAxes:
         return shapes
 
     def grid(self, plot: Plot, labels: list[Box]) -> list[Shape]:
-        """Grid lines, which pause behind labels, and the x axis with its ticks."""
+        """The grid lines, with gaps behind labels, and the x axis with its ticks."""
         frame = plot.frame
         faint: list[Points] = []
         firm = [segment(frame.left, frame.bottom, frame.right, frame.bottom)]

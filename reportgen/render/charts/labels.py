@@ -66,7 +66,7 @@ class Occupancy:
         return np.asarray(sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top])
 
 
-# Which way a label may lie from its anchor, and what that costs. All costs are in one made-up unit.
+# The directions from an anchor in which a label may lie, each with a cost. The cheapest place wins.
 _WAYS = {
     (1, -1): 0, (0, -1): 0.5, (-1, -1): 1, (0.5, -1): 1, (-0.5, -1): 1.5, (1, 0): 1, (-1, 0): 1.5,
     (1, 1): 2, (0, 1): 2, (-1, 1): 2.5, (0.5, 1): 2.5, (-0.5, 1): 2.5,
@@ -125,14 +125,15 @@ class Labeller:
 
     def place(self, drawn: Drawn) -> Placed | None:
         """The best free place, or None if there is none."""
-        # A marker's label could be taken only for another marker's; any other label, for any mark's.
+        # Rivals are the marks that a reader might take this label to name. For a marker, only other markers
+        # are.
         alike = (
             ink
             for other, ink in self._inks
             if other is not drawn and (isinstance(other.mark, Marker) or not isinstance(drawn.mark, Marker))
         )
         rivals = Occupancy(self._frame, of=() if isinstance(drawn.mark, Shade) else alike)
-        # In a small panel the eye skips a leader and takes the nearest line, so a key is safer than a doubt.
+        # In a small panel readers match a label to the nearest line, so a doubtful label goes in the key.
         strict = isinstance(drawn.mark, Line) and self._frame.width < _SMALL_PANEL
         best = None
         for extra, lines in enumerate(self._wrappings(drawn)):
@@ -154,7 +155,7 @@ class Labeller:
         return Placed(drawn.mark, choice.lines, box, choice.leader, shapes)
 
     def _wrappings(self, drawn: Drawn) -> Iterator[list[str]]:
-        """On one line, then on more, without breaking a word that fits the frame."""
+        """Ways to wrap the label, fewest lines first. No word that fits the frame is broken."""
         label, bold = drawn.mark.label, is_bold(drawn.mark)
         whole = self._face.width(label, self._size, bold)
         word = max(self._face.width(word, self._size, bold) for word in label.split())
@@ -186,7 +187,7 @@ class Labeller:
         costs += _STRADDLING * (self._borders.under(starts, ends) > 0)
         costs += np.minimum(self._labels.under(starts - 5, ends + 5) / 10, 4)
         tangled = rivals.under(anchors - 2.5, anchors + 2.5) > 0
-        # Two or three lines that run together can share a place. A leader into a larger bundle says nothing.
+        # A leader may point to where two or three lines overlap, but with more lines it identifies none.
         costs += np.where(tangled, np.inf if self._bundle and isinstance(drawn.mark, Line) else _TANGLED, 0)
         reach = np.minimum(gaps, _NEAR)[:, None] + 1.5
         ambiguous = rivals.under(starts - reach, ends + reach) > 0

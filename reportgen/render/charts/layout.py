@@ -45,7 +45,7 @@ _drawings: dict[tuple[int, Theme, float, bool], Drawing] = {}
 
 
 def lay_out(chart: Chart, theme: Theme, *, stretch: float = 1, narrow: bool = False) -> Drawing:
-    """The drawing is kept for as long as the chart lives, so that all formats share it."""
+    """Lay out a chart. The result is cached while the chart lives, so that all formats share it."""
     key = (id(chart), theme, stretch, narrow)
     if key not in _drawings:
         _drawings[key] = _lay_out(chart, theme, stretch, narrow)

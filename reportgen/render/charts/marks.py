@@ -51,10 +51,10 @@ class Plot:
 class Drawn:
     mark: Mark
     colour: str
-    # Labels may stand on washes, such as bands and shades, but never on ink.
+    # Washes are pale areas, such as bands, that a label may cover. Ink is what it must not cover.
     washes: list[Outline] = field(default_factory=list)
     ink: list[Shape] = field(default_factory=list)
-    # Empty when none of the mark is in the frame.
+    # The points that a label may attach to. Empty when the mark lies outside the frame.
     anchors: Points = field(default_factory=lambda: np.empty((0, 2)))
 
 
@@ -122,7 +122,7 @@ def _dots(drawn: Drawn, dots: Dots, plot: Plot, radius: float) -> None:
 
 
 def symbol(x: float, y: float, radius: float, tone: Tone, colour: str) -> Shape:
-    # A large one stands on a line, and a white rim lifts it off.
+    # Large symbols sit on a line, so they get a white rim to stand out from it.
     rim = WHITE if radius > 3 else None
     if tone == "accent":
         return Disc(x, y, radius, colour, rim, 0.8)

@@ -34,7 +34,11 @@ def draw(
     narrow: bool = False,
     stretch: float = 1,
 ) -> Figure:
-    """The same drawing as in the document. ``narrow`` suits a phone, and so an email."""
+    """Paint the page's shapes on a figure with no Axes. ``narrow`` suits a phone, and so an email.
+
+    Axes would not do here: they take their look from the caller's rcParams, and a label on them cannot
+    combine font files, as text in several scripts needs.
+    """
     drawing = lay_out(chart, theme, narrow=narrow, stretch=stretch)
     above: list[Words] = []
     top = 0.0
@@ -114,7 +118,7 @@ def to_svg(figure: Figure, alt: str = "") -> bytes:
 
 
 def _outlined(figure: Figure) -> Figure:
-    """Outlines and a bare canvas need none of matplotlib's rcParams, which belong to the caller."""
+    """Draw text as outlines, so that the caller's rcParams for fonts have no effect on the file."""
     for text in figure.findobj(Text):
         text.set_path_effects([Normal()])
     return figure

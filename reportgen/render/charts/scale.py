@@ -22,7 +22,10 @@ class Scale:
     high: float
 
     def share(self, values: Values) -> Floats:
-        """0 at the low end and 1 at the high. A gap is NaN; zero on a log axis lies far below."""
+        """Position along the axis, from 0 at the low end to 1 at the high. None gives NaN.
+
+        Zero on a log axis gives a large negative position, which is later clipped.
+        """
         numbers = np.array(values, dtype=float)
         if self.axis.log:
             numbers = np.log10(np.maximum(numbers, 1e-300))
@@ -35,7 +38,7 @@ class Scale:
         return float(10**value if self.axis.log else value)
 
     def tick_choices(self, most: int) -> Iterator[list[float]]:
-        """Ever sparser sets of ticks. The caller takes the first whose words fit."""
+        """Candidate sets of ticks, densest first. The caller takes the first whose labels fit."""
         if self.axis.ticks is not None:
             given = self._within(sorted(set(self.axis.ticks)))
             yield from (given[::stride] for stride in range(1, len(given) + 1))
@@ -73,7 +76,7 @@ def _round_numbers(one: float, other: float) -> Iterator[list[float]]:
 
 
 def scale_for(panel: Panel, name: Literal["x", "y"], x: Scale | None = None) -> Scale:
-    """Ends that are not given fit the marks: for the y axis, those marks that ``x`` shows."""
+    """Fit any unset limit to the marks. The y axis counts only the points within the range of ``x``."""
     axis: Axis = getattr(panel, name)
     values = np.concatenate([[], *_values(panel, name, x)])
     values = values[np.isfinite(values)]

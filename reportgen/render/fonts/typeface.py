@@ -95,7 +95,10 @@ class Typeface:
         return ",".join([*(f"'{family.css_name}'" for family in self.families(text)), "sans-serif"])
 
     def runs(self, line: str, bold: bool) -> list[tuple[FontFile, str]]:
-        """Stretches of one font. A space stays with the word before it, so a phrase is shaped whole."""
+        """Split a line into runs of one font.
+
+        A space joins the run before it, so a phrase is shaped whole.
+        """
         fonts: list[FontFile] = []
         for character in line:
             stays = fonts and not _is_drawn(character) and fonts[-1].has(character)
@@ -130,7 +133,7 @@ class Typeface:
         return lines
 
     def with_boxes(self, text: str) -> str:
-        """With a box for each character that no font has, where matplotlib would warn of it again."""
+        """Replace each character that no font has with a box, or matplotlib would warn of it too."""
         return "".join(each if self.family_of(each) else "□" for each in text)
 
     def missing(self, text: Iterable[str]) -> str | None:

@@ -14,14 +14,14 @@ from reportgen.render.charts.layout import lay_out
 from reportgen.render.pagination.ruler import BODY_SIZE, Piece, Ruler
 from reportgen.render.theme import MM, TEXT_WIDTH, Theme
 
-# For page one: a type size, and the least of their height that charts may keep at that size.
+# Tried in order for page one: a type size, and the smallest share of their height that charts may keep.
 _STEPS = ((10, 0.88), (9.6, 0.82), (9.2, 0.76), (8.8, 0.7), (8.4, 0.64), (8, 0.58), (7.6, 0.5), (7.2, 0.45))
 _LEAST_STRETCH, _MOST_STRETCH = 0.8, 1.25
-# Points left free at the foot of a page, for what the ruler gets wrong.
+# Points left free at the foot of a page, to absorb errors in the estimated heights.
 _SLACK = 12
 # Short closing sections, which the stylesheet keeps on one page.
 _UNSPLIT = ("appendix", "basis")
-# Later pages take these steps too, where a page is under half full and they spare a page or much space.
+# The same for later pages. Used when a page is under half full and smaller type saves a page or much space.
 _LATER_STEPS, _THIN_PAGE = ((9.6, 0.75), (9.2, 0.7)), 0.5
 
 
@@ -48,8 +48,8 @@ def plan_pages(document: Document, theme: Theme, *, has_logo: bool, reserve: flo
     charts = [block for section in document.sections for block in section.blocks if isinstance(block, Chart)]
     planner = _Planner(document, theme, has_logo, reserve)
     plan = planner.plan()
-    # Named rows and keys can make a chart taller than planned. The first time that is allowed for;
-    # the second time its size is settled.
+    # Named rows and keys can make a chart taller than planned. The first pass plans again with the extra
+    # height. If the chart still overgrows, the second pass fixes its size.
     for settle in (False, True):
         overgrown = False
         for chart in charts:
@@ -130,7 +130,9 @@ class _Planner:
         return fixed, charts
 
     def _flow(self, pieces: list[Piece], least: float) -> _Flow:
-        """The page breaks that leave the least white space for the least stretching, found back to front."""
+        """Choose the page breaks with the least white space and stretching, by dynamic programming from the
+        end.
+        """
         breaks = [
             0,
             *(at + 1 for at, piece in enumerate(pieces[:-1]) if not piece.keeps_with_next),
@@ -145,7 +147,7 @@ class _Planner:
                     break
                 cost, stretch = self._page_cost(fixed, charts, self._heights(pieces[end:following]))
                 choices.append((cost + best[end].cost, end, stretch, (fixed + charts * stretch) / self._room))
-            # Something taller than a page starts one, and runs on as it can.
+            # A piece that is taller than a page starts a new page and overflows it.
             overlong = (1 + best[breaks[index + 1]].cost, breaks[index + 1], 1, 1)
             cost, end, stretch, fill = min(choices, default=overlong)
             stretches = _stretched(pieces[start:end], stretch) | best[end].stretches
@@ -153,7 +155,10 @@ class _Planner:
         return best[0]
 
     def _page_cost(self, fixed: float, charts: float, following: tuple[float, float]) -> tuple[float, float]:
-        """How bad a page is, and its stretch. ``following`` are the heights of what opens the next page."""
+        """A page's cost and the stretch of its charts.
+
+        ``following`` is ``_heights`` of what opens the next page.
+        """
         stretch = _filling(self._room - fixed, charts)
         is_last = not any(following)
         stretch = min(stretch, 1) if is_last else stretch
@@ -161,7 +166,7 @@ class _Planner:
         cost = 0.05 + math.log(stretch) ** 2
         if is_last:
             return cost + 4 * max(empty - 0.6, 0) ** 2, stretch
-        # Where the next piece would fit, the page will not break here.
+        # WeasyPrint will not break here if the next piece fits, so such a break is penalised.
         would_fit = following[0] + following[1] < empty * self._room
         return cost + 4 * empty**2 + (10 if would_fit else 0), stretch
 

@@ -37,7 +37,7 @@ class Piece:
     above: float = 0
     below: float = 0
     keeps_with_next: bool = False
-    # Its own height comes on top, since that can be stretched.
+    # The chart's height is not part of ``height``, since the planner may stretch it.
     chart: Chart | None = None
 
 
@@ -168,7 +168,7 @@ class Ruler:
         return [(list(table.header), 0.91, True), *body] if table.header else body
 
     def _column_widths(self, table: Table, size: float) -> tuple[list[float], list[float]]:
-        """Each column's width with every line break taken, and with none."""
+        """Each column's narrowest width (wrapped at every space) and its widest (not wrapped)."""
         rows = self._cells(table)
         count = max((len(row[0]) for row in rows), default=0)
         least, most = [0.0] * count, [0.0] * count

@@ -91,7 +91,7 @@ class Mail:
     settings: Settings
 
     def to_message(self, pdf: bytes, pdf_name: str) -> EmailMessage:
-        """Without its addresses, which are added when it is sent."""
+        """Build the mail. Its addresses are added when it is sent."""
         pictures: dict[str, bytes] = {}
 
         def by_content_id(picture: Picture) -> str:
@@ -165,7 +165,10 @@ class Mail:
 
 
 def _encoded(subject: str) -> str:
-    """On one line. Text that looks like an encoded word is encoded itself, or it would be decoded."""
+    """Make a header value of one line.
+
+    Text that looks like an RFC 2047 encoded word is itself encoded, so that mail programs show it as typed.
+    """
     line = " ".join(printable(subject).split())
     charset = "us-ascii" if line.isascii() and "=?" not in line else "utf-8"
     return Header(line, charset, header_name="Subject").encode()

@@ -73,6 +73,6 @@ def fill_page(
 
 
 def shortened_footer(footer: str) -> str:
-    """Cut from the middle, since the end may say that the data is simulated."""
+    """Shorten a long footer in the middle, since its end may say that the data is simulated."""
     half = _LONGEST_FOOTER // 2
     return footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:half]} … {footer[-half:]}"

@@ -72,7 +72,10 @@ def _colour_profile() -> str:
 
 
 def _set_pages(page: str, document: Document, settings: Settings, options: dict[str, Any]) -> Any:
-    """Set the pages; and again, tighter, should page one spill, as the user's stylesheet can make it."""
+    """Lay out the pages.
+
+    If page one overflows, as a user's stylesheet can cause, try again with less room.
+    """
     weasyprint = load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     warn_of_ignored_rules(page, settings.templates, fetcher)
@@ -93,7 +96,10 @@ def _set_pages(page: str, document: Document, settings: Settings, options: dict[
 
 
 def _finish_fields(_: Any, pdf: Any) -> None:
-    """A WeasyPrint finisher. The fields are blank, so their appearances are empty."""
+    """A WeasyPrint finisher.
+
+    PDF/A needs an appearance stream for each form field, so each gets a blank one.
+    """
     form = pdf.catalog.get("AcroForm")
     if form is None:
         return

@@ -27,7 +27,7 @@ _FILLS, _STROKES = {"f", "F", "f*", "B", "B*", "b", "b*"}, {"S", "s", "B", "B*",
 class Glyph:
     text: str
     page: int
-    # Glyphs and paint are numbered together. The glyphs of one operator share a number.
+    # Position in the painting order, shared with ``Paint``. The glyphs of one operator have the same number.
     order: int
     x: float
     y: float
@@ -107,7 +107,10 @@ def _shade(colour: Sequence[Any]) -> float | None:
 
 
 class PageContent:
-    """``fonts`` is shared between pages. ``bundled`` is as for ``PdfFont``."""
+    """The glyphs and paint of one page.
+
+    ``fonts`` is a cache shared between pages; for ``bundled``, see ``PdfFont``.
+    """
 
     def __init__(self, page: Any, number: int, fonts: dict[int, PdfFont], bundled: bool) -> None:
         self.number, self.paper = number, meet(box_of(page.mediabox), box_of(page.cropbox))

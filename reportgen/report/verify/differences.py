@@ -1,11 +1,11 @@
-"""Stored results against recomputed ones."""
+"""Finds where a stored result differs from the recomputed one."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-# Far below any digit that is printed, and far above what machines differ in.
+# Tolerances: smaller than any printed digit, and larger than the differences between machines.
 _RELATIVE, _ABSOLUTE = 1e-7, 1e-12
 ABSENT = object()
 

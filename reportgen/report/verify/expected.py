@@ -38,12 +38,14 @@ _SHAPED = re.compile("[\u0590-\u10ff\u1200-\u1cff\u2600-\u27bf\ufb1d-\ufeff\U000
 BULLET = "•"
 
 
-def is_mark(character: str) -> bool:
+def is_combining(character: str) -> bool:
     return unicodedata.category(character)[0] == "M"
 
 
 def is_shaped(character: str) -> bool:
-    return bool(_SHAPED.match(character)) or (is_mark(character) and not "\u0300" <= character <= "\u036f")
+    return bool(_SHAPED.match(character)) or (
+        is_combining(character) and not "\u0300" <= character <= "\u036f"
+    )
 
 
 @cache
@@ -85,7 +87,7 @@ class ExpectedText:
     numbering: tuple[str, ...]
     templated: bool
     has_logo: bool
-    # Whether all is set in the font that comes with reportgen, so that glyphs and charts are known too.
+    # Whether all text is in the bundled font. Only then can glyph outlines and chart labels be checked.
     bundled_font: bool
     # Whether commentary strikes words out, so that a thin line may cross its text.
     strikes_out: bool
@@ -93,7 +95,7 @@ class ExpectedText:
     @classmethod
     def of(cls, document: Document, settings: Settings) -> Self:
         brand, templated = settings.branding, settings.templates is not None
-        passages = [_masthead(document, settings), _piece(document.headline), _piece(document.subtitle)]
+        passages = [_masthead(document, settings), _passage(document.headline), _passage(document.subtitle)]
         footer, confidentiality = shortened_footer(document.footer), brand.confidentiality or ""
         blocks = [
             block
@@ -101,17 +103,17 @@ class ExpectedText:
             for block in (*[Heading(section.heading or "")] * bool(section.heading), *section.blocks)
         ]
         typed = [footer, confidentiality, *(each.text for each in passages)]
-        typed += (each.text for block in blocks for each in _pieces(block, {}))
+        typed += (each.text for block in blocks for each in _passages(block, {}))
         font = typeface_for(None, settings.locale).main.regular
         bundled = brand.font is None and all(
             each.isspace()
-            or (font.has(each) and each.isprintable() and not (is_shaped(each) or is_mark(each)))
+            or (font.has(each) and each.isprintable() and not (is_shaped(each) or is_combining(each)))
             for each in set(printable("".join(typed)))
         )
         # A template may have a header of its own, as long as that states the finding.
         passages = passages[1:2] if templated else passages
         charts = _chart_words(document, settings, blocks) if bundled else {}
-        passages += (passage for block in blocks for passage in _pieces(block, charts))
+        passages += (passage for block in blocks for passage in _passages(block, charts))
         markup = "".join(markdown_to_html(each.markdown) for each in blocks if isinstance(each, Commentary))
         numbering, has_logo = tuple(_numbering(markup)), bool(brand.logo)
         return cls(
@@ -124,7 +126,7 @@ class ExpectedText:
         return self.bundled_font and not self.templated and not self.has_logo
 
 
-def _piece(text: str) -> Passage:
+def _passage(text: str) -> Passage:
     return Passage(_lines(text))
 
 
@@ -138,7 +140,10 @@ def _masthead(document: Document, settings: Settings) -> Passage:
 
 
 def _chart_words(document: Document, settings: Settings, blocks: list[Block]) -> dict[int, tuple[str, ...]]:
-    """By the chart's id. Its ticks depend on the height that the pages give it."""
+    """The text of each chart, by its id.
+
+    The pages are planned first, since a chart's ticks depend on its height.
+    """
     theme = theme_for(settings)
     stretches = plan_pages(document, theme, has_logo=settings.branding.logo is not None).stretches
     return {
@@ -152,23 +157,23 @@ def _chart_words(document: Document, settings: Settings, blocks: list[Block]) ->
     }
 
 
-def _pieces(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Passage]:
+def _passages(block: Block, charts: Mapping[int, tuple[str, ...]]) -> Iterator[Passage]:
     match block:
         case Heading() | Paragraph():
-            yield _piece(plain_text(block.text))
+            yield _passage(plain_text(block.text))
         case Bullets():
-            yield from (_piece(plain_text(item)) for item in block.items)
+            yield from (_passage(plain_text(item)) for item in block.items)
         case KeyFigures():
             yield Passage(_lines(*(text for each in block.figures for text in (each.value, *each.lines))))
         case Table():
             yield from _rows(block.header, [tuple(map(plain_text, row)) for row in block.rows])
-            yield _piece(block.note or "")
+            yield _passage(block.note or "")
         case SignOff():
             yield Passage(block.header, "sign_off")
             yield from (Passage(_lines(role), "sign_off", opens=False) for role in block.roles)
-            yield _piece(block.note)
+            yield _passage(block.note)
         case Chart():
-            yield _piece(block.caption)
+            yield _passage(block.caption)
             yield Passage(charts.get(id(block), ()), "chart", opens=False)
         case Commentary():
             yield from _commentary(block)

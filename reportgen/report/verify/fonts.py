@@ -20,7 +20,10 @@ class Letter:
 
 
 class PdfFont:
-    """With ``bundled``, a glyph that Source Sans does not draw just so is marked as forged."""
+    """A font in the PDF.
+
+    With ``bundled``, a glyph whose outline differs from Source Sans is marked as forged.
+    """
 
     def __init__(self, font: Any, bundled: bool) -> None:
         self._bundled = bundled
@@ -41,7 +44,7 @@ class PdfFont:
 
     def letters(self, codes: bytes) -> list[Letter]:
         if not self._is_composite:
-            # No report is set in such a font, so this serves only to quote what was added.
+            # reportgen never writes this kind of font, so it is decoded only to quote text that was added.
             return [Letter(chr(code), 0.5, forged=True) for code in codes]
         return [self._letter(int.from_bytes(codes[at : at + 2])) for at in range(0, len(codes), 2)]
 

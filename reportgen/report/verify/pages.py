@@ -36,42 +36,42 @@ class Reading:
         return {"pages": self.pages, "added": list(self.added), "charts": self.charts, "shaped": self.shaped}
 
 
-def read_back(content: bytes, name: str, wanted_text: ExpectedText) -> Reading:
+def read_back(content: bytes, name: str, expected: ExpectedText) -> Reading:
     try:
-        return _read(content, name, wanted_text)
+        return _read(content, name, expected)
     except InputError as error:
         return Reading((str(error),), 0)
 
 
-def _read(content: bytes, name: str, wanted_text: ExpectedText) -> Reading:
+def _read(content: bytes, name: str, expected: ExpectedText) -> Reading:
     with reading(content, name) as pdf:
         if len(pdf.pages) > MOST_PAGES:
             return Reading((f"The file has {len(pdf.pages):,} pages, and the limit is {MOST_PAGES}.",), 0)
         fonts: dict[int, PdfFont] = {}
-        exact = wanted_text.bundled_font and not wanted_text.templated
+        exact = expected.bundled_font and not expected.templated
         pages = [PageContent(page, number, fonts, exact) for number, page in enumerate(pdf.pages, 1)]
         notes = [[each.get_object() for each in page.annotations or ()] for page in pdf.pages]
-        logo = _take_logo(pages[0]) if wanted_text.has_logo and not wanted_text.templated else []
+        logo = _take_logo(pages[0]) if expected.has_logo and not expected.templated else []
         faults = ["The file has layers, which can hide text."] if "/OCProperties" in pdf.root_object else []
-        numbering, body = Counter(wanted_text.numbering), []
+        numbering, body = Counter(expected.numbering), []
         for page in pages:
-            text, fault = _body(page, len(pages), wanted_text, numbering)
+            text, fault = _body(page, len(pages), expected, numbering)
             body += text
             faults += filter(None, [fault])
-        proof = Proofreading(body, wanted_text)
+        proof = Proofreading(body, expected)
         if proof.fault:
-            # A page more or fewer changes every footer, so one such fault says it all.
+            # One extra or missing page changes every footer, so only one such fault is reported.
             return Reading((*faults[:1], proof.fault), len(pages))
         for page, annotations in zip(pages, notes, strict=True):
             faults += _forged(page)
-            faults += _hidden(page, proof, wanted_text)
-            faults += _drawings(page, proof, wanted_text)
+            faults += _hidden(page, proof, expected)
+            faults += _drawings(page, proof, expected)
             faults += stray_annotations(
                 page.number,
                 annotations,
                 _stretches(page, proof, "sign_off"),
                 page.glyphs,
-                wanted_text.templated,
+                expected.templated,
             )
     charts = "".join(
         each.text for passage, glyphs in proof.found if passage.kind == "chart" for each in glyphs
@@ -80,7 +80,7 @@ def _read(content: bytes, name: str, wanted_text: ExpectedText) -> Reading:
         tuple(dict.fromkeys(faults)),
         len(pages),
         (*filter(None, [spelt(logo)]), *proof.added),
-        "" if wanted_text.bundled_font else charts,
+        "" if expected.bundled_font else charts,
         "".join(filter(is_shaped, "".join(each.text for page in pages for each in page.glyphs))),
     )
 
@@ -91,7 +91,7 @@ def _logo_box(page: PageContent) -> Box:
 
 
 def _take_logo(page: PageContent) -> list[Glyph]:
-    """An SVG logo may hold text."""
+    """Set aside the glyphs of the logo, since an SVG logo may contain text."""
     box = _logo_box(page)
     logo = [each for each in page.glyphs if each.frame is not None and holds(box, each.frame)]
     page.glyphs = [each for each in page.glyphs if each.frame is None or not holds(box, each.frame)]
@@ -99,15 +99,15 @@ def _take_logo(page: PageContent) -> list[Glyph]:
 
 
 def _body(
-    page: PageContent, pages: int, wanted_text: ExpectedText, numbering: Counter[str]
+    page: PageContent, pages: int, expected: ExpectedText, numbering: Counter[str]
 ) -> tuple[list[Glyph], str | None]:
     """The glyphs inside the margins, and what is wrong with the rest. Templates may move the margins."""
     body, fault = page.glyphs, None
-    if not wanted_text.templated:
+    if not expected.templated:
         low, high = BOTTOM_MARGIN - 2, page.paper[3] - TOP_MARGIN + 2
         body = [each for each in page.glyphs if low < each.y < high]
         margins = spelt([each for each in page.glyphs if not low < each.y < high])
-        wanted = f"{wanted_text.confidentiality} {wanted_text.footer} Page {page.number} of {pages}".strip()
+        wanted = f"{expected.confidentiality} {expected.footer} Page {page.number} of {pages}".strip()
         in_any_order = any(map(is_shaped, wanted)) and Counter(
             filter(str.isalnum, letters(margins))
         ) == Counter(filter(str.isalnum, letters(wanted)))
@@ -131,19 +131,19 @@ def _forged(page: PageContent) -> Iterator[str]:
         yield f"On page {page.number}, a letter is drawn as another at “{spelt(page.glyphs[at : at + 40])}”."
 
 
-def _hidden(page: PageContent, proof: Proofreading, wanted_text: ExpectedText) -> Iterator[str]:
-    """In a chart, labels may touch lines and each other."""
+def _hidden(page: PageContent, proof: Proofreading, expected: ExpectedText) -> Iterator[str]:
+    """Report text that is invisible or covered. In a chart, labels may touch lines and each other."""
     found = [
         (passage, each) for passage, glyphs in proof.found for each in glyphs if each.page == page.number
     ]
     glyphs = (
         [each for _, each in found]
-        if wanted_text.templated
+        if expected.templated
         else [each for each in page.glyphs if letters(each.text)]
     )
     in_chart = {each.order for passage, each in found if passage.kind == "chart"}
     in_commentary = {each.order for passage, each in found if passage.kind == "markdown"}
-    paints = [each for each in page.paints if not (wanted_text.templated and each.may_be_hollow)]
+    paints = [each for each in page.paints if not (expected.templated and each.may_be_hollow)]
     paints += (Paint(sys.maxsize, each.core, None, 1) for each in page.glyphs if each.text == BULLET)
     boxes = np.array([each.box for each in paints]).reshape(-1, 4)
     for at, glyph in enumerate(glyphs):
@@ -153,20 +153,20 @@ def _hidden(page: PageContent, proof: Proofreading, wanted_text: ExpectedText) -
         if glyph.order in in_chart:
             touching = [each for each in touching if each.opacity > 0.75 and each.order > glyph.order]
             touching = [each for each in touching if holds(each.box, glyph.core)]
-        if wanted_text.strikes_out and glyph.order in in_commentary:
+        if expected.strikes_out and glyph.order in in_commentary:
             touching = [each for each in touching if each.box[3] - each.box[1] > 0.1 * glyph.size]
-        if not _shows(glyph, touching, wanted_text):
+        if not _shows(glyph, touching, expected):
             yield f"On page {page.number}, text is hidden or covered at “{spelt(glyphs[at : at + 40])}”."
             return
 
 
-def _shows(glyph: Glyph, touching: Sequence[Paint], wanted_text: ExpectedText) -> bool:
+def _shows(glyph: Glyph, touching: Sequence[Paint], expected: ExpectedText) -> bool:
     if glyph.shade is None or glyph.size < _SMALLEST_TYPE:
         return False
     behind = 1.0
     for paint in touching:
         if paint.order > glyph.order or paint.shade is None:
-            return paint.order < glyph.order and wanted_text.templated
+            return paint.order < glyph.order and expected.templated
         behind += (paint.shade - behind) * paint.opacity
     return abs(behind - glyph.shade) >= _LEAST_CONTRAST
 
@@ -184,14 +184,14 @@ def _stretches(page: PageContent, proof: Proofreading, kind: str) -> list[Box]:
     return boxes + [(page.paper[0], BOTTOM_MARGIN / 2, page.paper[2], top)] * inside
 
 
-def _drawings(page: PageContent, proof: Proofreading, wanted_text: ExpectedText) -> Iterator[str]:
+def _drawings(page: PageContent, proof: Proofreading, expected: ExpectedText) -> Iterator[str]:
     """Words can be added as a picture or as outlines, so outside charts there may be only rules and tints."""
-    if wanted_text.templated:
+    if expected.templated:
         return
     charts = _stretches(page, proof, "chart")
     free = [
         *_stretches(page, proof, "sign_off"),
-        *[_logo_box(page)] * (wanted_text.has_logo and page.number == 1),
+        *[_logo_box(page)] * (expected.has_logo and page.number == 1),
     ]
     for paint in page.paints:
         left, bottom, right, top = paint.box
@@ -214,7 +214,10 @@ def _drawings(page: PageContent, proof: Proofreading, wanted_text: ExpectedText)
 def stray_annotations(
     page: int, annotations: list[Any], signing: list[Box], glyphs: Sequence[Glyph], templated: bool = False
 ) -> Iterator[str]:
-    """Anything may stand in the sign-off block, and a digital signature wherever it covers nothing."""
+    """Describe each annotation that covers text or lies outside the sign-off block.
+
+    A digital signature that covers no text is allowed anywhere.
+    """
     for note in annotations:
         kind, box = str(note.get("/Subtype", "/unknown"))[1:40], box_of(note["/Rect"])
         border = note["/BS"].get("/W", 1) if "/BS" in note else note.get("/Border", (0, 0, 1))[2]

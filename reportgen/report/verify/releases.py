@@ -25,7 +25,8 @@ class Change:
     what: str
     # A regular expression for the start of a place in the JSON.
     places: str
-    # Asked of the settings, since what a report says of itself may have been edited.
+    # Whether the change affects a report. It looks at the settings, since the stored results may have been
+    # edited.
     applies: Callable[[Settings], bool] = lambda settings: True
     # Set where only a policy of this rule is affected.
     rule: str | None = None
@@ -112,7 +113,8 @@ CHANGES = (
 )
 # Any release may put the same figures in other words.
 _WORDING = Change("", "The wording", "headline|findings")
-# A later release adds keys, but none here: these are named after the data, or are the verdict.
+# Keys that every release writes: the verdict, and those named after the data. If one is missing from a stored
+# report, that is a fault and not a newer key.
 _NEVER_ADDED = re.compile(
     r"(segments|challengers|adverse_impact)(\.[^.]+){0,2}|gates|passed|policy|data|metrics|effect|gain|lead"
     r"|policies(\.(proposed|current|default|flag_all|flag_none))?"
@@ -126,7 +128,10 @@ def _numbers(release: str) -> list[int]:
 def rebuilt_as_stored(
     stored: Mapping[str, Any], loaded: Loaded, record: Record
 ) -> tuple[ApprovalReport, list[str]]:
-    """The report on the stored policy and the stored reference, and what today's release would do instead."""
+    """Rebuild the report with its stored policy and reference.
+
+    Also returns a sentence for each of the two that this release would have chosen differently.
+    """
     policy = stored_policy(stored) if _is_tuned(loaded.settings) else None
     gain = stored.get("gain")
     against = str(gain.get("against")) if isinstance(gain, dict) else None
@@ -156,16 +161,16 @@ def rebuilt_as_stored(
 
 @dataclass(frozen=True)
 class Comparison:
-    # What no change of method explains.
+    # Differences that no change of method explains.
     faults: list[Difference]
-    # By the change that explains them.
+    # The other differences, grouped by the change that explains them.
     explained: dict[str, list[Difference]]
     # The places of figures that the report's release did not yet write.
     added: list[str]
 
     @classmethod
     def of(cls, stored: Mapping[str, Any], found: dict[str, Any], settings: Settings) -> "Comparison":
-        """For a report that another release made."""
+        """Sort the differences in another release's report into faults, changes of method and new keys."""
         made_with = _numbers(found["version"])
         changes = [each for each in CHANGES if made_with < _numbers(each.release) and each.applies(settings)]
         changes = [each for each in changes if each.rule in (None, (found["policy"] or {}).get("rule"))]
@@ -204,7 +209,9 @@ def _sources(place: str, found: Mapping[str, Any]) -> list[str]:
 
 
 def _inconsistencies(stored: Mapping[str, Any]) -> Iterator[Difference]:
-    """Where a figure cannot be made again, its gate and the verdict must still follow from it."""
+    """Check that the stored gates and verdict follow from the stored figures, even if those cannot be
+    recomputed.
+    """
     try:
         gates = TypeAdapter(list[GateResult]).validate_python(stored.get("gates"))
     except ValidationError:

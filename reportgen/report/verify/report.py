@@ -72,7 +72,7 @@ class Verification:
             if self.made_differently:
                 lines += ["Now made differently:", *(f"- {each}" for each in self.made_differently)]
             lines += self.notes
-        # The lines quote a file from elsewhere, which must not steer a terminal.
+        # The lines quote an untrusted file, so control characters must not reach the terminal.
         return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)
 
 
@@ -139,14 +139,17 @@ def verify(
 
 
 def _listed(figures: list[Difference], most: int, source: str) -> list[str]:
-    """A gate's result comes first."""
+    """Describe the differences, with those in a gate's result first."""
     ranked = sorted(figures, key=lambda each: not each.place.endswith(".status"))
     rest = len(figures) - most
     return [each.said(source) for each in ranked[:most]] + [f"{rest:,} more figures differ."] * (rest > 0)
 
 
 def _unchecked(made_with: str, now: str, has_changes: bool, has_pages: bool) -> str:
-    """Any file can claim an earlier release, so what cannot be repeated is not passed."""
+    """The result for a report that cannot be fully recomputed.
+
+    It does not pass, since any file can claim to be from an earlier release.
+    """
     parts = ["what is listed below"] * has_changes + ["the printed pages"] * has_pages
     return (
         f"The data and the figures were reproduced, as far as reportgen {now} makes them in the same way, "
@@ -215,7 +218,10 @@ def _settings(record: Record, given: Mapping[Role, object], reading: Mapping[str
 
 
 def _changed_files(record: Record, given: Mapping[Role, object]) -> Iterator[str]:
-    """By content alone, so files may have moved or been renamed."""
+    """Describe the inputs that have changed.
+
+    They are compared by content, so they may be moved or renamed.
+    """
     for role, source in given.items():
         recorded = [each for each in record.inputs if each.role == role and each.of == "file"]
         if not recorded:
@@ -258,11 +264,11 @@ def _check_pdf(
 
 
 def _proofread(
-    content: bytes, name: str, wanted_text: ExpectedText, files: Mapping[str, list[bytes]]
+    content: bytes, name: str, expected: ExpectedText, files: Mapping[str, list[bytes]]
 ) -> tuple[list[str], list[str]]:
-    reading = read_back(content, name, wanted_text)
+    reading = read_back(content, name, expected)
     faults, notes = list(reading.faults), list[str]()
-    if wanted_text.is_complete or reading.faults:
+    if expected.is_complete or reading.faults:
         return faults, notes
     try:
         (recorded,) = map(json.loads, files.get(PRINT_FILE, ()))
@@ -270,16 +276,16 @@ def _proofread(
         recorded = None
     for fault in islice(differences(recorded, reading.own_text(), "print"), _MOST_FIGURES):
         faults.append("The pages were changed: " + fault.said("on the pages"))
-    usual = rf"{re.escape(' '.join(wanted_text.footer.split()))} Page \d+ of {reading.pages}\b"
+    usual = rf"{re.escape(' '.join(expected.footer.split()))} Page \d+ of {reading.pages}\b"
     if added := " | ".join(
         dict.fromkeys(filter(None, (re.sub(usual, "", each).strip() for each in reading.added)))
     ):
         notes.append(f"Templates or a logo print this text, which is not recomputed: {added}")
-    if wanted_text.templated:
+    if expected.templated:
         notes.append(
             "The report has its own templates, so drawings and the shapes of letters were not checked."
         )
-    if not wanted_text.bundled_font:
+    if not expected.bundled_font:
         notes.append(
             "The report uses other fonts, so the shapes of letters were not checked, and text in charts "
             "and in joined scripts was compared only with the file's own record."

@@ -1,4 +1,4 @@
-"""A report's pages against the same report set again.
+"""Compares a report's pages with a fresh render of the same report.
 
 Proofreading must know how WeasyPrint draws, and odd text or a new WeasyPrint can defeat it. Pages that draw
 exactly what a reprint draws need no such knowledge.
@@ -25,8 +25,11 @@ _STORAGE = {"/Length", "/Filter", "/DecodeParms"}
 def faults_beside_reprint(
     content: bytes, name: str, document: Document, settings: Settings
 ) -> list[str] | None:
-    """What was added over the pages. None where they are not the reprint's, or none can be made here."""
-    # Those are files that the report names, and verify opens only what its user names.
+    """Compare the PDF with a fresh render, and return the annotations that should not be there.
+
+    Returns None if the pages differ from the fresh render, or if none can be made on this machine.
+    """
+    # A render would open files named by the report, and verify opens only files that its user names.
     if settings.templates is not None or settings.branding.logo is not None:
         return None
     try:
@@ -52,7 +55,7 @@ def faults_beside_reprint(
 
 
 def _same(one: Any, other: Any, compared: set[tuple[int, int]]) -> bool:
-    """Resources refer to themselves, so ``compared`` holds the pairs that have been met."""
+    """Compare two PDF objects deeply. They can be cyclic, so ``compared`` holds the pairs already visited."""
     one, other = (each if each is None else each.get_object() for each in (one, other))
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(_same(a, b, compared) for a, b in zip(one, other, strict=True))

@@ -1,4 +1,4 @@
-"""The glyphs of the pages, read against the text that they must be."""
+"""Compares the glyphs on the pages with the expected text."""
 
 import re
 from bisect import bisect_right
@@ -17,7 +17,7 @@ _MIRRORED = str.maketrans(")]}>»", "([{<«")
 
 
 def spelt(glyphs: Sequence[Glyph]) -> str:
-    """For a reader: with a space wherever the text jumps."""
+    """The glyphs as readable text, with a space wherever there is a gap between them."""
     words = [each.text for each in glyphs[:1]]
     words += (" " * (not _adjacent(last, each, 0.5)) + each.text for last, each in pairwise(glyphs))
     return " ".join("".join(words).split())
@@ -37,9 +37,9 @@ def _runs_leftwards(text: str) -> bool:
 
 
 class Proofreading:
-    """Stops at the first difference, which is ``fault``."""
+    """Reads the pages against the expected text. ``fault`` describes the first difference, or is None."""
 
-    def __init__(self, glyphs: Sequence[Glyph], wanted_text: ExpectedText) -> None:
+    def __init__(self, glyphs: Sequence[Glyph], expected: ExpectedText) -> None:
         # Drawings are painted after the rest of their page, so they are found by their place.
         self._drawings: dict[tuple[int, Box], list[Glyph]] = {
             (each.page, each.frame): [] for each in glyphs if each.frame is not None
@@ -51,9 +51,9 @@ class Proofreading:
             frame = each.frame or next(under, None)
             (self._drawings[each.page, frame] if frame else flow).append(each)
         glyphs = flow
-        self._wanted_text, self._glyphs = wanted_text, glyphs
+        self._expected, self._glyphs = expected, glyphs
         self._mirrored = any(
-            _runs_leftwards(each.text) for each in (*wanted_text.passages, Passage((wanted_text.footer,)))
+            _runs_leftwards(each.text) for each in (*expected.passages, Passage((expected.footer,)))
         )
         keys = [self._key(each.text) for each in glyphs]
         self._text = "".join(keys)
@@ -67,11 +67,11 @@ class Proofreading:
         self.fault = self._read()
 
     def _key(self, text: str) -> str:
-        key = letters(text).casefold() if self._wanted_text.templated else letters(text)
+        key = letters(text).casefold() if self._expected.templated else letters(text)
         return key.translate(_MIRRORED) if self._mirrored else key
 
     def _read(self) -> str | None:
-        for passage in self._wanted_text.passages:
+        for passage in self._expected.passages:
             if passage.kind == "chart":
                 if fault := self._chart(passage):
                     return fault
@@ -83,18 +83,21 @@ class Proofreading:
                 self.found.append((passage, glyphs))
             else:
                 return f"On page {glyphs[0].page}, text has been moved near “{passage.text[: 2 * _QUOTED]}”."
-        if self._at < len(self._text) and not self._wanted_text.templated:
+        if self._at < len(self._text) and not self._expected.templated:
             page, rest = self._printed(self._at)
             return f"Page {page} prints more than the report: “{rest}”."
         self._skip_to(len(self._text))
         for (page, _), glyphs in self._drawings.items():
-            if not self._wanted_text.templated:
+            if not self._expected.templated:
                 return f"Page {page} prints more than the report: “{spelt(glyphs[: 2 * _QUOTED])}”."
             self.added.append(spelt(glyphs))
         return None
 
     def _chart(self, passage: Passage) -> str | None:
-        """The drawing that stands right below the caption."""
+        """Check the labels of the chart right below the caption that was just read.
+
+        Returns a fault or None.
+        """
         caption = self.found[-1][1][-1]
         below = [key for key in self._drawings if key[0] == caption.page and 0 < caption.y - key[1][3] < 40]
         if not below:
@@ -102,17 +105,17 @@ class Proofreading:
         glyphs = self._drawings.pop(below[0])
         self.found.append((passage, [each for each in glyphs if letters(each.text)]))
         wanted, printed = letters(passage.text), "".join(letters(each.text) for each in glyphs)
-        if printed == wanted or not self._wanted_text.bundled_font:
+        if printed == wanted or not self._expected.bundled_font:
             return None
         return (
             f"A chart on page {caption.page} prints “{spelt(glyphs)}” where the data gives “{passage.text}”."
         )
 
     def _match(self, passage: Passage) -> list[Glyph] | None:
-        if self._wanted_text.templated and passage.opens and (start := self._find(passage)) is not None:
+        if self._expected.templated and passage.opens and (start := self._find(passage)) is not None:
             self._skip_to(start)
-        elif self._wanted_text.templated and not self._is_at(passage, self._at):
-            # The margins of a template's pages are not known, and their text comes where a page ends.
+        elif self._expected.templated and not self._is_at(passage, self._at):
+            # A template's margins are unknown, so its footer text may interrupt a passage at a page break.
             if passage.opens:
                 return self._across_pages(self._key(passage.text))
             turn = self._next_page()
@@ -126,7 +129,8 @@ class Proofreading:
         start, glyphs = self._at, list[Glyph]()
         while (same := self._same_start(wanted)) < len(wanted):
             turn = self._next_page()
-            # The margin may begin with the very letters that the paragraph goes on with.
+            # The footer may begin with the same letters as the rest of the paragraph, so try earlier splits
+            # too.
             splits = range(same, max(same - _QUOTED, 0), -1)
             split = next(
                 (at for at in splits if self._text.startswith(wanted[at : at + _QUOTED], turn)), None
@@ -165,7 +169,7 @@ class Proofreading:
         return None if found < 0 else found
 
     def _take(self, end: int) -> list[Glyph]:
-        """A glyph for each letter up to ``end``."""
+        """Advance to ``end``, and return the glyph of each letter passed."""
         start, self._at = self._at, end
         return [self._glyphs[at] for at in self._owner[start:end]]
 
@@ -182,14 +186,14 @@ class Proofreading:
         if (
             last
             and last.page == glyphs[0].page
-            and not self._wanted_text.templated
+            and not self._expected.templated
             and glyphs[0].y > last.y + 0.1
         ):
             return False
         if _runs_leftwards(passage.text):
             return True
         starts = set(accumulate(len(self._key(part)) for part in passage.parts))
-        loose = passage.kind == "markdown" or self._wanted_text.templated or any(map(is_shaped, passage.text))
+        loose = passage.kind == "markdown" or self._expected.templated or any(map(is_shaped, passage.text))
         loose = loose or bool(_WIDE_SPACE.search(passage.text))
         if last and last.page == glyphs[0].page and not loose and glyphs[0].y > last.y - 0.5 * last.size:
             return False
