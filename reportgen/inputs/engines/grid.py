@@ -33,7 +33,7 @@ _WIDE = 1000
 
 @dataclass(frozen=True)
 class Spans:
-    """The bins that an engine found, sorted and disjoint, with their score range, rows and share of weight."""
+    """The bins that an engine found, sorted and disjoint, with their range, rows and share of weight."""
 
     low: Floats
     high: Floats
