@@ -1,4 +1,5 @@
 import io
+import pickle
 
 import matplotlib
 import numpy as np
@@ -52,6 +53,14 @@ def test_ticks_keep_their_wording_when_the_limits_change(theme, log):
     assert ax.get_xlim() == pytest.approx((0.01, 1)) and tick_labels(ax.xaxis)[-1] == "100%"
     ax.set_xlim(0.02, 0.06)
     assert tick_labels(ax.xaxis) == ["2%", "3%", "4%", "5%", "6%"]
+
+
+def test_a_figure_pickles_with_its_tick_labels(theme):
+    figure = to_figure(chart_of(Line([0, 1], [0, 1]), x=Axis(lambda at: f"{at:.0%}")), theme)
+    copied = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(figure))))
+    copied.draw_without_rendering()
+    assert "100%" in tick_labels(copied.axes[0].xaxis)
+    assert tick_labels(copied.axes[0].xaxis) == tick_labels(figure.axes[0].xaxis)
 
 
 def test_named_rows_run_downwards(theme):

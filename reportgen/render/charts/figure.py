@@ -5,6 +5,7 @@ matplotlib knows it, and otherwise in the font of the caller's rcParams.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
-from matplotlib.ticker import FuncFormatter, Locator, NullLocator
+from matplotlib.ticker import FixedLocator, Formatter, Locator, NullLocator
 from matplotlib.transforms import offset_copy
 
 from reportgen.document.charts import Bars, Chart, Dots, Guide, Line, Mark, Marker, Shade, Values
@@ -136,6 +137,25 @@ class _RoundTicks(Locator):
             low, high = math.log10(low), math.log10(high)
         return next(Scale(self._scale.axis, low, high).tick_choices(max(len(self._ticks), 5)), [])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An axis's wording cannot be pickled, so a pickled figure keeps the ticks that it shows now."""
+        return FixedLocator, (self(),)
+
+
+class _TickLabels(Formatter):
+    """The page's labels, and the axis's own wording for any other tick."""
+
+    def __init__(self, labels: dict[float, str], wording: Callable[[float], str]) -> None:
+        self._labels, self._wording = labels, wording
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self._labels.get(x) or self._wording(float(x))
+
+    def __getstate__(self) -> dict[str, Any]:
+        axis: Any = self.axis
+        labels = {at: self(at) for at in axis.get_majorticklocs()}
+        return {**vars(self), "_labels": labels, "_wording": "{:g}".format}
+
 
 def _set_ticks(axis: Any, scale: Scale, ticks: Ticks, theme: Theme) -> None:
     labels = {tick: _literal("\n".join(lines), theme) for tick, lines in ticks}
@@ -144,9 +164,7 @@ def _set_ticks(axis: Any, scale: Scale, ticks: Ticks, theme: Theme) -> None:
         axis.set_ticks(list(labels), list(labels.values()))
     else:
         axis.set_major_locator(_RoundTicks(scale, list(labels)))
-        axis.set_major_formatter(
-            FuncFormatter(lambda at, _: labels.get(at) or _literal(scale.axis.wording(float(at)), theme))
-        )
+        axis.set_major_formatter(_TickLabels(labels, lambda at: _literal(scale.axis.wording(at), theme)))
 
 
 def _floats(values: Values) -> Floats:
