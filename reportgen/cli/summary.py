@@ -32,7 +32,7 @@ from reportgen.settings.unused import NEVER_USED
 def command(
     source: str, outputs: tuple[Path, ...], send: bool, resend: bool, overrides: dict[str, Any]
 ) -> int | None:
-    """Report on the policy in use over the last complete day, week or month.
+    """Report on the policy in use over the last complete day, week, month, quarter or year.
 
     SOURCE is a .toml file of settings, or data. Options override the settings file. Only --send sends.
 

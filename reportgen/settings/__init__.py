@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from pydantic import ModelWrapValidatorHandler, model_validator
 
@@ -36,8 +36,8 @@ class Settings(
 
     @property
     def summary_period(self) -> Every:
-        """What one summary covers."""
-        return self.every or next((each for each in get_args(Every) if each == self.period), "week")
+        """What one summary covers. A volume for a quarter or a year does not make the mail that rare."""
+        return self.every or (self.period if self.period in ("day", "month") else "week")
 
     @model_validator(mode="wrap")
     @classmethod

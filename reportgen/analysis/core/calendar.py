@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from reportgen.cases import Ints
 from reportgen.settings.decision import Period
-from reportgen.settings.summary import Every
 
 EPOCH = datetime.date(1970, 1, 1)
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 def period_numbers(dates: NDArray[np.datetime64], period: Period) -> Ints:
@@ -20,18 +20,18 @@ def period_numbers(dates: NDArray[np.datetime64], period: Period) -> Ints:
         days = dates.astype("datetime64[D]").astype(np.int64)
         return days if period == "day" else (days + 3) // 7
     months = dates.astype("datetime64[M]").astype(np.int64)
-    return np.asarray(months // {"month": 1, "quarter": 3, "year": 12}[period])
+    return np.asarray(months // _MONTHS[period])
 
 
 @dataclass(frozen=True)
 class Span:
-    """One day, week (from Monday) or month, by its number since 1970."""
+    """One day, week (from Monday), month, quarter or year, by its number since 1970."""
 
-    every: Every
+    every: Period
     number: int
 
     @classmethod
-    def last_before(cls, day: datetime.date, every: Every) -> Self:
+    def last_before(cls, day: datetime.date, every: Period) -> Self:
         """The last period that was over when this day began."""
         return cls(every, int(period_numbers(np.array([day], "datetime64[D]"), every)[0]) - 1)
 
@@ -40,8 +40,9 @@ class Span:
 
     @property
     def first_day(self) -> datetime.date:
-        if self.every == "month":
-            return datetime.date(1970 + self.number // 12, self.number % 12 + 1, 1)
+        if self.every in _MONTHS:
+            years, months = divmod(self.number * _MONTHS[self.every], 12)
+            return datetime.date(1970 + years, months + 1, 1)
         return EPOCH + datetime.timedelta(self.number if self.every == "day" else 7 * self.number - 3)
 
     @property
@@ -54,7 +55,8 @@ class Span:
 
     @property
     def key(self) -> str:
-        """As ISO 8601 writes it: 2026-12-28, 2026-W53 or 2026-12."""
+        """As 2026-12-28, 2026-W53, 2026-12, 2026-Q4 or 2026."""
         year, week, _ = self.first_day.isocalendar()
         day = self.first_day.isoformat()
-        return {"day": day, "week": f"{year}-W{week:02}", "month": day[:7]}[self.every]
+        keys = {"day": day, "week": f"{year}-W{week:02}", "month": day[:7], "year": day[:4]}
+        return keys.get(self.every, f"{day[:4]}-Q{self.number % 4 + 1}")

@@ -33,9 +33,9 @@ from reportgen.settings import Settings
 
 SummaryStatus = Literal["on_track", "review", "first", "alert", "empty", "stale"]
 
-_HISTORY = {"day": 56, "week": 26, "month": 12}
+_HISTORY = {"day": 56, "week": 26, "month": 12, "quarter": 8, "year": 5}
 # A review looks at about a quarter: long enough to be sure, and short enough to be about today.
-_REVIEWED = {"day": 91, "week": 13, "month": 3}
+_REVIEWED = {"day": 91, "week": 13, "month": 3, "quarter": 1, "year": 1}
 # With fewer, the chi-squared law understates the PSI that luck gives.
 _CASES_A_BIN = 15
 _CASES_TO_PLACE_BINS = 200_000

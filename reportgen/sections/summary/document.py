@@ -12,7 +12,7 @@ from reportgen.sections.summary.trends import main_trend
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
-_KINDS = {"day": "Daily summary", "week": "Weekly summary", "month": "Monthly summary"}
+_HOW_OFTEN = {"day": "Daily", "week": "Weekly", "month": "Monthly", "quarter": "Quarterly", "year": "Yearly"}
 
 
 def opening(r: SummaryResults, w: SummaryWording) -> Section:
@@ -41,7 +41,7 @@ SECTIONS: dict[str, Callable[[SummaryResults, SummaryWording], Section | None]] 
 
 
 def compose_summary(r: SummaryResults, w: SummaryWording) -> Document:
-    settings, kind, period = w.settings, _KINDS[w.every], w.name(r.now.span)
+    settings, kind, period = w.settings, f"{_HOW_OFTEN[w.every]} summary", w.name(r.now.span)
     sections = (write(r, w) for write in SECTIONS.values())
     return Document(
         kind=kind,

@@ -26,18 +26,22 @@ class SummaryWording(Wording):
         return self._date(day, "MMMd", "Md")
 
     def tick(self, span: Span) -> str:
-        """For a table or an axis: "28 Dec", "Dec 2026"."""
+        """For a table or an axis: "28 Dec", "Dec 2026", "Q4 2026"."""
+        if span.every in ("quarter", "year"):
+            return self.name(span)
         return self._date(span.first_day, "yMMM", "yM") if span.every == "month" else self.day(span.first_day)
 
     def name(self, span: Span) -> str:
-        """As "week of 28 Dec", "December 2026" or "Mon 28 Dec"."""
+        """As "week of 28 Dec", "December 2026", "Q4 2026" or "Mon 28 Dec"."""
+        if span.every in ("quarter", "year"):
+            return " ".join(reversed(span.key.split("-")))
         if span.every == "week":
             # In digits, a date without its year is hard to know for one, and may end in a full stop.
             return f"week of {self._date(span.first_day, 'MMMd', 'yMd')}"
         return self._date(span.first_day, *(("yMMMM", "yM") if span.every == "month" else ("MMMEd", "yMd")))
 
     def during(self, span: Span) -> str:
-        return {"day": "on ", "week": "in the ", "month": "in "}[span.every] + self.name(span)
+        return {"day": "on ", "week": "in the "}.get(span.every, "in ") + self.name(span)
 
     def periods(self, count: int) -> str:
         return self.counted(count, self.every)

@@ -17,12 +17,26 @@ from tests.weeks import last_week, summary, weeks
         ("week", "2025-01-06", "2025-W01", "2024-12-30", "2025-01-05"),
         ("month", "2028-03-01", "2028-02", "2028-02-01", "2028-02-29"),
         ("month", "2027-01-31", "2026-12", "2026-12-01", "2026-12-31"),
+        ("quarter", "2027-01-01", "2026-Q4", "2026-10-01", "2026-12-31"),
+        ("quarter", "2026-06-30", "2026-Q1", "2026-01-01", "2026-03-31"),
+        ("year", "2026-12-31", "2025", "2025-01-01", "2025-12-31"),
         ("day", "2027-01-01", "2026-12-31", "2026-12-31", "2026-12-31"),
     ],
 )
 def test_the_last_complete_period(every, as_of, key, first, last):
     span = Span.last_before(datetime.date.fromisoformat(as_of), every)
     assert (span.key, str(span.first_day), str(span.last_day)) == (key, first, last)
+
+
+@pytest.mark.parametrize(
+    ("every", "name", "first"), [("quarter", "Q4 2026", "2026-10-01"), ("year", "2026", "2026-01-01")]
+)
+def test_a_quarter_and_a_year_count_their_own_days(every, name, first):
+    frame = weeks(110, 100)
+    report = summary(frame, every=every, history=400)
+    assert report.subject.startswith(f"Model summary, {name}: ")
+    assert report.to_dict()["latest"]["cases"] == frame.day.between(first, "2026-12-31").sum()
+    assert f"{every.title()}ly summary" in report.to_html()
 
 
 def test_later_rows_play_no_part():
