@@ -142,6 +142,10 @@ class SignOff:
     def height_mm(self) -> float:
         return 17 + 9.2 * len(self.roles)
 
+    def as_table(self) -> Table:
+        rows = tuple((role, *[""] * (len(self.header) - 1)) for role in self.roles)
+        return Table("sign-off", self.header, rows, text_columns=len(self.header), note=self.note)
+
 
 # Each is printed by the template of its name: KeyFigures by templates/blocks/key_figures.html.
 Block = Heading | Paragraph | Bullets | KeyFigures | Table | Chart | Commentary | Sliders | SignOff

@@ -2,12 +2,15 @@
 
 import math
 from textwrap import dedent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 
 from reportgen.render.fonts.typeface import typeface_for
 from reportgen.render.theme import TEXT_WIDTH
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 # In ems of the body type: the usual and the smallest size of a table, and the room that it has.
 _TABLE_SIZE, _SMALLEST_TABLE, _ROOM = 0.93, 0.5, TEXT_WIDTH / 10 - 1.2
@@ -15,15 +18,24 @@ _TABLE_SIZE, _SMALLEST_TABLE, _ROOM = 0.93, 0.5, TEXT_WIDTH / 10 - 1.2
 _LONGEST_WORD = 12
 
 
-def markdown_to_html(text: str) -> Markup:
+def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("js-default")
     parser.add_render_rule("image", lambda _, tokens, at, *rest: str(escape(tokens[at].content)))
     # A link to a file would carry a local path into the document.
     parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
+    return parser
+
+
+def markdown_tokens(parser: "MarkdownIt", text: str) -> list[Any]:
     # Text inside a TOML table or a Python call is often indented, which Markdown would take for code.
-    tokens = parser.parse(dedent(text))
+    return parser.parse(dedent(text))
+
+
+def markdown_to_html(text: str) -> Markup:
+    parser = markdown_parser()
+    tokens = markdown_tokens(parser, text)
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     top = min((token.tag for token in headings), default="")
     for token in headings:

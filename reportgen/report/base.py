@@ -58,6 +58,12 @@ class BaseReport(ABC):
 
         return to_pdf(self.document, self.settings)
 
+    def to_markdown(self) -> str:
+        """GitHub Flavored Markdown, for a pull request, a job summary or a wiki."""
+        from reportgen.render.writers.markdown import to_markdown
+
+        return to_markdown(self.document, self.settings)
+
     def figures(self) -> "dict[str, Figure]":
         """Each chart as a matplotlib figure, by key. Each panel is an Axes in data coordinates."""
         from reportgen.render.charts.figure import to_figure

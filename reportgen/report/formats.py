@@ -24,6 +24,7 @@ FORMATS = {
     ".eml": Format(lambda report: report.to_eml(), documents=("summary",)),
     ".pdf": Format(lambda report: report.to_pdf()),
     ".html": Format(lambda report: report.to_html().encode()),
+    ".md": Format(lambda report: report.to_markdown().encode()),
     ".json": Format(lambda report: report.to_json().encode()),
 }
 

@@ -64,7 +64,7 @@ def test_standard_input_gives_the_same_figures(scores):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("scores.csv --label absent -o memo.docx", "Use .pdf, .html, .json"),
+        ("scores.csv --label absent -o memo.odt", "Use .pdf, .html, "),
         ("scores.csv --label absent -o absent/memo.pdf", "there is no folder"),
         ("scores.csv --label absent --charts scores.csv", "it is a file"),
         ("scores.csv -o link.json", "it is an input"),

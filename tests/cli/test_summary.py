@@ -65,7 +65,7 @@ def test_files_are_written_and_nothing_is_sent(serve, capsys):
     [
         (["--send", "-o", "s.json"], "Add an [email] table"),
         (["--resend"], "Only --send sends"),
-        (["-o", "s.docx"], ".eml"),
+        (["-o", "s.odt"], ".eml"),
     ],
 )
 def test_bad_usage_writes_nothing(arguments, message, capsys):
