@@ -4,9 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import InputError as InputError
+from reportgen.errors import ReportWarning as ReportWarning
 from reportgen.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from reportgen.analysis.core.policy import Policy as Policy
+    from reportgen.report.approval.report import ApprovalReport as ApprovalReport
     from reportgen.report.approval.report import approval as approval
     from reportgen.report.batch.memos import write_memos as write_memos
     from reportgen.report.memo.report import Report as Report
@@ -17,12 +20,16 @@ if TYPE_CHECKING:
     from reportgen.report.sklearn.scorer import payoff_scorer as payoff_scorer
     from reportgen.report.summary.report import Summary as Summary
     from reportgen.report.summary.report import summary as summary
+    from reportgen.report.verify.report import Verification as Verification
     from reportgen.report.verify.report import verify as verify
     from reportgen.settings.payoff import Payoff as Payoff
 
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
+    "ApprovalReport": "report.approval.report",
     "Payoff": "settings.payoff",
+    "Policy": "analysis.core.policy",
+    "Verification": "report.verify.report",
     "Queue": "report.queue.report",
     "Report": "report.memo.report",
     "Summary": "report.summary.report",
@@ -35,14 +42,15 @@ _HOMES = {
     "verify": "report.verify.report",
     "write_memos": "report.batch.memos",
 }
-__all__ = ["InputError", *_HOMES]
 
+# Hidden from type checkers, which would take any misspelt name for one that __getattr__ supplies.
+if not TYPE_CHECKING:
+    __all__ = ["InputError", "ReportWarning", *_HOMES]
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
-    return getattr(import_module(f"reportgen.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+        return getattr(import_module(f"reportgen.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -9,11 +9,11 @@ class InputError(ValueError):
 
 
 class ReportWarning(UserWarning):
-    """The document is written, but something in its look needs the user's care."""
+    """The document was written, but its look needs attention: a font lacks some letters, for example."""
 
     @property
     def topic(self) -> str:
-        """Warnings with one topic need saying only once."""
+        """The command prints only the first warning on each topic."""
         return str(self)
 
 

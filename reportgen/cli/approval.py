@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from reportgen.cli.exits import CHECK_FAILED
-from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options, single_option
+from reportgen.cli.options import (
+    COMMON_SETTINGS,
+    TopicalCommand,
+    output_option,
+    settings_options,
+    single_option,
+)
 from reportgen.cli.terminal import progress, show_result
 from reportgen.render.files import check_outputs
 from reportgen.report.formats import check_suffixes, output_help, suffixes_for
@@ -15,7 +21,7 @@ from reportgen.settings.gates import GateSettings
 from reportgen.settings.unused import NEVER_USED
 
 
-@click.command()
+@click.command(cls=TopicalCommand)
 @click.argument("source")
 @output_option(f"{output_help('approval')} Default: approval.pdf.")
 @single_option("--threshold", metavar="VALUE", help="Judge this threshold as it is, without retuning.")

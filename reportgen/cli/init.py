@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reportgen.cli.options import settings_options, single_option
+from reportgen.cli.options import TopicalCommand, settings_options, single_option
 from reportgen.cli.terminal import say, warn
 from reportgen.errors import InputError
 from reportgen.render.files import write_all
@@ -15,7 +15,7 @@ from reportgen.settings import Settings
 from reportgen.settings.data import DataSettings
 
 
-@click.command()
+@click.command(cls=TopicalCommand)
 @click.argument("file")
 @single_option(
     "-o",

@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options, single_option
+from reportgen.cli.options import (
+    COMMON_SETTINGS,
+    TopicalCommand,
+    output_option,
+    settings_options,
+    single_option,
+)
 from reportgen.cli.terminal import progress, show_result, warn
 from reportgen.errors import InputError, listing
 from reportgen.inputs.paths import expand
@@ -15,7 +21,7 @@ from reportgen.report.memo.job import MemoResult, write_memo
 from reportgen.settings.locations import STANDARD_INPUT, is_url
 
 
-@click.command()
+@click.command(cls=TopicalCommand)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @output_option(
     f"{output_help('memo')} Default: memo.pdf. For many memos, put {{name}} in it. "
@@ -68,7 +74,7 @@ def command(
 
 
 def _check_sources(sources: tuple[str, ...]) -> None:
-    """A stray space makes a source of an option's second half, and the memo would lack that half."""
+    """Refuse a source that does not exist. In ``--payoff fp=-1 fn=-9``, the shell makes ``fn=-9`` one."""
     for source in sources if len(sources) > 1 else ():
         if source != STANDARD_INPUT and not is_url(source):
             try:

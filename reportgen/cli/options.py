@@ -10,17 +10,20 @@ import click
 from pydantic.fields import FieldInfo
 
 from reportgen.settings import Settings
+from reportgen.settings.approval import ApprovalSettings
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import DataSettings
 from reportgen.settings.decision import DecisionSettings
+from reportgen.settings.email import MailSettings
 from reportgen.settings.engines import EngineSettings
 from reportgen.settings.look import LookSettings
+from reportgen.settings.summary import SummarySettings
 from reportgen.settings.words import WordSettings
 
 Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
 
-# What every command that writes a document offers, in the order of its help.
+# The settings that every command that writes a document offers.
 COMMON_SETTINGS: tuple[type[SettingsTable], ...] = (
     DataSettings,
     EngineSettings,
@@ -28,6 +31,50 @@ COMMON_SETTINGS: tuple[type[SettingsTable], ...] = (
     WordSettings,
     LookSettings,
 )
+
+# --help lists these settings first, with the command's own options.
+_FIRST = (
+    *("label", "score", "positive", "payoff", "current_threshold", "capacity", "volume", "period"),
+    *("currency", "title", "gates", "every", "as_of"),
+)
+_FILE_FORMAT = ("sheet", "outcomes_sheet", "decimal", "date_order", "encoding", "timezone", "allow_missing")
+_COMMON, _READING, _OTHER = "Common options", "Reading the file", "Other settings"
+_TOPICS: dict[type[SettingsTable], str] = {
+    ApprovalSettings: "The approval",
+    SummarySettings: "The summary",
+    MailSettings: "Mail",
+    DecisionSettings: "The decision",
+    DataSettings: "Data and columns",
+    EngineSettings: "Databases and large files",
+    WordSettings: "Wording",
+    LookSettings: "The look",
+}
+
+
+class _SettingOption(click.Option):
+    @property
+    def topic(self) -> str:
+        if self.name in _FIRST:
+            return _COMMON
+        if self.name in _FILE_FORMAT:
+            return _READING
+        return next((topic for mixin, topic in _TOPICS.items() if self.name in mixin.model_fields), _OTHER)
+
+
+class TopicalCommand(click.Command):
+    """A command whose help groups its options by topic, with the common ones first."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topics = [_COMMON, *_TOPICS.values(), _OTHER]
+        topics.insert(topics.index(_TOPICS[DataSettings]) + 1, _READING)
+        rows: dict[str, list[tuple[str, str]]] = {topic: [] for topic in topics}
+        for option in self.get_params(ctx):
+            if row := option.get_help_record(ctx):
+                rows[option.topic if isinstance(option, _SettingOption) else _COMMON].append(row)
+        for topic, listed in rows.items():
+            if listed:
+                with formatter.section(topic):
+                    formatter.write_dl(listed)
 
 
 def settings_options(*mixins: type[SettingsTable], without: Collection[str] = ()) -> Decorator:
@@ -76,14 +123,14 @@ def _setting_option(name: str, field: FieldInfo) -> Decorator:
     word = name.replace("_", "-")
     parts = list(_parts(field.annotation))
     if bool in parts and str not in parts:
-        return single_option(f"--{word}/--no-{word}", name, help=field.description)
+        return single_option(f"--{word}/--no-{word}", name, cls=_SettingOption, help=field.description)
     text = field.description or ""
     if field.default not in (None, ()) and isinstance(field.default, str | int | float):
         text += f" Default: {field.default}."
     make: Callable[..., Decorator] = single_option
     if any(get_origin(part) is tuple for part in parts):
         make = functools.partial(click.option, multiple=True)
-    return make(f"--{word}", name, metavar=_placeholder(text, parts), help=text)
+    return make(f"--{word}", name, cls=_SettingOption, metavar=_placeholder(text, parts), help=text)
 
 
 def _parts(annotation: Any) -> Iterator[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from reportgen.cli.exits import NOT_DELIVERED
-from reportgen.cli.options import COMMON_SETTINGS, output_option, settings_options
+from reportgen.cli.options import COMMON_SETTINGS, TopicalCommand, output_option, settings_options
 from reportgen.cli.terminal import progress, say, show_result, warn
 from reportgen.render.files import check_outputs
 from reportgen.report.formats import check_suffixes, output_help, suffixes_for
@@ -17,7 +17,7 @@ from reportgen.settings.summary import SummarySettings
 from reportgen.settings.unused import NEVER_USED
 
 
-@click.command()
+@click.command(cls=TopicalCommand)
 @click.argument("source")
 @output_option(f"{output_help('summary')} Default: summary.eml, unless sent.")
 @click.option("--send", is_flag=True, help="Send the mail to those who have not had this period's.")

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,22 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.encoding import decode
 from reportgen.inputs.limits import SETTINGS_BYTES
 from reportgen.settings import Settings
-from reportgen.settings.approval import Approval
-from reportgen.settings.email import Email
-from reportgen.settings.gates import Gates
 from reportgen.settings.locations import STANDARD_INPUT, as_table, change_locations, is_url
-from reportgen.settings.look import Brand
-from reportgen.settings.payoff import CELLS
-from reportgen.settings.words import Nouns
-
-_TABLES: dict[str, Container[str]] = {
-    "payoff": CELLS,
-    "approval": Approval.model_fields,
-    "gates": Gates.model_fields,
-    "email": Email.model_fields,
-    "brand": Brand.model_fields,
-    "nouns": Nouns.model_fields,
-}
 
 
 def read_settings(path: Path | None, overrides: Mapping[str, Any]) -> Settings:
@@ -33,7 +18,6 @@ def read_settings(path: Path | None, overrides: Mapping[str, Any]) -> Settings:
     stored = {}
     if path is not None:
         stored = change_locations(Settings, _read_toml(path), lambda _, location: _beside(path, location))
-        _check_placement(stored, path)
     return Settings.read(_merge(stored, overrides))
 
 
@@ -47,18 +31,6 @@ def _merge(stored: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
             value = _merge(old, new)
         merged[key] = value
     return merged
-
-
-def _check_placement(stored: Mapping[str, Any], path: Path) -> None:
-    """A line added at the end of the file lands in the last table."""
-    for name, table in stored.items():
-        if name in _TABLES and isinstance(table, dict):
-            for key in table:
-                if key in Settings.model_fields and key not in _TABLES[name]:
-                    raise InputError(
-                        f"In {path.name}, {key!r} is read as part of [{name}]. "
-                        "Move it to the top of the file, above every [table]."
-                    )
 
 
 def _beside(settings_file: Path, location: str) -> str:

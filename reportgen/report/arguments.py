@@ -7,16 +7,28 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats.frames import is_from
 from reportgen.report.sources import Source, read_source
 
-_COLUMNS = ("label", "score", "predicted", "weight", "count", "baseline", "group", "segment", "date", "id")
+# Settings that name a column, and so also take an array.
+SEVERAL_COLUMNS = ("score", "segment")
+COLUMN_SETTINGS = (
+    "label",
+    *SEVERAL_COLUMNS,
+    "predicted",
+    "weight",
+    "count",
+    "baseline",
+    "group",
+    "date",
+    "id",
+)
 
 
 def read_arguments(data: object, given: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
-    """The source with its settings, and the arrays. ``amounts`` holds those that a payoff names."""
+    """Split keywords into the settings, and the arrays that were given in place of column names."""
     settings = dict(given)
     amounts = settings.pop("amounts", None) or {}
     if not isinstance(amounts, Mapping):
         raise InputError("'amounts' gives the arrays that the payoff names, like amounts={'amount': values}.")
-    arrays = {role: settings.pop(role) for role in _COLUMNS if _is_array(role, settings.get(role))}
+    arrays = {role: settings.pop(role) for role in COLUMN_SETTINGS if _is_array(role, settings.get(role))}
     return read_source(data, settings), {**amounts, **arrays}
 
 
@@ -28,7 +40,7 @@ def _is_index(given: Any) -> bool:
 def _is_array(role: str, given: Any) -> bool:
     if given is None or isinstance(given, str | int):
         return False
-    if role not in ("score", "segment") or not (isinstance(given, list | tuple) or _is_index(given)):
+    if role not in SEVERAL_COLUMNS or not (isinstance(given, list | tuple) or _is_index(given)):
         return True
-    # Several column names are a list of text too, but only a segment's own values repeat.
+    # A list of distinct strings names columns. If a string repeats, the list holds a segment's values.
     return not (all(isinstance(each, str) for each in given) and len(set(given)) == len(given))

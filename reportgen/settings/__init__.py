@@ -14,6 +14,7 @@ from reportgen.settings.email import MailSettings
 from reportgen.settings.engines import EngineSettings
 from reportgen.settings.gates import GateSettings
 from reportgen.settings.look import LookSettings
+from reportgen.settings.placement import check_placement
 from reportgen.settings.summary import Every, SummarySettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
@@ -42,7 +43,7 @@ class Settings(
     @model_validator(mode="wrap")
     @classmethod
     def _no_doubtful_point(cls, given: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
-        """Where the locale writes a thousand as 1.000, a typed 2.400 has two readings."""
+        """Refuse a number such as 2.400 in a locale where the point may be a thousands mark."""
         settings = read(given)
         for name in _SUMS if isinstance(given, Mapping) else ():
             typed = given.get(name)
@@ -54,3 +55,11 @@ class Settings(
                         f"Write {found[0].replace('.', '')}, or {found[0]}0 if the point is a decimal one."
                     )
         return settings
+
+    # Defined last, so that it runs before the check for unknown keys.
+    @model_validator(mode="before")
+    @classmethod
+    def _each_in_its_table(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            check_placement(cls, given)
+        return given

@@ -84,9 +84,18 @@ def _parse_expression(name: str, given: str) -> Linear:
 
 @dataclass(frozen=True, init=False)
 class Payoff:
-    """The value of a catch (tp), a false alarm (fp), a miss (fn) and a case rightly left alone (tn).
+    """The value of each of the four outcomes. Costs are negative.
 
-    Costs are negative. A cell is a number, or text that is linear in one column: ``"0.8*amount-120"``.
+    Parameters
+    ----------
+    tp, fp, fn, tn : float or str, default 0
+        The value of a catch, a false alarm, a miss, and a case rightly left alone. Text is a formula that
+        is linear in one column, such as ``"0.8*amount-120"``.
+
+    Examples
+    --------
+    >>> Payoff(fp=-100, fn=-300).formula_threshold
+    0.25
     """
 
     tp: Linear

@@ -61,11 +61,10 @@ def parse_fraction(given: Any) -> float:
 
 
 def _parse_percent(given: Any) -> float:
-    share = _percentage(given)
-    if share is None or not 0 < share <= 1:
-        raise InputError(
-            f"{given!r} must be a share with its % sign, above 0% and up to 100%, such as '95%'."
-        )
+    """A share above 0. It is stored as a percentage."""
+    share = parse_fraction(given)
+    if share == 0:
+        raise InputError(f"{given!r} must be a share above 0% and up to 100%, such as '95%'.")
     return share
 
 
@@ -105,7 +104,7 @@ def _as_list(given: Any) -> Any:
 
 
 def _parse_day(given: Any) -> datetime.date:
-    """A time of day is dropped. One with an offset is refused, since its day depends on the zone."""
+    """A date, or a timestamp's date. A time with a UTC offset is refused: its date depends on the zone."""
     try:
         moment = datetime.datetime.fromisoformat(str(given).strip())
     except ValueError:

@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from importlib import import_module
 
 import click
 import pytest
@@ -56,6 +58,17 @@ def test_each_command_is_listed_and_has_help(name, capsys):
     assert app.run(["--help"]) == app.run([name, "--help"]) == 0
     shown = capsys.readouterr().out
     assert f"\n  {name} " in shown and f"Usage: reportgen {name}" in shown
+
+
+@pytest.mark.parametrize("name", ["memo", "approval", "summary"])
+def test_help_groups_the_options_by_topic(name, capsys):
+    app.run([name, "--help"])
+    shown = capsys.readouterr().out
+    order = ["Common options:", "\n  --payoff", "The decision:", "\n  --seed", "The look:", "\n  --paper"]
+    places = [shown.index(each) for each in order]
+    assert places == sorted(places)
+    for option in import_module(f"reportgen.cli.{name}").command.params[1:]:
+        assert len(re.findall(rf"\n  (-o, )?{option.opts[-1]}\s", shown)) == 1
 
 
 def test_ctrl_c_is_quiet(monkeypatch, capsys):

@@ -42,7 +42,14 @@ def test_any_other_cell_is_refused(text):
         ({"payoff": "fnn=-1"}, "Did you mean 'fn'"),
         ({"capacity": 0.4}, "'40%'"),
         ({"capacity": 400}, "needs 'volume'"),
-        ({"target_recall": 0.95}, "% sign"),
+        ({"target_recall": 95}, "not a share"),
+        ({"target_recall": 0}, "above 0%"),
+        ({"min_auc": 0.7}, r"It belongs in \[gates\]"),
+        ({"fp": -1}, r"It belongs in \[payoff\] or \[ranges\]"),
+        ({"threshold": 0.2}, r"\[approval\].*'current_threshold'"),
+        ({"approval": {"min_auc": 0.7}}, r"part of \[approval\]. It belongs in \[gates\]"),
+        ({"nouns": "case=claim,logo=a.png"}, r"It belongs in \[brand\]"),
+        ({"ranges": {"currency": "USD"}}, "Move it to the top"),
         ({"base_rate": "150%"}, "not a share"),
         ({"payoff": "fp=-120,fn=-2.400", "locale": "de_DE"}, "Write 2400"),
         ({"currency": "$"}, "USD"),
@@ -61,6 +68,11 @@ def test_any_other_cell_is_refused(text):
 def test_a_bad_setting_says_how_to_fix_it(given, message):
     with pytest.raises(InputError, match=message):
         Settings.read(given)
+
+
+@pytest.mark.parametrize("name", ["target_recall", "base_rate", "min_recall", "max_false_alarm_rate"])
+def test_a_share_is_a_fraction_or_a_percentage(name):
+    assert Settings.read({name: 0.9}) == Settings.read({name: "0.9"}) == Settings.read({name: "90%"})
 
 
 def test_settings_survive_being_stored():

@@ -1,5 +1,6 @@
 """``approval``, and the report that it returns."""
 
+import datetime
 import hashlib
 import json
 import os
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from reportgen.analysis.approval.results import Fingerprint, Provenance, assess, settled
 from reportgen.analysis.core.policy import Policy
@@ -28,6 +29,7 @@ from reportgen.sections.approval.document import compose_approval
 from reportgen.sections.approval.findings import findings
 from reportgen.sections.approval.opening import headline
 from reportgen.sections.wording import Wording
+from reportgen.settings.keywords import Keywords
 from reportgen.settings.locations import STANDARD_INPUT, as_table, short_name
 from reportgen.settings.unused import unused_notices
 
@@ -49,7 +51,27 @@ class Record:
 
 
 class ApprovalReport(BaseReport):
-    """An approval report: its evidence, its gates and the policy that it judges."""
+    """An approval report, as ``approval`` returns it.
+
+    Attributes
+    ----------
+    passed : bool or None
+        Whether every gate passed. None if no gates were set.
+    gates : tuple
+        Each gate's ``name``, ``limit``, ``estimate`` and ``status``.
+    findings : tuple of str
+        The open findings.
+    policy : Policy or None
+        The policy that was judged.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.approval(cases, label="fraud", score="p", threshold=0.5, gates={"min_auc": 0.7})
+    >>> report.passed, report.gates[0].name
+    (True, 'min_auc')
+    """
 
     kind = "approval"
 
@@ -192,10 +214,48 @@ class ApprovalJob:
         return ApprovalReport(loaded, record, self.files())
 
 
-def approval(data: object = None, **settings: Any) -> ApprovalReport:
-    """Gather the evidence for a model's approval. Bad input raises ``InputError``.
+def approval(
+    data: object = None,
+    *,
+    reference: object = None,
+    split_date: datetime.date | str | None = None,
+    threshold: float | str | None = None,
+    **settings: Unpack[Keywords],
+) -> ApprovalReport:
+    """Write an approval report: the evidence that a validator needs about a model and its policy.
 
-    ``data`` and the settings are as for ``analyze``. ``reference`` (a path or a frame), ``split_date``,
-    ``threshold`` and ``policy`` stand for those keys of ``approval``.
+    Parameters
+    ----------
+    data : data frame, dict of columns or path, optional
+        The cases, or the path of a table or of a TOML settings file. Leave it out if every column is
+        given as an array.
+    reference : data frame or path, optional
+        Earlier cases, on which the policy is chosen and against which drift is measured.
+    split_date : date or str, optional
+        Choose the policy on the cases before this day, and judge it on the rest.
+    threshold : float, optional
+        Judge this threshold as it is. To judge a stored result's policy, give its path as ``policy``.
+    **settings
+        Any setting, such as ``label``, ``score``, ``payoff`` or ``capacity``. One that names a column also
+        takes an array.
+
+    Returns
+    -------
+    ApprovalReport
+        The report. No file is written until you call its ``save``.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting is wrong. The message says how to fix it.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.approval(cases, label="fraud", score="p", threshold=0.5, gates={"min_auc": 0.7})
+    >>> report.headline
+    'The policy passes its one gate'
     """
-    return ApprovalJob.read(data, settings).run()
+    shortcuts = {"reference": reference, "split_date": split_date, "threshold": threshold}
+    return ApprovalJob.read(data, {**settings, **shortcuts}).run()

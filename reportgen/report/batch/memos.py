@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from reportgen.errors import InputError, ReportWarning
 from reportgen.report.batch.workers import run_all
@@ -13,6 +13,7 @@ from reportgen.report.file_names import file_names, source_names
 from reportgen.report.formats import check_suffixes, suffixes_for
 from reportgen.report.memo.job import NAME, MemoJob, MemoResult
 from reportgen.report.sources import Source, read_source
+from reportgen.settings.keywords import Keywords
 from reportgen.settings.locations import STANDARD_INPUT
 
 if TYPE_CHECKING:
@@ -39,13 +40,45 @@ def write_memos(
     charts: Place | None = None,
     workers: int | None = None,
     on_result: Callable[[MemoResult], object] | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> list[MemoResult]:
-    """Write a memo for each source or, with ``each``, for each value of that column in each source.
+    """Write a memo for each source, or for each value of a column.
 
-    A source is a TOML file, a data file, a database URL or a frame, and ``settings`` apply to them all.
-    ``{name}`` in an output stands for the memo's name. A memo that fails has an ``error`` in its result,
-    and the others are still written.
+    Parameters
+    ----------
+    sources : source or list of sources
+        Each is a TOML file, a data file, a database URL or a data frame.
+    outputs : path or list of paths, default "memo-{name}.pdf"
+        The files of each memo. ``{name}`` stands for the memo's name.
+    each : str, optional
+        Write one memo for each value of this column.
+    charts : path, optional
+        A folder in which to save each memo's charts.
+    workers : int, optional
+        How many memos to write at once. By default, one for each core.
+    on_result : function, optional
+        Called with each result as soon as it is ready.
+    **settings
+        As for ``analyze``, but with column names and no arrays. They apply to every memo.
+
+    Returns
+    -------
+    list of MemoResult
+        Each memo's ``name``, ``outputs`` and ``headline``. A memo that failed has an ``error``, and does
+        not stop the others.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> from tempfile import TemporaryDirectory
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> cases["region"] = ["north", "south"] * 100
+    >>> with TemporaryDirectory() as folder:
+    ...     results = reportgen.write_memos(
+    ...         cases, folder + "/{name}.json", each="region", label="fraud", score="p", workers=1
+    ...     )
+    >>> [(result.name, result.error) for result in results]
+    [('north', None), ('south', None)]
     """
     listed = list(sources) if isinstance(sources, list | tuple) else [sources]
     patterns = [Path(path) for path in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]

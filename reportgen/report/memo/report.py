@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.memo.analysis import MemoAnalysis
@@ -24,6 +24,7 @@ from reportgen.sections.memo.headline import headline
 from reportgen.sections.memo.options_table import key_figures
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
+from reportgen.settings.keywords import Keywords
 from reportgen.settings.unused import unused_notices
 
 if TYPE_CHECKING:
@@ -33,7 +34,25 @@ if TYPE_CHECKING:
 
 
 class Report(BaseReport):
-    """A decision memo: its figures, its pages, and the policy that it recommends."""
+    """A decision memo, as ``analyze`` and ``from_estimator`` return it.
+
+    Attributes
+    ----------
+    headline : str
+        The decision in a sentence.
+    verdict : {"change", "keep", "skip_model", "inconclusive"} or None
+        The advice in a word.
+    policy : Policy or None
+        The recommended policy, which ``reportgen.apply`` runs on new cases.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.analyze(cases, label="fraud", score="p", payoff={"fp": -1, "fn": -2})
+    >>> report.verdict, report.threshold
+    ('keep', 0.5)
+    """
 
     kind = "memo"
 
@@ -135,12 +154,38 @@ class Report(BaseReport):
 
 
 def analyze(
-    data: object = None, *, metrics: Mapping[str, OwnMetric] | None = None, **settings: Any
+    data: object = None, *, metrics: Mapping[str, OwnMetric] | None = None, **settings: Unpack[Keywords]
 ) -> Report:
-    """Analyse scores and outcomes. Bad input raises ``InputError``.
+    """Write a decision memo: which threshold to use, and what it is worth.
 
-    ``data`` is a data frame, or the path of a table or of a TOML file. Any setting may follow; one that names
-    a column also takes an array. ``metrics`` adds your own performance curves, by name.
+    Parameters
+    ----------
+    data : data frame, dict of columns or path, optional
+        The cases, or the path of a table or of a TOML settings file. Leave it out if every column is
+        given as an array.
+    metrics : dict of functions, optional
+        Your own performance curves by name, such as ``{"F1": lambda tp, fp, fn, tn: ...}``.
+    **settings
+        Any setting, such as ``label``, ``score``, ``payoff`` or ``capacity``. One that names a column also
+        takes an array.
+
+    Returns
+    -------
+    Report
+        The memo. No file is written until you call its ``save``.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting is wrong. The message says how to fix it.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.analyze(cases, label="fraud", score="p", payoff={"fp": -1, "fn": -2})
+    >>> print(report.policy)
+    Flag cases that score 0.5 or more on “p”.
     """
     source, arrays = read_arguments(data, settings)
     return Report(analyse_memo(source.frame, source.settings, arrays, metrics), source.files())

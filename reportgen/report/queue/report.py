@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -34,17 +34,44 @@ from reportgen.settings import Settings
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# The settings that say how to read the new cases, and that seed a pick by lot.
-OPTIONS = ("score", "predicted", "sheet", "decimal", "encoding", "seed")
+
+class ReadingKeywords(TypedDict, total=False):
+    """The settings that ``apply`` takes. All others come from the memo."""
+
+    score: str | None
+    predicted: str | None
+    sheet: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    seed: int | str | None
+
+
+OPTIONS = tuple(ReadingKeywords.__annotations__)
 _SUFFIXES = (".csv",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Queue:
-    """The cases to review, most valuable first. Those that the policy cannot judge come last."""
+    """The cases to review, as ``apply`` returns them. Those that the policy cannot judge come last.
+
+    Attributes
+    ----------
+    flagged : array of int
+        The positions in the data, from 0, of the flagged cases, most valuable first.
+    undecided : array of int
+        The positions of the cases that lack a score or an amount.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.analyze(cases, label="fraud", score="p", payoff={"fp": -1, "fn": -2})
+    >>> queue = reportgen.apply(report, {"p": [0.7, 0.1, 0.8]})
+    >>> queue.to_frame()["queue_rank"].tolist()
+    [1, 2]
+    """
 
     policy: Policy
-    # Positions in the data, from 0: those flagged, in order, and those that lack a score or an amount.
     flagged: Ints
     undecided: Ints
     expected_gains: Floats | None
@@ -102,12 +129,45 @@ def apply(
     output: str | os.PathLike[str] | None = None,
     *,
     any_scale: bool = False,
-    **options: Any,
+    **options: Unpack[ReadingKeywords],
 ) -> Queue:
-    """Apply a memo's recommended policy to new cases. Bad input raises ``InputError``.
+    """Apply a report's policy to new cases, and list those to review, most valuable first.
 
-    ``memo`` is a report or the path of its JSON file, and ``data`` is a frame, a table's path or the scores.
-    The queue is saved to ``output``, if given. ``any_scale`` allows scores unlike those of the memo.
+    Parameters
+    ----------
+    memo : Report, ApprovalReport, StoredResult or path
+        A memo or an approval report, or the file of one.
+    data : data frame, path or array of scores
+        The new cases. They need no outcomes.
+    output : path, optional
+        A .csv file in which to save the queue.
+    any_scale : bool, default False
+        Go on even if the scores look unlike those that the policy was made for.
+    score, predicted : str, optional
+        The columns of scores and of predicted classes, if their names are not the memo's.
+    sheet, decimal, encoding : str, optional
+        How to read the file, as for ``analyze``.
+    seed : int, optional
+        Seeds a policy that picks cases at random. By default, the memo's seed.
+
+    Returns
+    -------
+    Queue
+        The flagged cases in order, and those that could not be judged.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting is wrong. The message says how to fix it.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.analyze(cases, label="fraud", score="p", payoff={"fp": -1, "fn": -2})
+    >>> queue = reportgen.apply(report, {"p": [0.7, 0.1, 0.8]})
+    >>> queue.flagged.tolist()
+    [2, 0]
     """
     result, inputs = _read_memo(memo)
     plan = Plan.of(result)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from sklearn.base import clone, is_classifier
@@ -24,6 +24,7 @@ from reportgen.report.memo.report import Report
 from reportgen.report.sklearn.responses import MARGIN, Response, is_fitted, positive_class, scoring_method
 from reportgen.sections.wording import series
 from reportgen.settings import Settings
+from reportgen.settings.keywords import Keywords
 
 PREFIT, USUAL_FOLDS = "prefit", 5
 Splits = list[tuple[Ints, Ints]]
@@ -39,13 +40,46 @@ def from_estimator(
     n_jobs: int | None = None,
     params: dict[str, Any] | None = None,
     metrics: Mapping[str, OwnMetric] | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Report:
-    """The memo of a classifier, or of a dict of them by name. Bad input raises ``InputError``.
+    """Write the memo of a scikit-learn classifier, from cases that it was not trained on.
 
-    ``cv`` is a number of folds (5 by default), a splitter or a list of splits, on which copies of the model
-    are trained. ``cv="prefit"`` scores a test set with a fitted model instead. ``n_jobs`` and ``params`` go
-    to ``cross_validate``. Settings are those of ``analyze``; columns are found in ``data``, else in ``X``.
+    Parameters
+    ----------
+    model : classifier, or dict of classifiers by name
+        Several models are compared.
+    X, y : array-like
+        The features and the true labels.
+    cv : int, splitter, list of splits or "prefit", default 5
+        The folds on which copies of the model are trained. "prefit" scores ``X`` with the fitted model.
+    data : data frame or path, optional
+        Holds the columns that the settings name. By default they are looked for in ``X``.
+    n_jobs, params : optional
+        Passed to ``sklearn.model_selection.cross_validate``.
+    metrics : dict of functions, optional
+        Your own performance curves by name, such as ``{"F1": lambda tp, fp, fn, tn: ...}``.
+    **settings
+        As for ``analyze``.
+
+    Returns
+    -------
+    Report
+        The memo. Its ``to_classifier`` gives the model at the recommended threshold.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting is wrong. The message says how to fix it.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = make_classification(300, random_state=0)
+    >>> report = reportgen.from_estimator(LogisticRegression(), X, y, payoff={"fp": -1, "fn": -5})
+    >>> report.policy.rule
+    'threshold'
     """
     models = _named(model)
     prefit = isinstance(cv, str) and cv == PREFIT

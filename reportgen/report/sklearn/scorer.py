@@ -113,11 +113,38 @@ def payoff_scorer(
     capacity: str | None = None,
     base_rate: float | str | None = None,
 ) -> PayoffScorer:
-    """A scorer for ``GridSearchCV`` and ``cross_val_score``: the payoff per case, so more is better.
+    """Make a scorer for ``GridSearchCV`` and ``cross_val_score`` that gives the payoff per case.
 
-    ``threshold`` says where each model is judged. "tuned" is at the policy that a memo would tune for it,
-    cross-fitted within the held-out cases. "formula" is at the payoff's break-even probability, and "predict"
-    is by the model's own ``predict``. A number is that threshold.
+    Parameters
+    ----------
+    payoff : Payoff, dict, str or 2x2 array
+        The value of each outcome. Costs are negative.
+    threshold : {"tuned", "formula", "predict"} or float, default "tuned"
+        Where each model is judged. "tuned" is the policy that a memo would tune for it, cross-fitted within
+        the held-out cases. "formula" is the payoff's break-even probability, and "predict" is the model's
+        own ``predict``.
+    positive : label, optional
+        The positive class, if it is not 1.
+    capacity : str, optional
+        The largest share of cases that a tuned policy may flag, such as "10%".
+    base_rate : float or str, optional
+        The true share of positives, if the data was rebalanced.
+
+    Returns
+    -------
+    PayoffScorer
+        Called as ``scorer(estimator, X, y)``. Higher is better.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = make_classification(300, random_state=0)
+    >>> scorer = reportgen.payoff_scorer({"tp": 1, "tn": 1}, threshold="predict")
+    >>> model = LogisticRegression().fit(X, y)
+    >>> scorer(model, X, y) == model.score(X, y)
+    True
     """
     given = {"payoff": payoff, "positive": positive, "capacity": capacity, "base_rate": base_rate}
     settings = Settings.read({name: value for name, value in given.items() if value is not None})

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from email.message import EmailMessage
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from reportgen.analysis.summary.results import SummaryStatus
 from reportgen.delivery.identity import Identity, record_beside
@@ -22,6 +22,7 @@ from reportgen.sections.summary.document import compose_summary
 from reportgen.sections.summary.finding import TONES, subject
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.settings.email import Email
+from reportgen.settings.keywords import Keywords
 
 if TYPE_CHECKING:
     from reportgen.render.writers.email import Mail
@@ -31,7 +32,26 @@ _NOBODY = {"host": "localhost", "sender": "reportgen@example.invalid", "bcc": "n
 
 
 class Summary(BaseReport):
-    """One period's report on the policy in use. Nothing is sent until ``send`` is called."""
+    """One period's report on the policy in use, as ``summary`` returns it.
+
+    Attributes
+    ----------
+    subject : str
+        The mail's subject line, which states the finding.
+    needs_attention : bool
+        Whether there is an alert, or the period's data is missing.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> cases["day"] = ["2027-01-03"] * 200
+    >>> report = reportgen.summary(
+    ...     cases, label="fraud", score="p", date="day", current_threshold=0.5, as_of="2027-01-04"
+    ... )
+    >>> report.needs_attention
+    False
+    """
 
     kind = "summary"
 
@@ -131,9 +151,36 @@ def mail_route(email: Email | None, settings_file: Path | None) -> tuple[Email, 
     return email, record_beside(settings_file)
 
 
-def summary(data: object = None, **settings: Any) -> Summary:
-    """Report on the policy in use over the last complete period. Bad input raises ``InputError``.
+def summary(data: object = None, **settings: Unpack[Keywords]) -> Summary:
+    """Report on the policy in use over the last complete day, week or month.
 
-    ``data`` is a data frame, or the path of a table or of a TOML file. Any setting may follow.
+    Parameters
+    ----------
+    data : data frame, dict of columns or path, optional
+        The cases, or the path of a table or of a TOML settings file. Leave it out if every column is
+        given as an array.
+    **settings
+        Any setting. A summary needs ``date``, and either ``current_threshold`` or ``policy``.
+
+    Returns
+    -------
+    Summary
+        The summary. Nothing is written or sent until you call its ``save`` or ``send``.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting is wrong. The message says how to fix it.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> cases["day"] = ["2027-01-03"] * 200
+    >>> report = reportgen.summary(
+    ...     cases, label="fraud", score="p", date="day", current_threshold=0.5, as_of="2027-01-04"
+    ... )
+    >>> report.to_dict()["latest"]["period"]
+    '2026-W53'
     """
     return Summary(*read_arguments(data, settings))

@@ -41,7 +41,20 @@ _SAVED_AGAIN = "The figures are the same, so the data may only have been saved a
 
 @dataclass(frozen=True)
 class Verification:
-    """True where nothing differs."""
+    """What ``verify`` found. It is true if nothing differs, and prints as the command's output.
+
+    Attributes
+    ----------
+    differences : tuple of str
+        Each way in which the report differs from what the data gives.
+    notes : tuple of str
+        What was not checked, and what may explain a difference.
+
+    Examples
+    --------
+    >>> bool(Verification(differences=("The data has changed.",), notes=()))
+    False
+    """
 
     differences: tuple[str, ...]
     # What was not checked, and what may explain a difference.
@@ -84,9 +97,34 @@ def verify(
     outcomes: object = None,
     **reading: Any,
 ) -> Verification:
-    """Check an approval report's PDF, or its JSON, against the data: paths or frames.
+    """Recompute an approval report from its data, and compare its figures and its printed text.
 
-    Only what is given here is read. ``reading`` takes settings that are never embedded, such as a query.
+    Parameters
+    ----------
+    report : path
+        The approval report's PDF or JSON file.
+    data : data frame or path
+        The cases that the report was made from. Paths stored in the report are never opened.
+    reference, outcomes : data frame or path, optional
+        The earlier cases and the table of outcomes, if the report used them.
+    **reading
+        ``table``, ``query`` and ``engine``, for data in a database.
+
+    Returns
+    -------
+    Verification
+        True if nothing differs. Print it for the details.
+
+    Examples
+    --------
+    >>> import reportgen
+    >>> from tempfile import TemporaryDirectory
+    >>> cases = {"fraud": [0] * 90 + [1] * 10 + [0] * 20 + [1] * 80, "p": [0.1] * 100 + [0.8] * 100}
+    >>> report = reportgen.approval(cases, label="fraud", score="p", threshold=0.5, gates={"min_auc": 0.7})
+    >>> with TemporaryDirectory() as folder:
+    ...     report.save(folder + "/approval.json")
+    ...     reportgen.verify(folder + "/approval.json", cases).ok
+    True
     """
     content, name, stored = read_file(report), Path(report).name, read_result(report)
     record = _record(stored, name)
