@@ -69,14 +69,14 @@ class Keywords(TypedDict, total=False):
     """The encoding of a text file, if the one found is wrong."""
     engine: Literal["auto", "duckdb", "memory"] | None
     """Use duckdb to count a file outside memory at any size, or memory to load every row."""
-    every: Literal["day", "week", "month"] | None
-    """What one summary covers: day, week or month. By default, period, else a week."""
+    every: Literal["day", "week", "month", "quarter", "year"] | None
+    """What one summary covers: day, week, month, quarter or year. By default, period if that is a month or less, else a week."""
     gates: Mapping[str, Any] | str | None
     """Limits to meet: min_auc=0.75,min_recall=60%,max_psi=0.1. Keys: min_auc, min_recall, min_precision, min_gain, max_flagged_share, max_psi, min_segment_auc, min_segment_recall, min_segment_precision."""
     group: str | Values | None
     """The column that ties repeated cases, such as a customer."""
     history: int | None
-    """Earlier periods to compare with: 56 days, 26 weeks or 12 months."""
+    """Earlier periods to compare with: 56 days, 26 weeks, 12 months, 8 quarters or 5 years."""
     id: str | Values | None
     """The column that names each case once, in both tables if two."""
     label: str | Values | None
