@@ -149,7 +149,13 @@ def printed(monkeypatch):
 def stated_values(settings):
     """What the user gave, and the steps from it that the pages spell out."""
     values = [settings.volume, settings.capacity_share, settings.base_rate, settings.min_recall]
-    values += [settings.min_precision, settings.max_false_alarm_rate, *settings.gate_limits.values()]
+    values += [
+        settings.min_precision,
+        settings.max_false_alarm_rate,
+        settings.max_bad_rate,
+        settings.confidence,
+        *settings.gate_limits.values(),
+    ]
     if settings.payoff is not None:
         tp, fp, fn, tn = cells = list(settings.payoff.cells.values())
         values += [part for cell in cells for part in (cell.constant, cell.slope)]

@@ -12,7 +12,7 @@ from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
-from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
 from reportgen.cases import Floats
 
 # The upper end of the 95% interval for a Poisson count of 0.
@@ -28,6 +28,8 @@ class Effect:
     false_alarm_rate: Estimate | None
     flagged_share: Estimate | None
     payoff_per_case: Estimate | None
+    # The share of positives among the cases that are left alone.
+    bad_rate: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,7 @@ def evaluate(
 
     Trials come from ``exact_trials`` or, where a tuned policy takes part, from the ``Tuner``.
     """
-    sample, policy = trial.sample, trial.policy
+    sample, policy, limits = trial.sample, trial.policy, limits.for_policy(trial.policy)
     counted, total = sample.flagged(policy) if trial.cross_fitted else (trial.sums, trial.total)
     counts = expected = Counts.of(counted, total, payoffs)
     if trial.cross_fitted:
@@ -176,4 +178,5 @@ def _effect(trial: Trial, payoffs: PayoffMatrix | None, expected: Counts) -> Eff
         intervals.proportion(strata, negatives * flags, negatives),
         intervals.flagged_share(strata, flags),
         worth,
+        intervals.precision(strata, np.where(flags > 1 - TOLERANCE, 0.0, 1 - flags)),
     )

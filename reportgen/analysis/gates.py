@@ -108,6 +108,7 @@ FIGURES: dict[str, Callable[[Evidence], Estimate | None]] = {
     "recall": lambda found: found.effect.recall if found.effect else None,
     "precision": lambda found: found.effect.precision if found.effect else None,
     "false_alarm_rate": lambda found: found.effect.false_alarm_rate if found.effect else None,
+    "bad_rate": lambda found: found.effect.bad_rate if found.effect else None,
     "flagged_share": lambda found: found.effect.flagged_share if found.effect else None,
 }
 # Those that can be limited in every segment, by column and value.

@@ -155,6 +155,7 @@ def _counts(counts: Counts) -> Fields:
         "recall": counts.recall,
         "precision": counts.precision,
         "false_alarm_rate": counts.false_alarm_rate,
+        "bad_rate": counts.bad_rate,
         "value_recall": counts.value_recall,
         "payoff_per_case": counts.payoff_per_case,
     }
@@ -166,6 +167,7 @@ def _effect(effect: Effect) -> Fields:
         "recall": effect.recall,
         "precision": effect.precision,
         "false_alarm_rate": effect.false_alarm_rate,
+        "bad_rate": effect.bad_rate,
         "flagged_share": effect.flagged_share,
         "payoff_per_case": effect.payoff_per_case,
     }

@@ -120,6 +120,7 @@ def constraints(w: Wording, only: str | None = None) -> str:
         "min_recall": ("catch at least ", f" of {w.positives}"),
         "min_precision": ("keep a hit rate of at least ", ""),
         "max_false_alarm_rate": ("raise false alarms on at most ", f" of the negative {w.cases}"),
+        "max_bad_rate": (f"keep {w.positives} to at most ", f" of the {w.cases} left alone"),
     }
     return series(
         start + w.numbers.percent(limit) + end

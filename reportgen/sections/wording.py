@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Vocabulary
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
@@ -37,9 +38,7 @@ def _scaled(per_case: float, cases: float) -> float:
 def _numbers(settings: Settings, tenths: bool) -> Numbers:
     """Formats that know the user's own figures and limits."""
     named = {
-        "min_recall": settings.min_recall,
-        "min_precision": settings.min_precision,
-        "max_false_alarm_rate": settings.max_false_alarm_rate,
+        **Limits.of(settings).constraints,
         "capacity": settings.capacity.share if settings.capacity else None,
     }
     limits = [
@@ -50,6 +49,7 @@ def _numbers(settings: Settings, tenths: bool) -> Numbers:
     cells = settings.payoff.cells.values() if settings.payoff else ()
     stated = (
         settings.base_rate,
+        settings.confidence,
         *settings.target_recall,
         *(each.share for each in settings.audit),
         *(sign * cell.constant for cell in cells for sign in (1, -1)),

@@ -19,6 +19,8 @@ from reportgen.settings.values import (
 )
 
 Period = Literal["day", "week", "month", "quarter", "year"]
+# The settings that limit an error. Each is a field of the analysis's ``Limits`` too.
+CONSTRAINTS = ("min_recall", "min_precision", "max_false_alarm_rate", "max_bad_rate")
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,12 @@ class DecisionSettings(SettingsTable):
     min_recall: Fraction | None = Field(None, description="Catch at least this share of the positives.")
     min_precision: Fraction | None = Field(None, description="At least this share of flags must be right.")
     max_false_alarm_rate: Fraction | None = Field(None, description="Flag at most this share of negatives.")
+    max_bad_rate: Fraction | None = Field(
+        None, description="At most this share of the cases left alone may be positive."
+    )
+    confidence: Fraction | None = Field(
+        None, ge=0.5, lt=1, description="Make every limit hold on new cases with this confidence: 95%."
+    )
     seed: int = Field(0, ge=0, lt=2**63, description="Seeds the folds. The same seed gives the same figures.")
 
     @property

@@ -47,6 +47,8 @@ class Keywords(TypedDict, total=False):
     """The most that you can check: 40%, or a count per period together with volume."""
     commentary: Mapping[str, Any] | str | None
     """Your own words, in Markdown."""
+    confidence: float | str | None
+    """Make every limit hold on new cases with this confidence: 95%."""
     count: str | Values | None
     """The column of how many cases each row stands for."""
     currency: str | None
@@ -85,6 +87,8 @@ class Keywords(TypedDict, total=False):
     """Sets numbers, currency, dates and paper size: de_DE, en_IN."""
     maturity_days: int | None
     """Days after a period ends until its outcomes are complete."""
+    max_bad_rate: float | str | None
+    """At most this share of the cases left alone may be positive."""
     max_false_alarm_rate: float | str | None
     """Flag at most this share of negatives."""
     min_precision: float | str | None

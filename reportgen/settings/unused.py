@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from reportgen.errors import listing
 from reportgen.settings import Settings
+from reportgen.settings.decision import CONSTRAINTS
 from reportgen.settings.section_keys import DocumentKind
 from reportgen.settings.summary import SummarySettings
 
@@ -41,6 +42,8 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
         if given(name) and not given(other) and name not in never
     }
     idle |= _idle_scale(settings, document, given("date"))
+    if given("confidence") and not any(map(given, ("capacity", *CONSTRAINTS))):
+        idle["confidence"] = "without a capacity or a constraint"
     if document == "approval" and settings.approving.favourable and not settings.approving.adverse_impact:
         idle["approval.favourable"] = "without 'adverse_impact'"
     subject, names = _SUBJECTS[document], dict.fromkeys([*never, *settings.set_aside_by(document)])

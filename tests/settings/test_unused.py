@@ -39,6 +39,8 @@ CHANGES = {
     "min_recall": "95%",
     "min_precision": "25%",
     "max_false_alarm_rate": "2%",
+    "max_bad_rate": "1%",
+    "confidence": "95%",
     "author": "Risk",
     "data_note": "simulated",
     "currency": "EUR",

@@ -56,7 +56,7 @@ def choose(
     recommender: Recommender, column: str, settings: Settings, stored: Policy | None
 ) -> tuple[Choice, Trial] | None:
     """None where nothing says what the policy should be."""
-    tuner, payoff, limits = recommender.tuner, settings.payoff, Limits.of(settings)
+    tuner, payoff, limits = recommender.tuner, settings.payoff, recommender.tuner.limits(settings)
     threshold = settings.approving.threshold
     formula = payoff.formula_threshold if payoff else None
     stated = None if threshold is None else Threshold(column, settings.direction_of(column), threshold)
@@ -80,7 +80,8 @@ def choose(
         return Choice("payoff", ruling.reason, formula, near), trial
     raise InputError(
         f"No threshold on {column!r} meets the limits together ('capacity', 'min_recall', 'min_precision', "
-        "'max_false_alarm_rate'), so there is no policy to approve. Loosen one, or state a 'threshold'."
+        "'max_false_alarm_rate', 'max_bad_rate'), so there is no policy to approve. Loosen one, or state a "
+        "'threshold'."
     )
 
 
@@ -119,7 +120,7 @@ def judge_policy(
     tuner: Tuner, trial: Trial, column: str, settings: Settings, stored_against: str | None = None
 ) -> Judgement:
     """``stored_against`` is a stored report's ``gain.against``, which takes the place of today's rule."""
-    limits, payoff = Limits.of(settings), settings.payoff
+    limits, payoff = tuner.limits(settings), settings.payoff
     payoffs = PayoffMatrix.of(payoff, trial.sample.amounts) if payoff else None
     found = tuner.alternatives(column, payoffs, limits, trial.share, trial.policy)
     against = stored_against if stored_against in found.policies else found.against

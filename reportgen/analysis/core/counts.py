@@ -87,6 +87,11 @@ class Counts:
         """How many times as many positives are caught as by a random pick of the same size."""
         return ratio(self.recall or 0.0, self.flagged_share)
 
+    @property
+    def bad_rate(self) -> float | None:
+        """The share of positives among the cases that are left alone."""
+        return ratio(self.fn, self.fn + self.tn) if self.flagged_share < 1 - 1e-12 else None
+
     @classmethod
     def of(cls, flagged: Floats, total: Floats, payoffs: PayoffMatrix | None = None) -> Self:
         (fp, tp), (negatives, positives) = flagged[:, 0].tolist(), total[:, 0].tolist()

@@ -58,7 +58,7 @@ class MemoAnalysis:
             self.recommender.cross_fit,
             self.recommender.tuner,
         )
-        self.limits = Limits.of(settings)
+        self.limits = self.tuner.limits(settings)
         payoff = settings.payoff
         self.payoffs = PayoffMatrix.of(payoff, self.sample.amounts) if payoff else None
         self.tuning: Tuning | None = None

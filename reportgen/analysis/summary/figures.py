@@ -55,6 +55,7 @@ class Findings:
     false_alarm_rate: Share | None = None
     value_recall: float | None = None
     payoff: float | None = None
+    bad_rate: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ def count_findings(
         recall=_share(strata, flags * positives, positives, effect.recall, recall_size),
         false_alarm_rate=_share(strata, flags * negatives, negatives, effect.false_alarm_rate),
         value_recall=counts.value_recall,
+        bad_rate=effect.bad_rate,
         payoff=None if counts.payoff_per_case is None else counts.payoff_per_case * trial.weight,
     )
 

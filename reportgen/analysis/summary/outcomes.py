@@ -1,7 +1,7 @@
 """One period's outcomes, set against those of the periods before it and against the gates."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
@@ -82,10 +82,10 @@ def judge_gates(
 ) -> tuple[GateResult, ...]:
     """With intervals as wide as an alert needs. ``sample`` is that of ``judged``, if all is known."""
     # The constraints that the policy was chosen under are watched as gates too.
-    constraints = asdict(Limits.of(settings).without_capacity)
-    limits = {name: limit for name, limit in constraints.items() if limit is not None} | settings.gate_limits
+    limits = Limits.of(settings).constraints | settings.gate_limits
     effect, gain = Effect(None, None, None, now.workload.flagged_share, None), None
     if judged and (found := judged.findings):
         effect = Effect(found.recall, found.precision, found.false_alarm_rate, effect.flagged_share, None)
+        effect = replace(effect, bad_rate=found.bad_rate)
         gain = found.gain.times(1 / judged.workload.cases) if found.gain else None
     return judge_all(limits, Evidence(sample, column, effect, gain, moved, segments), widened)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import FEWEST_GROUPS
@@ -63,7 +62,7 @@ def review(
     assert settings.payoff is not None
     recommender = Recommender(cases, settings)
     tuner, payoffs = recommender.tuner, PayoffMatrix.of(settings.payoff, recommender.sample.amounts)
-    found = recommender.recommend(settings.payoff, replace(Limits.of(settings), capacity=capacity))
+    found = recommender.recommend(settings.payoff, replace(tuner.limits(settings), capacity=capacity))
     if found is None:
         return None
     best, cross_fit = found[0].best, recommender.cross_fit

@@ -105,15 +105,16 @@ class Candidates:
 
     @staticmethod
     def _by_lot(model: ModelFit, limits: Limits) -> list[tuple[float, float]]:
-        if limits.capacity is None:
+        capacity = limits.usable_capacity
+        if not capacity:
             return []
         table = model.bins.table
-        cut = float(table.score_at(limits.capacity))
+        cut = float(table.score_at(capacity))
         reached = float(table.share(cut))
-        idle = 1 - table.share(cut, "right") / limits.capacity
-        if reached <= limits.capacity * (1 + TOLERANCE) or idle <= _IDLE_CAPACITY + TOLERANCE:
+        idle = 1 - table.share(cut, "right") / capacity
+        if reached <= capacity * (1 + TOLERANCE) or idle <= _IDLE_CAPACITY + TOLERANCE:
             return []
-        return [(table.round_cutoff(cut), limits.capacity / reached)]
+        return [(table.round_cutoff(cut), capacity / reached)]
 
     def policy(self, index: Any) -> Cut:
         policy = self._cross_fit.sample.policy_at(self._column, float(self.cutoffs[index]))

@@ -54,8 +54,8 @@ class GainRanking:
         The second value says whether a single bar on the expected gain can meet the limits on all cases.
         """
         taken, possible = np.ones(self._gains.shape), True
-        if limits.capacity is not None:
-            headroom = limits.capacity * self._weight.sum()
+        if limits.usable_capacity is not None:
+            headroom = limits.usable_capacity * self._weight.sum()
             taken = ((headroom - self._before) / np.maximum(self._weight, 1e-300)).clip(0, 1)
             # A bar cannot part cases that tie for the largest gain.
             most = self._gains[0].max()

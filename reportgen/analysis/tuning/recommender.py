@@ -64,8 +64,8 @@ class Recommender:
     def without_payoff(self, limits: Limits, columns: tuple[str, ...] = ()) -> Tuning | None:
         """The best policy when no costs are given.
 
-        Under ``min_recall`` alone, that is the least work that reaches it. Under any other limits it is the
+        Where the limits only ask for enough to be caught, that is the least work. Otherwise it is the
         one that catches the most.
         """
-        only_recall = limits == Limits(min_recall=limits.min_recall)
+        only_recall = limits.wants_least_work
         return self.tuner.tune(Payoff(fp=-1) if only_recall else Payoff(tp=1, fp=-1e-6), limits, columns)

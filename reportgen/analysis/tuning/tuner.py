@@ -6,16 +6,18 @@ from functools import cached_property, partial
 import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.limits import Confidence, Limits
 from reportgen.analysis.core.policy import Blanket, Cut, PerCase, Policy, TopLottery
 from reportgen.analysis.core.score_table import SLACK
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.reference import Alternatives, alternatives
+from reportgen.analysis.stats.intervals import clustering, unseen_weight
 from reportgen.analysis.tuning.candidates import Candidates, FoldChoices
-from reportgen.analysis.tuning.cross_fitting import CrossFit
+from reportgen.analysis.tuning.cross_fitting import CrossFit, unit_weights
 from reportgen.analysis.tuning.per_case import PerCaseTuner, amounts_bear_on_choice, can_vary_by_case
 from reportgen.cases import Floats
 from reportgen.settings.data import Direction
+from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.payoff import Payoff
 
 # A per-case rule is harder to run and to explain, so it must add this share of what a perfect model would.
@@ -51,6 +53,17 @@ class Tuner:
         """By model. Empty where no per-case rule is possible."""
         columns = self.cross_fit.models if can_vary_by_case(self.cross_fit) else ()
         return {column: PerCaseTuner(self.cross_fit, column) for column in columns}
+
+    def limits(self, settings: DecisionSettings) -> Limits:
+        """The limits of the settings, with the margin that their ``confidence`` needs on this sample."""
+        limits, strata = Limits.of(settings), self.cross_fit.strata
+        if settings.confidence is None or limits == Limits():
+            return limits
+        negative, positive = unit_weights(strata).tolist()
+        # Where low scores were sampled thinly, the positives that matter are the heavy ones.
+        units = negative, max(positive, unseen_weight(strata, 1.0) * clustering(strata))
+        size = float((self.cross_fit.total[:, 0] / (negative, positive)).sum())
+        return replace(limits, confidence=Confidence(settings.confidence, units, size))
 
     def candidates(self, column: str, limits: Limits) -> Candidates:
         if (column, limits) not in self._candidates:
@@ -103,7 +116,9 @@ class Tuner:
     def within(self, policy: Policy, limits: Limits) -> bool:
         """Whether a fixed policy keeps to the limits on this data."""
         if (policy, limits) not in self._within:
-            self._within[policy, limits] = bool(limits.allow(self.fixed(policy).sums, self.cross_fit.total))
+            self._within[policy, limits] = bool(
+                limits.for_policy(policy).allow(self.fixed(policy).sums, self.cross_fit.total)
+            )
         return self._within[policy, limits]
 
     def flag_alike(self, policy: Policy, other: Policy) -> bool:

@@ -2,6 +2,7 @@
 
 from reportgen.analysis.approval.policy import Choice, Judgement
 from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.tuning.verdict import UNRANKED
@@ -67,10 +68,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         ]
     data = "the earlier data alone" if r.earlier else "this data"
     if choice.basis == "limits":
-        least = settings.min_recall is not None and not (
-            settings.capacity or settings.min_precision or settings.max_false_alarm_rate
-        )
-        aim = "needs the least work" if least else "catches the most"
+        aim = "needs the least work" if Limits.of(settings).wants_least_work else "catches the most"
         sentences = [
             f"No payoff was given, so the policy is the one that {aim} within the limits, on {data}."
         ]
@@ -90,8 +88,12 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         )
     if settings.capacity is not None:
         sentences.append(f"The capacity is {policies.capacity(w)}.")
-    if (settings.min_recall, settings.min_precision, settings.max_false_alarm_rate) != (None,) * 3:
+    if Limits.of(settings).constrained:
         sentences.append(f"It must {policies.constraints(w)}.")
+    if settings.confidence is not None and Limits.of(settings) != Limits():
+        sentences.append(
+            f"It leaves a margin, so that the limits hold with {w.percent(settings.confidence)} confidence."
+        )
     if choice.formula_threshold is not None:
         sentences.append(
             f"The payoffs alone say to act from a chance of {w.numbers.percent(choice.formula_threshold)}."

@@ -55,17 +55,31 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
             effect.false_alarm_rate,
             f"{w.numbers.count(seen.fp + seen.tn)} negative {w.cases}",
         ),
+        "max_bad_rate": (
+            "bad rate",
+            effect.bad_rate,
+            f"the {w.numbers.count(seen.fn + seen.tn)} {w.cases} that it leaves alone",
+        ),
     }
     sentences = [f"The policy must {policies.constraints(w)}."]
     for setting, (name, estimate, basis) in figures.items():
         limit = getattr(r.limits, setting)
-        if limit is None or estimate is None or isinstance(chosen.policy, Blanket):
+        if limit is None or estimate is None or isinstance(chosen.policy, Blanket) or r.limits.confidence:
             continue
         if judge(setting, limit, estimate).status != "pass":
             sentences.append(
                 f"Its {name} rests on {basis}, and could be {percent(estimate.low)} to "
-                f"{percent(estimate.high)} on new ones, so the limit may well be missed."
+                f"{percent(estimate.high)} on new ones."
             )
+            near = abs(estimate.value - limit) < (estimate.high - estimate.low) / 8
+            sentences.append(
+                "A limit that is only just met here is missed about half the time."
+                if near
+                else "So the limit may well be missed."
+            )
+    if r.limits.confidence is not None:
+        sure = percent(r.limits.confidence.level)
+        sentences.append(f"It leaves a margin, so that this holds on new {w.cases} with {sure} confidence.")
     if r.decision is not None and (cost := r.decision.constraint_cost) is not None:
         binds = cost.value > 0 and r.options["unconstrained"].policy != chosen.policy
         sentences.append(

@@ -16,8 +16,13 @@ def headline(r: MemoResults, w: Wording) -> str:
 
 def no_threshold_can(w: Wording, capacity: str | None) -> str:
     # A threshold that catches nothing can meet every constraint but one on the recall.
-    goal = policies.constraints(w) + ("" if w.settings.min_recall else f" and still catch any {w.positives}")
-    return f"No threshold can {goal}" + (f" within {capacity}" if capacity else "")
+    goal = policies.constraints(w) + (
+        ""
+        if w.settings.min_recall or w.settings.max_bad_rate is not None
+        else f" and still catch any {w.positives}"
+    )
+    can = f"is {w.percent(w.settings.confidence)} sure to" if w.settings.confidence else "can"
+    return f"No threshold {can} {goal}" + (f" within {capacity}" if capacity else "")
 
 
 def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:

@@ -18,6 +18,7 @@ _MEASURES = {
     "gain": "the gain per case",
     "flagged_share": "the share flagged",
     "false_alarm_rate": "the false alarm rate",
+    "bad_rate": "the bad rate",
     "psi": "the shift in scores (PSI)",
 }
 # An alert that only repeats another is left to the table of checks.

@@ -22,7 +22,13 @@ _FOR_ALERT: dict[CheckKind, str] = {
     "precision": "precision",
     "base_rate": "base_rate",
 }
-_FOR_GATE = {"flagged_share": "workload", "psi": "score", "auc": "recall", "false_alarm_rate": "precision"}
+_FOR_GATE = {
+    "flagged_share": "workload",
+    "psi": "score",
+    "auc": "recall",
+    "false_alarm_rate": "precision",
+    "bad_rate": "recall",
+}
 
 
 @dataclass(frozen=True)

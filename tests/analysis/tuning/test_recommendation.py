@@ -155,6 +155,7 @@ def test_spare_capacity_is_left_idle():
         ("min_recall", 0.95, "recall", 1),
         ("min_precision", 0.4, "precision", 1),
         ("max_false_alarm_rate", 0.05, "false_alarm_rate", -1),
+        ("max_bad_rate", 0.013, "bad_rate", -1),
     ],
 )
 @pytest.mark.parametrize("payoff", [FRAUD, None, {"tp": "amount-120", "fp": -120}])
