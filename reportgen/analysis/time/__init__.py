@@ -1,0 +1,1 @@
+"""Whether cases and results hold over time, for all three documents."""

@@ -1,0 +1,192 @@
+"""The latest clear change in dated cases, and outcomes at the end that may not all be in."""
+
+import datetime
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.stats.estimate import denoised
+from reportgen.analysis.time.ledger import Ledger, as_date, as_number, day_numbers, shortest_period
+from reportgen.analysis.time.series import Figure, Series, Shift, auc, find_shift, series_of
+from reportgen.cases import Cases
+from reportgen.settings.data import Directions
+
+_MOST_PERIODS, _MOST_SINGLE_DAYS = 110, 55
+# Periods are joined until each should hold this many of the rarer class.
+_FEWEST_IN_PERIOD = 8
+# After a fade, the fewest of the rarer class to choose a policy on.
+_FEWEST_TO_CHOOSE = 40
+# A rise, and a fall, in the share of positives that is at most this many days old may be late outcomes.
+_RECENT_RISE, _RECENT_FALL = 28, 63
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The cases of a run of days. ``auc`` is from bands of scores, and None where a class is missing."""
+
+    cases: float
+    base_rate: float
+    auc: float | None
+    mean_score: float
+
+    @classmethod
+    def of(cls, ledger: Ledger) -> Self:
+        whole = ledger.whole()
+        by_class = whole.by_class[0]
+        cases = float(by_class.sum())
+        ranking = float(auc(whole)[0]) if by_class.all() else None
+        return cls(cases, float(by_class[1] / cases), ranking, float(whole.scores[0] / cases))
+
+
+@dataclass(frozen=True)
+class Change:
+    # The first day of the new level, or of the way to it.
+    on: datetime.date
+    kind: Literal["break", "fade"]
+    what: Figure
+    # The cases from this day are like those of today. After a break, that is ``on``.
+    since: datetime.date
+    before: Levels
+    after: Levels
+
+
+@dataclass(frozen=True)
+class Changes:
+    latest: Change | None = None
+    # A shift in the share of positives that lasts to the end, and that late outcomes would explain.
+    # ``latest`` is then of the cases before it.
+    unfinished: Change | None = None
+
+
+def latest_change(cases: Cases, column: str, direction: Directions = "high") -> Change | None:
+    """The latest clear break or fade in cases whose outcomes are all in. Pool only from its ``since``."""
+    sample = Sample(cases, direction)
+    if cases.date is None or not sample.seen.all():
+        return None
+    return find_changes(Ledger.of(sample, column, day_numbers(sample.cases)), matured=True).latest
+
+
+def find_changes(ledger: Ledger, *, matured: bool) -> Changes:
+    """``matured`` says that every outcome is known to be in."""
+    late = None if matured else _unfinished(ledger)
+    latest = _latest(ledger)
+    if late is None or (latest and latest.what == "ranking" and latest.since >= late.on):
+        return Changes(latest)
+    return Changes(_latest(ledger.between(end=as_number(late.on))), late)
+
+
+def _periods(ledger: Ledger) -> Ledger:
+    """Calendar periods, joined from the end until each holds enough cases."""
+    days = ledger.last_day - int(ledger.days[0]) + 1
+    periods = ledger.by(shortest_period(days, _MOST_SINGLE_DAYS if days <= _MOST_PERIODS else _MOST_PERIODS))
+    by_class = periods.by_class
+    cases, rarer = by_class.sum(axis=1), (by_class.sum(axis=0) ** 2 / periods.squares.sum(axis=0)).min()
+    least = cases.sum() * max(_FEWEST_IN_PERIOD / rarer, 0.5 / _MOST_PERIODS) * (1 - 1e-9)
+    starts, held = [], 0.0
+    for at in reversed(range(len(periods))):
+        held += cases[at]
+        if held >= least:
+            starts.append(at)
+            held = 0.0
+    return periods.joined(np.array([0, *reversed(starts[:-1])]))
+
+
+def _latest(
+    ledger: Ledger, figures: tuple[Figure, ...] = ("ranking", "base_rate", "scores")
+) -> Change | None:
+    """Having found a change, it looks again among the cases that followed."""
+    latest, rest = None, ledger
+    while found := _clearest(rest, figures):
+        latest, rest = found, rest.between(as_number(found.since))
+    if latest is None:
+        return None
+    # After a short outage, all is as it was.
+    halves = series_of(ledger.joined(np.array([0, ledger.days.searchsorted(as_number(latest.since))])))
+    moved = (abs(np.diff(halves[each].levels)[0]) / halves[each].material for each in figures)
+    return latest if max(moved) > 0.5 else None
+
+
+def _clearest(ledger: Ledger, figures: tuple[Figure, ...]) -> Change | None:
+    if not ledger.by_class.sum(axis=0).all():
+        return None
+    periods = _periods(ledger)
+    series = series_of(periods)
+    shifts = {each: shift for each in figures if (shift := find_shift(series[each]))}
+    changes = [_dated(ledger, periods, each, series[each], shift) for each, shift in shifts.items()]
+    return next((each for each in changes if not _is_side_effect(each)), None)
+
+
+def _is_side_effect(change: Change) -> bool:
+    """Positives that are still recorded as negatives lower the AUC, by up to half of their share."""
+    before, after = change.before, change.after
+    if change.what != "ranking":
+        return False
+    if before.auc is None or after.auc is None:
+        return True
+    return 0 < before.auc - after.auc < 0.02 + (before.base_rate - after.base_rate) / 2
+
+
+def _dated(ledger: Ledger, periods: Ledger, figure: Figure, series: Series, shift: Shift) -> Change:
+    if shift.gradual:
+        on, since = int(periods.days[shift.start]), int(periods.days[_recent(periods, series, shift)])
+    else:
+        on = since = _day_of_break(ledger, periods, shift.start)
+    before, after = Levels.of(ledger.between(end=on)), Levels.of(ledger.between(since))
+    return Change(as_date(on), "fade" if shift.gradual else "break", figure, as_date(since), before, after)
+
+
+def _day_of_break(ledger: Ledger, periods: Ledger, start: int) -> int:
+    """The likeliest day in the periods on either side. A period's first day stands unless clearly beaten."""
+    boundary = int(periods.days[start])
+    end = int(periods.days[start + 1]) if start + 1 < len(periods) else boundary + 1
+    near = ledger.between(int(periods.days[start - 1]) + 1, end)
+    typical = ledger.squares.sum() / ledger.weights.sum()
+    old, new = (
+        (part.sum(axis=0) + 2 * typical) / (part.sum() + 2 * typical * part[0].size)
+        for part in (periods.weights[:start], periods.weights[start:])
+    )
+    for_new = (near.weights * np.log(new / old)).sum(axis=(1, 2))[::-1].cumsum()[::-1] / typical
+    return int(near.days[denoised(for_new + 3.0 * (near.days == boundary)).argmax()])
+
+
+def _recent(periods: Ledger, series: Series, shift: Shift) -> int:
+    """The first period of the longest last stretch whose level differs from today's by less than luck."""
+    count, slope = len(periods), abs(shift.size) / (shift.settled - shift.start + 1)
+    behind = slope * (shift.settled - np.arange(count)).clip(0)
+    for first in range(count - 1, shift.start, -1):
+        rest = periods.by_class[first:].sum(axis=0) ** 2 / periods.squares[first:].sum(axis=0).clip(1e-300)
+        weights = 1 / series.variances[first - 1 :]
+        lag = np.average(behind[first - 1 :], weights=weights)
+        if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.5 * weights.sum() ** -0.5:
+            return first
+    return shift.start
+
+
+def _unfinished(ledger: Ledger) -> Change | None:
+    """The last shifts in the share of positives, as far back as late outcomes would explain them."""
+    found, rest = None, ledger
+    while (change := _clearest(rest, ("base_rate",))) is not None:
+        if _may_be_late(change, rest):
+            found = change
+            break
+        rest = rest.between(as_number(change.since))
+    if found is None:
+        return None
+    return replace(found, since=found.on, after=Levels.of(ledger.between(as_number(found.on))))
+
+
+def _may_be_late(change: Change, ledger: Ledger) -> bool:
+    """Whether the shift is recent, or one class has all but run out, as while its outcomes are due."""
+    on, before, after = as_number(change.on), change.before.base_rate, change.after.base_rate
+    days, earlier = ledger.last_day - on + 1, on - int(ledger.days[0])
+    if after < before:
+        fading = change.kind == "fade" and (after < before / 2 or days <= 2 * _RECENT_FALL)
+        return after < before / 5 or fading or days <= min(_RECENT_FALL, earlier)
+    if 1 - after < (1 - before) / 5 or days <= _RECENT_RISE:
+        return True
+    # Where negatives are late there are fewer of them a day, and no more positives.
+    then = ledger.between(end=on).by_class.sum(axis=0) / earlier
+    now = ledger.between(on).by_class.sum(axis=0) / days
+    return days <= 2 * _RECENT_FALL and bool(now[0] * now[1] < then[0] * then[1])

@@ -1,0 +1,106 @@
+"""Dated cases counted by day, band of scores and class. Looking for a change needs no more than that."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.calendar import EPOCH, period_numbers
+from reportgen.analysis.core.sample import Sample
+from reportgen.cases import Cases, Floats, Ints
+from reportgen.settings.decision import Period
+
+# The shares of the cases above each band's lower edge. Rare positives gather at the top, so it is finer.
+_BAND_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.035, *np.arange(0.05, 0.96, 0.05), 0.98])
+_PERIOD_DAYS: dict[Period, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
+
+
+def day_numbers(cases: Cases) -> Ints:
+    """Each row's day, counted from 1970."""
+    dates = cases.date
+    assert dates is not None
+    return bulk.column(lambda part: period_numbers(dates[part], "day"), len(dates), np.int32)
+
+
+def as_date(day: int) -> datetime.date:
+    return EPOCH + datetime.timedelta(int(day))
+
+
+def as_number(day: datetime.date) -> int:
+    return (day - EPOCH).days
+
+
+def shortest_period(days: int, most: int) -> Period:
+    """The shortest period of which at most about so many cover these days."""
+    return next((name for name, length in _PERIOD_DAYS.items() if days <= most * length), "year")
+
+
+def present(days: Ints) -> tuple[Ints, Ints]:
+    """The days that hold cases, in order, and each row's place among them."""
+    first = int(days.min())
+    held = np.bincount(days - first) > 0
+    return np.flatnonzero(held) + first, (held.cumsum() - 1).astype(np.int32)[days - first]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One entry for each day, or run of days, that holds cases."""
+
+    # The first day of each entry, counted from 1970.
+    days: Ints
+    last_day: int
+    # (entries, bands, 2), with the bands from the least to the most likely positive.
+    weights: Floats
+    # (entries, 2): the sums of the squared weights.
+    squares: Floats
+    # (entries,): the weighted sum of the scores.
+    scores: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, column: str, days: Ints) -> Self:
+        cases, scores = sample.cases, sample.scores(column)
+        edges = np.unique(sample.table(column).score_at(_BAND_SHARES)).astype(scores.dtype)
+        held, entry = present(days)
+        shape = (len(held), len(edges) + 1, 2)
+        cell = (entry * np.int32(shape[1]) + bulk.digitize(edges, scores)) * np.int32(2) + cases.outcome
+        weight = None if cases.weight is None and cases.count is None else sample.measures[0]
+        weights = np.bincount(cell, weight, int(np.prod(shape))).reshape(shape).astype(float)
+        squares = weights.sum(axis=1)
+        if weight is not None and cases.weight is not None:
+            squares = np.bincount(2 * entry + cases.outcome, weight * cases.weight, squares.size).reshape(
+                -1, 2
+            )
+        given = cases.scores[column]
+        summed = np.bincount(entry, given if weight is None else given * weight, len(held))
+        return cls(held, int(held[-1]), weights, squares, summed.astype(float))
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    @property
+    def by_class(self) -> Floats:
+        return np.asarray(self.weights.sum(axis=1))
+
+    def between(self, first: int | None = None, end: int | None = None) -> "Ledger":
+        """The entries from day ``first`` up to, and without, day ``end``."""
+        start = 0 if first is None else int(self.days.searchsorted(first))
+        stop = len(self) if end is None else int(self.days.searchsorted(end))
+        last = self.last_day if stop == len(self) else int(self.days[max(stop - 1, 0)])
+        part = slice(start, stop)
+        return Ledger(self.days[part], last, self.weights[part], self.squares[part], self.scores[part])
+
+    def joined(self, starts: Ints) -> "Ledger":
+        """With each run of entries, from one of ``starts`` to the next, as one."""
+        weights, squares, scores = (
+            np.add.reduceat(each, starts) for each in (self.weights, self.squares, self.scores)
+        )
+        return Ledger(self.days[starts], self.last_day, weights, squares, scores)
+
+    def whole(self) -> "Ledger":
+        return self.joined(np.zeros(1, int))
+
+    def by(self, period: Period) -> "Ledger":
+        numbers = period_numbers(self.days.astype("datetime64[D]"), period)
+        return self.joined(np.unique(numbers, return_index=True)[1])
