@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from reportgen.report.approval.report import ApprovalReport as ApprovalReport
     from reportgen.report.approval.report import approval as approval
     from reportgen.report.batch.memos import write_memos as write_memos
+    from reportgen.report.load import StoredResult as StoredResult
+    from reportgen.report.load import load as load
     from reportgen.report.memo.report import Report as Report
     from reportgen.report.memo.report import analyze as analyze
     from reportgen.report.queue.report import Queue as Queue
@@ -32,6 +34,8 @@ _HOMES = {
     "Verification": "report.verify.report",
     "Queue": "report.queue.report",
     "Report": "report.memo.report",
+    "StoredResult": "report.load",
+    "load": "report.load",
     "Summary": "report.summary.report",
     "analyze": "report.memo.report",
     "apply": "report.queue.report",

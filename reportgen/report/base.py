@@ -19,6 +19,7 @@ from reportgen.settings.section_keys import DocumentKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 Place = str | os.PathLike[str]
 
@@ -64,6 +65,12 @@ class BaseReport(ABC):
 
         return to_markdown(self.document, self.settings)
 
+    def tables(self) -> "dict[str, DataFrame]":
+        """The figures as data frames of numbers, by name. ``page_one`` is that page's table as printed."""
+        from reportgen.report.frames import page_one_frame, result_frames
+
+        return page_one_frame(self.document) | result_frames(self.to_dict())
+
     def figures(self) -> "dict[str, Figure]":
         """Each chart as a matplotlib figure, by key. Each panel is an Axes in data coordinates."""
         from reportgen.render.charts.figure import to_figure
@@ -93,6 +100,15 @@ class BaseReport(ABC):
             }
             make_folder(Path(charts))
         write_all(outputs, protected=protected)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pages and mail are left out of a pickle, and are set again from the results."""
+        kind = type(self)
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(kind, name, None), cached_property)
+        }
 
     def _repr_html_(self) -> str:
         """In a frame, so that the page's styles and the notebook's stay apart."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from reportgen.report.plain import SCHEMA
 
 RESULTS_FILE = "results.json"
 LARGEST_FILE = 50_000_000
+_WITH_POLICY = ("memo", "approval")
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -29,17 +30,17 @@ def is_pdf(content: bytes) -> bool:
     return content.lstrip().startswith(b"%PDF-")
 
 
-def read_result(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_result(path: str | os.PathLike[str], kinds: Collection[str] = _WITH_POLICY) -> dict[str, Any]:
     """The result in a memo's or an approval's .json file, or in an approval's PDF."""
     content, name = read_file(path), Path(path).name
     if is_pdf(content):
         from reportgen.report.stored_pdf import attachment
 
         content = attachment(content, RESULTS_FILE, name)
-    return parse_result(content, name)
+    return parse_result(content, name, kinds)
 
 
-def parse_result(content: bytes, name: str) -> dict[str, Any]:
+def parse_result(content: bytes, name: str, kinds: Collection[str] = _WITH_POLICY) -> dict[str, Any]:
     try:
         result = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -49,11 +50,7 @@ def parse_result(content: bytes, name: str) -> dict[str, Any]:
                 f"{name} is damaged: it stops being JSON at line {error.lineno:,}. "
                 "If it was edited or cut short, use the original or write it again."
             ) from None
-    if not (
-        isinstance(result, dict)
-        and result.get("kind") in ("memo", "approval")
-        and type(result.get("schema")) is int
-    ):
+    if not (isinstance(result, dict) and result.get("kind") in kinds and type(result.get("schema")) is int):
         raise InputError(
             f"{name} is not a result of reportgen. Give the .json file of a memo or of an approval report, "
             "or the approval report's PDF."

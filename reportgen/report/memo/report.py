@@ -28,8 +28,7 @@ from reportgen.settings.keywords import Keywords
 from reportgen.settings.unused import unused_notices
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
+    from reportgen.analysis.memo.what_if import WhatIf
     from reportgen.report.sklearn.responses import Response
 
 
@@ -111,26 +110,31 @@ class Report(BaseReport):
     def compose(self) -> Document:
         return arrange(self._composed, self.settings.for_document("memo"))
 
+    @cached_property
+    def _what_if(self) -> "WhatIf":
+        from reportgen.analysis.memo.what_if import explore
+
+        return explore(self._analysis)
+
     def to_html(self) -> str:
         """The document, with the what-if panel after page one."""
-        from reportgen.analysis.memo.what_if import explore
         from reportgen.render.writers.html import to_html
         from reportgen.sections.memo.what_if import KEY, what_if
 
         settings, document = self.settings.for_document("memo"), self._composed
         wanted = not settings.one_page and (KEY in settings.sections or not settings.sections)
-        if wanted and (panel := what_if(explore(self._analysis), self.results, self._wording)):
+        if wanted and (panel := what_if(self._what_if, self.results, self._wording)):
             document = replace(document, sections=(document.sections[0], panel, *document.sections[1:]))
         return to_html(arrange(document, settings), settings)
 
     def to_dict(self) -> dict[str, Any]:
         return memo_json(self.results, self.settings, self.headline)
 
-    def tables(self) -> "dict[str, DataFrame]":
-        """The figures as pandas data frames of numbers, by name."""
-        from reportgen.report.memo.frames import memo_frames
-
-        return memo_frames(self.to_dict())
+    def __getstate__(self) -> dict[str, Any]:
+        """The what-if panel is worked out first, so that the rows of data can stay behind."""
+        state = super().__getstate__() | {"_what_if": self._what_if}
+        state.pop("_analysis", None)
+        return state
 
     def to_classifier(self, estimator: Any = None, *, response_method: str | None = None) -> Any:
         """A ``FixedThresholdClassifier`` at the recommended threshold; fitted, if the estimator is.

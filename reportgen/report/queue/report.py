@@ -1,5 +1,6 @@
 """``apply``, and the review queue that it returns."""
 
+import json
 import os
 import zlib
 from collections.abc import Iterable, Mapping
@@ -24,6 +25,7 @@ from reportgen.inputs.values.numbers import decimal_evidence
 from reportgen.render.files import check_outputs, write_all
 from reportgen.report.base import BaseReport
 from reportgen.report.formats import check_suffixes
+from reportgen.report.load import StoredResult
 from reportgen.report.queue.plan import Plan
 from reportgen.report.queue.spreadsheet import to_csv
 from reportgen.report.stored import parse_result, read_result
@@ -124,7 +126,7 @@ class Queue:
 
 
 def apply(
-    memo: BaseReport | str | os.PathLike[str],
+    memo: BaseReport | StoredResult | str | os.PathLike[str],
     data: object,
     output: str | os.PathLike[str] | None = None,
     *,
@@ -190,6 +192,8 @@ def apply(
 def _read_memo(memo: Any) -> tuple[dict[str, Any], Iterable[Path]]:
     if isinstance(memo, str | os.PathLike):
         return read_result(memo), [Path(memo).absolute()]
+    if isinstance(memo, StoredResult):
+        return parse_result(json.dumps(memo.to_dict()).encode(), memo.path.name), [memo.path]
     if not isinstance(memo, BaseReport):
         raise InputError(f"The memo is a {type(memo).__name__}. Give a report, or the path of its JSON file.")
     return parse_result(memo.to_json().encode(), "The report"), memo.input_files
