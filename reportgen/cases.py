@@ -13,6 +13,8 @@ Bools = NDArray[np.bool_]
 
 POSITIVE, NEGATIVE, UNKNOWN = 1, 0, -1
 MISSING_SEGMENT = "(missing)"
+# How a note begins that tells of rows or files which were given twice.
+COUNTED_ONCE = "Counted"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Origin:
     notes: tuple[str, ...] = ()
     # How many cases the rows left out stand for.
     lost_cases: float = 0.0
+
+    @property
+    def repeats(self) -> tuple[str, ...]:
+        """The notes on what was given twice."""
+        return tuple(note for note in self.notes if note.startswith(COUNTED_ONCE))
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))

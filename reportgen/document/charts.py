@@ -57,6 +57,12 @@ class Bars:
     width: float
     label: str = ""
     tone: Tone = "accent"
+    # Where each bar starts, if not at zero. It ends at its ``y`` either way.
+    base: Values | None = None
+
+    @property
+    def starts(self) -> Values:
+        return [0.0] * len(self.x) if self.base is None else self.base
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Origin
+from reportgen.cases import COUNTED_ONCE, UNKNOWN, Bools, Cases, Floats, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import distinct, release_memory
 from reportgen.inputs.columns import named_columns
@@ -54,7 +54,8 @@ def build_cases(
         present[copies] = False
         if len(copies):
             origin = origin.noting(
-                f"Counted each {settings.id!r} once: {len(copies):,} of the rows repeated an earlier one."
+                f"{COUNTED_ONCE} each {settings.id!r} once: "
+                f"{len(copies):,} of the rows repeated an earlier one."
             )
     outcome, reading = _read_outcomes(columns.get(settings.label or ""), present, settings, outcomes)
     if score is not None:

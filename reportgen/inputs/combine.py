@@ -16,7 +16,8 @@ from reportgen.inputs.columns import ONE_COLUMN, SEVERAL_COLUMNS, choose_label
 from reportgen.inputs.formats import ReadOptions, open_file
 from reportgen.inputs.formats.frames import Frame, check_lengths, is_from
 from reportgen.inputs.formats.lake import current_files
-from reportgen.inputs.formats.unpack import standard_input
+from reportgen.inputs.formats.unpack import standard_input, unpacked
+from reportgen.inputs.repeated_files import copies_note, first_copies
 from reportgen.inputs.table import Column, ColumnKind, RawTable, fold, match_column, spellings, tidy_names
 from reportgen.inputs.values.keys import read_ids, repeats
 from reportgen.settings import Settings
@@ -34,7 +35,12 @@ def open_files(location: str, options: ReadOptions) -> RawTable:
     else:
         paths, notes = current_files(location)
         files = [(path, short_name(path.name)) for path in paths]
+    files, copies = first_copies([(unpacked(path, name, options.scratch), name) for path, name in files])
     parts = [open_file(path, name, options) for path, name in files]
+    for file, part in zip(files, parts, strict=True):
+        # Days with no cases have the same file, and lose nothing.
+        if file in copies and part.names and any(part.sample().values()):
+            notes.append(copies_note(part.name, copies[file]))
     table = parts[0] if len(parts) == 1 else Stacked(short_name(location), parts)
     table.notes[:0] = notes
     return table
@@ -185,18 +191,21 @@ class Joined(RawTable):
     def __init__(self, scores: RawTable, outcomes: RawTable, id_column: str, label: str | None) -> None:
         self._sides = (scores, outcomes)
         self._ids = [match_column(id_column, side.names, "id", side.name) for side in self._sides]
-        self._choice = []
-        if label is None:
-            sample = {name: cells for name, cells in outcomes.sample().items() if name != self._ids[1]}
-            label = choose_label(sample, outcomes.name)
-            self._choice = [f"Took the outcomes from column {label!r} of {outcomes.name}."]
-        self.label = match_column(label, outcomes.names, "label", outcomes.name)
+        self._choice: list[str] = []
+        self.label = label = self._find_label(outcomes, label)
         # A name that both tables have means the scores' column, unless it is the label.
         own = [name for name in scores.names if fold(name) != fold(label)]
         shared = {fold(name) for name in own} & {fold(name) for name in outcomes.names}
         self._added = [name for name in outcomes.names if fold(name) not in shared]
-        super().__init__(scores.name, own + self._added)
+        super().__init__(scores.name, list(dict.fromkeys([*own, *self._added, label])))
         self.outcomes_without_score = 0
+
+    def _find_label(self, outcomes: RawTable, label: str | None) -> str:
+        if label is None:
+            sample = {name: cells for name, cells in outcomes.sample().items() if name != self._ids[1]}
+            label = choose_label(sample, outcomes.name)
+            self._choice = [f"Took the outcomes from column {label!r} of {outcomes.name}."]
+        return match_column(label, outcomes.names, "label", outcomes.name)
 
     def sample(self) -> dict[str, list[str]]:
         scores, outcomes = (side.sample() for side in self._sides)
@@ -204,11 +213,7 @@ class Joined(RawTable):
 
     def read(self, kinds: Mapping[str, ColumnKind]) -> dict[str, Column]:
         scores, outcomes = self._sides
-        added = {name: kind for name, kind in kinds.items() if name in self._added}
-        left = scores.read(
-            {**{name: kinds[name] for name in kinds if name not in added}, self._ids[0]: "text"}
-        )
-        right = outcomes.read({**added, self._ids[1]: "text"})
+        left, right = self._read_sides(kinds)
         rows = self._match(left[self._ids[0]], right[self._ids[1]])
         matched = int(np.count_nonzero(rows >= 0))
         self.outcomes_without_score = len(right[self._ids[1]].values) - matched
@@ -219,7 +224,14 @@ class Joined(RawTable):
             f"Joined {outcomes.name} on {self._ids[0]!r}: {matched:,} matched, {len(rows) - matched:,} "
             f"only in {scores.name}, {self.outcomes_without_score:,} only in {outcomes.name}.",
         ]
-        return {name: right[name].take(rows) if name in added else left[name] for name in kinds}
+        return {name: right[name].take(rows) if name in self._added else left[name] for name in kinds}
+
+    def _read_sides(self, kinds: Mapping[str, ColumnKind]) -> tuple[dict[str, Column], dict[str, Column]]:
+        """Each table's own columns, with its ids."""
+        own = {name: kind for name, kind in kinds.items() if name not in self._added}
+        added = {name: kind for name, kind in kinds.items() if name in self._added}
+        scores, outcomes = self._sides
+        return scores.read({**own, self._ids[0]: "text"}), outcomes.read({**added, self._ids[1]: "text"})
 
     def _match(self, left: Column, right: Column) -> Ints:
         """For each row on the left, its row on the right, or -1."""

@@ -21,6 +21,7 @@ from reportgen.inputs.combine import Joined, open_files, with_arrays
 from reportgen.inputs.exclusions import OutcomeUse
 from reportgen.inputs.formats import ReadOptions
 from reportgen.inputs.formats.frames import open_frame
+from reportgen.inputs.listed_positives import ListedPositives
 from reportgen.inputs.scratch import Scratch, system_fault
 from reportgen.inputs.source import (
     DataSource,
@@ -189,6 +190,8 @@ def _join_outcomes(scores: RawTable, settings: Settings, scratch: Scratch) -> Jo
     options = ReadOptions(scratch, wanted, settings.outcomes_sheet, settings.encoding, settings.decimal)
     outcomes = open_files(str(settings.outcomes), options)
     outcomes.check_not_empty()
+    if settings.only_positives:
+        return ListedPositives(scores, outcomes, settings)
     return Joined(scores, outcomes, str(settings.id), settings.label)
 
 

@@ -5,7 +5,7 @@ from reportgen.analysis.guards import Oddity
 from reportgen.cases import Origin
 from reportgen.document.blocks import Block, Paragraph, Strong
 from reportgen.sections import policies
-from reportgen.sections.wording import Wording, series
+from reportgen.sections.wording import Wording, capital, series
 
 _ODDITIES: dict[Oddity, tuple[str, str]] = {
     "constant": ("Every score is the same.", "The model ranks nothing; check that this is the right column."),
@@ -44,7 +44,10 @@ def how_read(origin: Origin, w: Wording) -> str | None:
             f"The score is the chance of {positive}: {policies.quoted(settings.score[0])} where "
             f"{policies.quoted(settings.predicted)} is {positive}, and 1 minus it elsewhere."
         )
-    return " ".join(filter(None, (score, rows_left_out(origin, w)))) or None
+    unlisted = f"{capital(w.cases)} that are not in the list of outcomes count as negative."
+    return (
+        " ".join(filter(None, (score, unlisted * settings.only_positives, rows_left_out(origin, w)))) or None
+    )
 
 
 def notices(origin: Origin, oddities: tuple[Oddity, ...], w: Wording) -> tuple[str, ...]:

@@ -74,6 +74,9 @@ class DataSettings(SettingsTable):
     date: str | None = Field(None, description="The column of each case's date.")
     timezone: str = Field("UTC", description="Dates with an offset are converted to this zone: Europe/Paris.")
     outcomes: Location | None = Field(None, description="A second table with the outcomes, joined on id.")
+    only_positives: bool = Field(
+        False, description="The table of outcomes lists only the positives, so all other cases are negative."
+    )
     id: str | None = Field(None, description="The column that names each case once, in both tables if two.")
     allow_missing: bool = Field(False, description="Go on when over 5% of rows lack a label or a score.")
     sheet: str | None = Field(None, description="The sheet of an Excel workbook.")
@@ -121,4 +124,6 @@ class DataSettings(SettingsTable):
     def _outcomes_have_an_id(self) -> Self:
         if self.outcomes is not None and self.id is None:
             raise InputError("'outcomes' is a second table, so it needs 'id', the column that both share.")
+        if self.only_positives and self.outcomes is None:
+            raise InputError("'only_positives' describes a second table, so it needs 'outcomes' and 'id'.")
         return self

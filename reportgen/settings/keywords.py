@@ -103,6 +103,8 @@ class Keywords(TypedDict, total=False):
     """Write page one alone."""
     only_alerts: bool | None
     """Send only when there is an alert, or data is missing."""
+    only_positives: bool | None
+    """The table of outcomes lists only the positives, so all other cases are negative."""
     others: Literal["negative", "exclude"] | None
     """With more than two labels: count the rest as negative, or exclude them."""
     outcomes: str | PathLike[str] | None

@@ -1,11 +1,14 @@
 """Globs, and outcomes in a table of their own."""
 
+import gzip
+
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
 from reportgen.inputs.paths import input_files
 from reportgen.settings import Settings
+from tests.weeks import summary, weeks
 
 SCORES = "id,score\n1,0.9\n2,0.2\n3,0.6\n"
 
@@ -70,3 +73,26 @@ def test_what_does_not_match_is_reported(load, refusal, write):
 )
 def test_refused_joins(refusal, write, outcomes, cause):
     assert cause in refusal(SCORES, outcomes=write(outcomes, "o.csv"), id="id")
+
+
+@pytest.mark.parametrize("extra", [{}, {"id": "id"}, {"engine": "duckdb"}])
+def test_a_file_delivered_twice_counts_once(write, extra):
+    frame = weeks(3, 200).reset_index(names="id")
+    first, second = (part.to_csv(index=False).encode() for part in (frame[:300], frame[300:]))
+    folder = write(first, "a.csv").parent
+    write(second, "b.csv")
+    once = summary(folder / "*.csv*", **extra)
+    write(second, "b_again.csv")
+    write(gzip.compress(second), "c.csv.gz")
+    twice = summary(folder / "*.csv*", **extra)
+    assert sum(each["cases"] for each in twice.to_dict()["periods"]) == len(frame)
+    assert twice.to_dict()["gain"] == pytest.approx(once.to_dict()["gain"])
+    assert "Counted b.csv once: the same file was also delivered as 'b_again.csv'" in twice.notices[0]
+    assert "Counted b.csv once" in twice.to_mail_html()
+
+
+def test_files_of_one_size_and_days_without_cases_are_no_repeats(load, write):
+    for name, rows in {"a": "1,0.9\n", "b": "0,0.2\n", "c": "", "d": ""}.items():
+        path = write(f"label,score\n{rows}", f"{name}.csv")
+    cases = load(path.with_name("*.csv"))
+    assert (len(cases), cases.origin.repeats) == (2, ())

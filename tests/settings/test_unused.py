@@ -55,6 +55,7 @@ CHANGES = {
 }
 # These say how to read a table or set a page, alike for all documents, or steer the mail.
 ELSEWHERE = {
+    "only_positives",
     *("data", "positive", "negative", "others", "predicted", "direction", "probability", "timezone"),
     *("outcomes", "allow_missing", "decimal", "date_order", "table", "query", "engine", "seed", "title"),
     *("nouns", "locale", "report_date", "paper", "brand", "templates", "email", "only_alerts", "policy"),

@@ -13,7 +13,7 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.inputs.formats.delimited import open_delimited
 from reportgen.inputs.formats.text import as_utf8, unsurveyed_utf8
-from reportgen.inputs.formats.unpack import BLOCK_BYTES, first_bytes, is_packed, unpacked
+from reportgen.inputs.formats.unpack import BLOCK_BYTES, first_bytes, is_packed
 from reportgen.inputs.scratch import Scratch
 from reportgen.inputs.table import RawTable
 
@@ -72,8 +72,7 @@ def _binary_format(start: bytes) -> BinaryFormat | None:
 
 
 def open_file(path: Path, name: str, options: ReadOptions) -> RawTable:
-    """Open one file of any format. ``name`` is what messages call it."""
-    path = unpacked(path, name, options.scratch)
+    """Open one unpacked file of any format. ``name`` is what messages call it."""
     binary = _binary_format(first_bytes(path))
     if options.sheet is not None and not (binary and binary.has_sheets):
         raise InputError(

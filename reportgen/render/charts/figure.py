@@ -188,8 +188,9 @@ def _draw_mark(ax: Axes, mark: Mark, theme: Theme) -> Any:
             return ax.plot([mark.x], [mark.y], label=label, **_symbol(mark, colour, 9))[0]
         case Bars():
             fill, edge = ((colour, 0.75), "none") if mark.tone == "accent" else ((colour, 0.2), colour)
-            x, y = _floats(mark.x), _floats(mark.y)
-            return ax.bar(x, y, mark.width, label=label, facecolor=fill, edgecolor=edge, linewidth=0.8)
+            x, base = _floats(mark.x), _floats(mark.starts)
+            y = _floats(mark.y) - base
+            return ax.bar(x, y, mark.width, base, label=label, facecolor=fill, edgecolor=edge, linewidth=0.8)
         case Shade():
             low, high = sorted(ax.get_xlim())
             start, end = np.clip([mark.start, mark.end], low, high)

@@ -144,7 +144,7 @@ def bar_shape(areas: list[Points], tone: Tone, colour: str) -> Outline:
 def _bars(drawn: Drawn, bars: Bars, plot: Plot) -> None:
     middles, frame = np.array(bars.x, dtype=float), plot.frame
     sides = [plot.across((middles + side * bars.width / 2).tolist()) for side in (-1, 1)]
-    rows = np.column_stack([sides[0], plot.up(bars.y), sides[1], plot.up([0.0] * len(middles))])
+    rows = np.column_stack([sides[0], plot.up(bars.y), sides[1], plot.up(bars.starts)])
     rows = np.clip(rows[~np.isnan(rows).any(axis=1)], frame[:2] * 2, frame[2:] * 2)
     boxes = [box for box in map(Box._make, rows.tolist()) if box.width and box.height]
     drawn.ink.append(bar_shape([box.corners() for box in boxes], bars.tone, drawn.colour))

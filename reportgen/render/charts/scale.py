@@ -119,9 +119,7 @@ def _values(panel: Panel, name: str, x: Scale | None) -> Iterator[Floats]:
                 yield from (across - half, across + half)
                 continue
             shown = np.abs(x.share(mark.x) - 0.5) <= 0.5 + 1e-9
-            series = (
-                (mark.y, [0.0] * len(across)) if isinstance(mark, Bars) else (mark.y, mark.low, mark.high)
-            )
+            series = (mark.y, mark.starts) if isinstance(mark, Bars) else (mark.y, mark.low, mark.high)
             for values in series:
                 if values is not None:
                     yield np.array(values, dtype=float)[shown if shown.sum() > 1 else slice(None)]

@@ -42,9 +42,11 @@ def load(
         return Loaded(cases, None, completed)
     # The reference holds its own outcomes. In a database, it has the same table or query.
     in_database = isinstance(reference, str) and is_url(reference)
-    own = dict.fromkeys(("outcomes", "sheet", *(() if in_database else ("table", "query"))))
+    own: dict[str, object] = dict.fromkeys(
+        ("outcomes", "sheet", *(() if in_database else ("table", "query")))
+    )
     if settings.outcomes is not None:
-        own["id"] = None
+        own |= {"id": None, "only_positives": False}
     try:
         earlier, _ = load_cases(reference, completed.model_copy(update=own))
     except InputError as error:

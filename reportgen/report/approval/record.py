@@ -28,6 +28,7 @@ RECORDED = (
     *("data", "outcomes", "id", "sheet", "outcomes_sheet", "decimal", "date_order", "encoding", "timezone"),
     *("label", "score", "positive", "negative", "direction", "probability", "baseline", "baseline_direction"),
     *("others", "predicted", "weight", "count", "group", "segment", "date", "allow_missing"),
+    "only_positives",
     *DecisionSettings.model_fields,
     *WordSettings.model_fields,
     *("paper", "brand", "commentary", "templates", "gates", "approval"),

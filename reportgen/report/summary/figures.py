@@ -89,6 +89,11 @@ def _check(settings: Settings, arrays: Mapping[str, object]) -> None:
         )
     if lacking:
         raise InputError("\n".join(lacking))
+    if settings.only_positives and "maturity_days" not in settings.model_fields_set:
+        raise InputError(
+            "With 'only_positives', a positive that is not listed yet looks like a negative. Set "
+            "'maturity_days' to how long they take to be listed, or to 0 if they are listed at once."
+        )
     if settings.base_rate is not None:
         raise InputError(
             "'base_rate' would fix the very figure that a summary watches. Remove it. If the data is a "

@@ -12,6 +12,7 @@ from reportgen.sections.summary.trends import main_trend
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
+_MOST_REPEATS = 2
 _HOW_OFTEN = {"day": "Daily", "week": "Weekly", "month": "Monthly", "quarter": "Quarterly", "year": "Yearly"}
 
 
@@ -25,7 +26,8 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
         blocks.append(chart)
     if r.has_data:
         blocks.append(detail.checks(r, w))
-    blocks.append(Paragraph(" ".join(filter(None, (policy_sentence(r, w), how_read(r.origin, w)))), "note"))
+    small_print = (policy_sentence(r, w), how_read(r.origin, w), *r.origin.repeats[:_MOST_REPEATS])
+    blocks.append(Paragraph(" ".join(filter(None, small_print)), "note"))
     return Section("summary", None, tuple(blocks))
 
 
