@@ -158,7 +158,7 @@ def stated_values(settings):
     ]
     if settings.payoff is not None:
         tp, fp, fn, tn = cells = list(settings.payoff.cells.values())
-        values += [part for cell in cells for part in (cell.constant, cell.slope)]
+        values += [part for cell in cells for part in (cell.constant, *cell.slopes.values())]
         chance = settings.payoff.formula_threshold
         values += [tp.constant - fn.constant, tn.constant - fp.constant, chance and (1 - chance) / chance]
     return list(filter(None, values))
@@ -275,7 +275,7 @@ def row_values(job, report, policy):
     """What each row is worth under a policy, from the payoff alone."""
     frame, cells = job.frame, report.settings.payoff.cells
     amounts = {"amount": frame.amount.to_numpy()}
-    tp, fp, fn, tn = (cell.constant + cell.slope * amounts["amount"] for cell in cells.values())
+    tp, fp, fn, tn = (cell.at(amounts) + 0 * amounts["amount"] for cell in cells.values())
     scores = {name: frame[name].to_numpy() for name in ("score", "other")}
     baseline = frame[report.settings.baseline].to_numpy(float) if report.settings.baseline else None
     flags = policy.flags(Cases(frame.label.to_numpy("int8"), scores, baseline, amounts=amounts))

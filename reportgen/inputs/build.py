@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.cases import COUNTED_ONCE, UNKNOWN, Bools, Cases, Floats, Origin
 from reportgen.errors import InputError
+from reportgen.inputs.amounts import amounts_of, check_derived
 from reportgen.inputs.arrow import distinct, release_memory
 from reportgen.inputs.columns import named_columns
 from reportgen.inputs.exclusions import OutcomeUse, present_entries, usable_entries, with_pending_filled
@@ -18,7 +19,7 @@ from reportgen.inputs.values.labels import LabelReading, outcomes_by_code, read_
 from reportgen.inputs.values.numbers import read_numbers, refuse_any, shared_decimal
 from reportgen.inputs.values.scores import chance_of_positive, within_unit_range
 from reportgen.settings import Settings
-from reportgen.settings.payoff import LARGEST_VALUE
+from reportgen.settings.cell import LARGEST_VALUE
 
 _NUMERIC = ("score", "baseline", "weight", "count", "payoff")
 _FEW_VALUES = ("label", "predicted", "segment")
@@ -43,6 +44,7 @@ def build_cases(
     """
     release_memory()
     numbers = read_all_numbers(columns, settings)
+    check_derived(settings.derived_amounts.values(), numbers, columns)
     score = columns[settings.score[0]] if settings.predicted else None
     for name in [name for name, kind in column_kinds(settings).items() if kind == "number"]:
         del columns[name]
@@ -87,10 +89,7 @@ def build_cases(
         baseline=None if baseline is None else baseline[rows],
         weight=beside_scores(weight),
         count=beside_scores(count),
-        amounts={
-            name: kept[name].astype(np.float64, copy=False)
-            for name in (settings.payoff.columns if settings.payoff else ())
-        },
+        amounts=amounts_of(kept, settings),
         segments={name: read_segments(columns[name], rows) for name in settings.segment},
         group=read_groups(columns[settings.group], rows) if settings.group else None,
         date=None if dates is None else dates[rows],

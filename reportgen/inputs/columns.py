@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing, suggestion
+from reportgen.inputs.amounts import check_names
 from reportgen.inputs.table import FirstRows, RawTable, as_written, match_column, spellings, words
 from reportgen.inputs.values.labels import is_standard, label_key
 from reportgen.inputs.values.scores import (
@@ -21,7 +21,6 @@ from reportgen.inputs.values.scores import (
 from reportgen.inputs.values.spelling import is_missing, looks_numeric, rough_value
 from reportgen.settings import Settings
 from reportgen.settings.data import Direction
-from reportgen.settings.payoff import Payoff
 
 TRUTH_NAMES = frozenset(
     ("label", "labels", "true label", "y", "y true", "y test", "truth", "ground truth", "actual", "target",
@@ -36,7 +35,7 @@ def named_columns(settings: Settings) -> list[tuple[str, str]]:
     """Each setting that names a column to read, with that column."""
     named = [(role, getattr(settings, role)) for role in ONE_COLUMN if getattr(settings, role) is not None]
     named += [(role, name) for role in SEVERAL_COLUMNS for name in getattr(settings, role)]
-    return named + [("payoff", name) for name in (settings.payoff.columns if settings.payoff else ())]
+    return named + [("payoff", name) for name in settings.amount_columns]
 
 
 def choose_columns(table: RawTable, settings: Settings, labelled: bool = True) -> tuple[Settings, list[str]]:
@@ -133,15 +132,14 @@ def choose_label(sample: FirstRows, table: str) -> str:
 
 
 def _respell(settings: Settings, names: Sequence[str], table: str) -> Settings:
+    check_names(settings, names, table)
     real = {name: match_column(name, names, role, table) for role, name in named_columns(settings)}
     update: dict[str, Any] = {role: real.get(getattr(settings, role)) for role in ONE_COLUMN}
     for role in SEVERAL_COLUMNS:
         update[role] = tuple(dict.fromkeys(real[name] for name in getattr(settings, role)))
     if settings.payoff:
-        cells = settings.payoff.cells.items()
-        update["payoff"] = Payoff(
-            **{key: replace(cell, column=real[cell.column]) if cell.column else cell for key, cell in cells}
-        )
+        update["payoff"] = payoff = settings.payoff.renamed(real)
+        update["action_cost"] = payoff.stated.get("action_cost")
     return settings.model_copy(update=update)
 
 

@@ -143,7 +143,7 @@ def with_arrays(
     table: RawTable, data: object, arrays: Mapping[str, Any], settings: Settings
 ) -> tuple[RawTable, Settings]:
     """The table with the arrays as more columns, and settings that name them."""
-    amounts = settings.payoff.columns if settings.payoff else ()
+    amounts = settings.amount_columns
     columns: dict[str, Any] = {name: arrays[name] for name in amounts if name in arrays}
     update: dict[str, Any] = {}
     for role, given in arrays.items():

@@ -34,7 +34,7 @@ def with_pending_filled(
     numbers: Mapping[str, Floats], outcome: NDArray[np.int8], settings: Settings
 ) -> dict[str, Floats]:
     """Fill blank weights with 1 and amounts with 0 for cases with no outcome yet: they are workload."""
-    blanks = dict.fromkeys(settings.payoff.columns if settings.payoff else (), 0)
+    blanks = dict.fromkeys(settings.amount_columns, 0)
     if settings.weight:
         blanks[settings.weight] = 1
     return {
@@ -157,7 +157,7 @@ def check_missing_share(missing: Mapping[str, float], total: float, settings: Se
     if lost and lost >= total:
         raise InputError(f"No row of {table} can be used: {reasons}. Check that these are the right columns.")
     if lost > MOST_MISSING * total and not settings.allow_missing:
-        amounts = settings.payoff.columns if settings.payoff else ()
+        amounts = settings.amount_columns
         zero = " Where a blank amount means none, write 0." * any(repr(name) in reasons for name in amounts)
         raise InputError(
             f"{lost / total:.1%} of the rows of {table} would be left out ({reasons}), which is more than "

@@ -4,7 +4,7 @@ Every route takes the same steps, once each: find the source, open it as a RawTa
 then either parse the rows (``build.py``) or have an engine group them (``engines/aggregate.py``).
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from reportgen.cases import Bools, Cases, Floats, Ints, Origin
 from reportgen.errors import InputError
+from reportgen.inputs.amounts import check_derived
 from reportgen.inputs.arrow import from_texts, release_memory
 from reportgen.inputs.build import build_cases, column_kinds
 from reportgen.inputs.columns import check_reading, choose_columns, named_columns
@@ -33,6 +34,7 @@ from reportgen.inputs.source import (
 from reportgen.inputs.table import Column, RawTable, as_written, match_column, numbered_from_one, spellings
 from reportgen.inputs.values.numbers import read_numbers, shared_decimal
 from reportgen.settings import Settings
+from reportgen.settings.formula import Formula
 
 if TYPE_CHECKING:
     from reportgen.inputs.engines.aggregate import Aggregate
@@ -105,17 +107,18 @@ def _aggregate(
 
 
 def load_table(
-    data: object, settings: Settings, extras: Sequence[str] = ()
+    data: object, settings: Settings, extras: Sequence[str] = (), derived: Iterable[Formula] = ()
 ) -> tuple[Cases, Settings, pa.Table, Ints]:
     """Unlabelled cases and their settings, the whole table, and the row of it that each case is.
 
     The cells of a text file stay text, exactly as written. Those of ``extras`` that the table has are the
-    cases' amounts: numbers for every row of the table, with NaN in their gaps.
+    cases' amounts: numbers for every row of the table, with NaN in their gaps. What is ``derived`` from
+    them is only checked.
     """
     with open_rows(find_source(data, settings), settings, None, "unused") as (table, settings):
         cases, settings, kept = read_cases(table, settings, "unused")
         columns = table.read(dict.fromkeys(table.names, "text"))
-        cases = replace(cases, amounts=_extra_numbers(table, settings, extras))
+        cases = replace(cases, amounts=_extra_numbers(table, settings, extras, derived))
     # A trailing separator leaves a column with no name and no cells.
     whole = {
         name: column.values for name, column in columns.items() if as_written(name) or column.filled().any()
@@ -123,12 +126,19 @@ def load_table(
     return cases, settings, pa.table(whole), np.flatnonzero(kept)
 
 
-def _extra_numbers(table: RawTable, settings: Settings, extras: Sequence[str]) -> dict[str, Floats]:
+def _extra_numbers(
+    table: RawTable, settings: Settings, extras: Sequence[str], derived: Iterable[Formula]
+) -> dict[str, Floats]:
     present = (name for name in extras if spellings(name, table.names))
     real = {name: match_column(name, table.names, "payoff", table.name) for name in present}
     columns = table.read(dict.fromkeys([*settings.score, *real.values()], "number")) if real else {}
     shared = shared_decimal(columns.values())
-    return {name: read_numbers(columns[real[name]], settings.decimal, shared).astype(float) for name in real}
+    found = {name: columns[real[name]] for name in real}
+    numbers = {
+        name: read_numbers(each, settings.decimal, shared).astype(float) for name, each in found.items()
+    }
+    check_derived((each for each in derived if set(each.names) <= set(real)), numbers, found)
+    return numbers
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from reportgen.inputs.values.scores import named_as_prediction
 from reportgen.inputs.values.spelling import is_missing, looks_numeric
 from reportgen.settings import Settings
 from reportgen.settings.data import DataSettings
+from reportgen.settings.formula import Name
 from reportgen.settings.locations import STANDARD_INPUT, change_locations, is_url
-from reportgen.settings.payoff import Linear
 
 _EXPLAINED = {
     "label": "the true outcome",
@@ -126,6 +126,6 @@ def _column_hints(spare: FirstRows, given: Mapping[str, object]) -> str:
 def _amount_hint(spare: FirstRows) -> str:
     for name, cells in spare.items():
         if _AMOUNT.search(words(name)) and any(map(looks_numeric, cells)) and "`" not in name:
-            cell = str(Linear(slope=-1.0, column=name).as_typed()).replace("1.0*", "", 1)
+            cell = f"-{Name(name)}"
             return f"# Where the loss differs from case to case, name its column: {_line('fn', cell, None)}\n"
     return ""

@@ -6,7 +6,7 @@ from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.sections.wording import Wording, capital, series
-from reportgen.settings.payoff import Linear
+from reportgen.settings.cell import Cell
 
 OUTCOMES = {"tp": "catch", "fp": "false alarm", "fn": "miss"}
 _LABELS = {
@@ -79,25 +79,26 @@ def outcome(w: Wording, cell: str) -> str:
     return OUTCOMES.get(cell, f"{w.case} rightly left alone")
 
 
-def value_of(w: Wording, cell: Linear) -> str:
+def value_of(w: Wording, cell: Cell) -> str:
     """As "costs $120", "is worth 80% of its amount less $120" or "costs nothing"."""
-    leading = cell.slope or cell.constant
-    if not leading:
+    parts = [(slope, name) for name, slope in cell.slopes.items() if slope]
+    parts += [(cell.constant, "")] if cell.constant else []
+    if not parts:
         return "costs nothing" if w.only_costs else "is worth nothing"
-    verb = "costs" if leading < 0 else "is worth"
-    fixed = w.numbers.exact_money(abs(cell.constant))
-    if cell.column is None:
-        return f"{verb} {fixed}"
-    size = abs(cell.slope)
-    part = (
-        ""
-        if size == 1
-        else f"{w.numbers.exact_percent(size)} of "
-        if size < 1
-        else f"{w.numbers.number(size, 10)} times "
+
+    def size(value: float, amount: str) -> str:
+        if not amount:
+            return w.numbers.exact_money(value)
+        times = (
+            f"{w.numbers.exact_percent(value)} of " if value < 1 else f"{w.numbers.number(value, 10)} times "
+        )
+        return f"{times * (value != 1)}its {amount.replace(' * ', ' × ')}"
+
+    (leading, first), *rest = parts
+    others = (
+        f" {'plus' if value * leading > 0 else 'less'} {size(abs(value), name)}" for value, name in rest
     )
-    rest = f" {'plus' if cell.constant * leading > 0 else 'less'} {fixed}" if cell.constant else ""
-    return f"{verb} {part}its {cell.column}{rest}"
+    return f"{'costs' if leading < 0 else 'is worth'} {size(abs(leading), first)}{''.join(others)}"
 
 
 def payoff_sentence(w: Wording) -> str:

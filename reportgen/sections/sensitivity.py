@@ -44,7 +44,7 @@ class _Figure:
         self.is_cost = not self.is_rate and max(values) <= 0
         self.sign = -1 if self.is_cost else 1
         if driver.is_multiple and w.settings.payoff is not None:
-            self.is_cost = w.settings.payoff.cells[driver.name].slope < 0
+            self.is_cost = sum(w.settings.payoff.cells[driver.name].slopes.values()) < 0
         self.scenarios = driver.scenarios[:: self.sign]
         self.gains = driver.gains[:: self.sign]
         outcome = policies.outcome(w, driver.name)

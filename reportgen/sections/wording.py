@@ -86,7 +86,7 @@ class Wording(Vocabulary):
         self.per = f"a {self.period}" if self.period else f"per {size}"
         self.batch = f"a {self.period} of {size}" if self.period else size
         cells = settings.payoff.cells.values() if settings.payoff else ()
-        self.only_costs = all(cell.slope <= 0 and cell.constant <= 0 for cell in cells)
+        self.only_costs = all(max([cell.constant, *cell.slopes.values()]) <= 0 for cell in cells)
         self.total_name, self.total_sign = ("cost", -1) if self.only_costs else ("value", 1)
         self.save, self.saved, self.saving = (
             ("save", "saved", "saving") if self.only_costs else ("gain", "gained", "gain")

@@ -18,7 +18,7 @@ from reportgen.settings.placement import check_placement
 from reportgen.settings.summary import Every, SummarySettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
-_SUMS = ("payoff", "ranges", "volume", "capacity")
+_SUMS = ("payoff", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d%*xe])")
 
 

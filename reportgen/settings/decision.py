@@ -1,57 +1,26 @@
 """Settings that describe the decision: its stakes, its limits and the questions asked."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import Field, model_validator
 
 from reportgen.errors import InputError
+from reportgen.settings.assumptions import Range, TypedAssumptions, TypedRange
 from reportgen.settings.base import SettingsTable
-from reportgen.settings.payoff import CELLS, Linear, TypedPayoff
+from reportgen.settings.cell import Cell, columns_of, derived_of
+from reportgen.settings.formula import Formula
+from reportgen.settings.payoff import CELLS, ActionCost, Payoff, SuccessRate, TypedPayoff, check_order
 from reportgen.settings.values import (
     Fraction,
     Many,
     Number,
     Percent,
     TypedQuota,
-    parse_fraction,
-    parse_number,
 )
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 # The settings that limit an error. Each is a field of the analysis's ``Limits`` too.
 CONSTRAINTS = ("min_recall", "min_precision", "max_false_alarm_rate", "max_bad_rate")
-
-
-@dataclass(frozen=True)
-class Range:
-    """The ends of a plausible range: values, or multiples of the stated value."""
-
-    low: float
-    high: float
-    relative: bool = False
-
-    def as_typed(self) -> list[float | str]:
-        return [f"{end!r}x" if self.relative else end for end in (self.low, self.high)]
-
-
-def _parse_range(given: Any) -> Range:
-    if isinstance(given, Range):
-        return given
-    ends = given.split(":") if isinstance(given, str) else given
-    if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise InputError(f"{given!r} is not a range. Give two ends: [-4800, -1200], -4800:-1200 or 0.5x:2x.")
-    texts = [str(end).strip() for end in ends]
-    relative = all(text.endswith("x") for text in texts)
-    if relative:
-        texts = [text[:-1] for text in texts]
-    low, high = sorted(parse_fraction(text) if text.endswith("%") else parse_number(text) for text in texts)
-    if low == high or (relative and low < 0):
-        raise InputError(f"The range {given!r} needs two different ends, and a multiple cannot be negative.")
-    return Range(low, high, relative)
-
-
-TypedRange = Annotated[Range, PlainValidator(_parse_range), PlainSerializer(Range.as_typed)]
 
 
 class Ranges(SettingsTable):
@@ -62,11 +31,25 @@ class Ranges(SettingsTable):
     fn: TypedRange | None = None
     tn: TypedRange | None = None
     base_rate: TypedRange | None = None
+    success_rate: TypedRange | None = None
+    action_cost: TypedRange | None = None
 
 
 class DecisionSettings(SettingsTable):
     payoff: TypedPayoff | None = Field(
         None, description="The value of each outcome, costs negative: tp=-120,fp=-120,fn=-2400,tn=0."
+    )
+    assumptions: TypedAssumptions | None = Field(
+        None, description="Named figures that the payoff's formulas use: margin=60%,offer=40."
+    )
+    success_rate: SuccessRate | None = Field(
+        None, description="How often acting on a positive works, such as 30%. Otherwise it ends as a miss."
+    )
+    action_cost: ActionCost | None = Field(
+        None, description="What is paid for every case acted on: a positive number, or a formula."
+    )
+    budget: Number | None = Field(
+        None, gt=0, le=1e15, description="The most to spend on actions in a period. Needs action_cost."
     )
     ranges: Ranges | None = Field(
         None, description="How wrong the figures could be: fn=-4800:-1200,fp=0.5x:3x,base_rate=3%:10%."
@@ -97,6 +80,41 @@ class DecisionSettings(SettingsTable):
     def capacity_share(self) -> float | None:
         return None if self.capacity is None else self.capacity.share_of(self.volume)
 
+    @property
+    def assumed(self) -> dict[str, float]:
+        """Each assumption's value."""
+        return {name: each.value for name, each in (self.assumptions or {}).items()}
+
+    @property
+    def all_cells(self) -> tuple[Cell, ...]:
+        """Every cell that says what an action is worth, with the assumptions filled in."""
+        return self.payoff.all_cells if self.payoff else ()
+
+    @property
+    def amount_columns(self) -> tuple[str, ...]:
+        """The columns that those cells use."""
+        return columns_of(self.all_cells)
+
+    @property
+    def derived_amounts(self) -> dict[str, Formula]:
+        """The amounts that are worked out from those columns for each case, such as ``fee * months``."""
+        return derived_of(self.all_cells)
+
+    @model_validator(mode="after")
+    def _work_out_payoff(self) -> Self:
+        """From here on, ``payoff`` holds what each outcome is worth, all things considered."""
+        extras = {name: cell for name in ("success_rate", "action_cost") if (cell := getattr(self, name))}
+        if self.budget is not None and self.action_cost is None:
+            raise InputError("'budget' limits what is spent on actions, so it needs 'action_cost'.")
+        if self.payoff is None:
+            for name in extras:
+                raise InputError(f"{name!r} changes what a catch is worth, so it needs 'payoff'.")
+            return self
+        stated = {name: self.payoff.stated[name] for name in CELLS}
+        self.__dict__["payoff"] = payoff = Payoff.assuming(stated | extras, self.assumed)
+        _check_worth(payoff)
+        return self
+
     @model_validator(mode="after")
     def _counts_have_a_volume(self) -> Self:
         for name, quota in [("capacity", self.capacity), *(("audit", each) for each in self.audit)]:
@@ -113,24 +131,45 @@ class DecisionSettings(SettingsTable):
             return self
         if self.payoff is None:
             raise InputError("'ranges' says how wrong the payoff could be, so it needs 'payoff'.")
-        for name in CELLS:
-            _check_range(name, getattr(self.ranges, name), self.payoff.cells[name])
+        for name in (*CELLS, "success_rate", "action_cost"):
+            _check_range(name, getattr(self.ranges, name), self.payoff.stated.get(name))
         rate = self.ranges.base_rate
         if rate is not None and not (rate.low > 0 and (rate.relative or rate.high < 1)):
             raise InputError("'ranges.base_rate' must lie above 0% and below 100%, such as 3%:10%.")
         return self
 
 
-def _check_range(name: str, given: Range | None, cell: Linear) -> None:
+def _check_worth(payoff: Payoff) -> None:
+    rate, cost = payoff.stated.get("success_rate"), payoff.stated.get("action_cost")
+    if rate is not None and rate.columns:
+        raise InputError(
+            f"'success_rate' names {rate.columns[0]!r}, which is not an assumption. Give a share such as "
+            "30%, or a formula over [assumptions]."
+        )
+    if rate is not None and not 0 < rate.constant <= 1:
+        raise InputError(
+            f"'success_rate' is {rate.constant:g}. Write it like 30% or 0.3, above 0% and up to 100%."
+        )
+    if cost is not None and max([cost.constant, *cost.slopes.values()]) <= 0 and cost != Cell():
+        raise InputError("'action_cost' is below zero. It is what you pay, so write it without a minus sign.")
+    if not payoff.columns:
+        check_order(*(payoff.stated[name].constant for name in CELLS))
+
+
+def _check_range(name: str, given: Range | None, cell: Cell | None) -> None:
     if given is None:
         return
+    if cell is None:
+        raise InputError(f"'ranges.{name}' says how wrong {name!r} could be, so it needs {name!r}.")
+    if name == "success_rate" and not given.relative and not (given.low >= 0 and given.high <= 1):
+        raise InputError("'ranges.success_rate' must lie from 0% to 100%, such as 15%:40%.")
     if given.relative:
-        if cell == Linear():
+        if cell == Cell():
             raise InputError(f"'ranges.{name}' is a multiple of a payoff of 0. Give its ends as values.")
-    elif cell.column is not None:
+    elif cell.columns:
         raise InputError(f"Payoff {name} depends on a column, so give 'ranges.{name}' as multiples: 0.5x:2x.")
     elif not given.low <= cell.constant <= given.high:
         raise InputError(
             f"'ranges.{name}' runs from {given.low:g} to {given.high:g}, which leaves out the payoff itself "
-            f"({cell.constant:g}). Costs are negative here too."
+            f"({cell.constant:g}).{' Costs are negative here too.' * (name in CELLS)}"
         )

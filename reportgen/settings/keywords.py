@@ -25,12 +25,16 @@ class Keywords(TypedDict, total=False):
 
     amounts: Mapping[str, Values] | None
     """The arrays that a payoff names, where no column holds them."""
+    action_cost: str | float | None
+    """What is paid for every case acted on: a positive number, or a formula."""
     allow_missing: bool | None
     """Go on when over 5% of rows lack a label or a score."""
     approval: Mapping[str, Any] | str | None
     """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable."""
     as_of: datetime.date | str | None
     """Report on the last period that ended before this day. By default, today."""
+    assumptions: Mapping[str, Any] | str | None
+    """Named figures that the payoff's formulas use: margin=60%,offer=40."""
     audit: str | float | Sequence[str | float] | None
     """Ask what checking the top 40% catches. Repeatable."""
     author: str | None
@@ -43,6 +47,8 @@ class Keywords(TypedDict, total=False):
     """Use low if rank 1 is checked first."""
     brand: Mapping[str, Any] | str | None
     """Your look: logo=logo.png,accent=#0b5cad,organisation=Acme. Keys: logo, accent, font, organisation, confidentiality."""
+    budget: float | str | None
+    """The most to spend on actions in a period. Needs action_cost."""
     capacity: str | float | None
     """The most that you can check: 40%, or a count per period together with volume."""
     commentary: Mapping[str, Any] | str | None
@@ -128,7 +134,7 @@ class Keywords(TypedDict, total=False):
     query: str | None
     """A SELECT that gives the cases at a database URL."""
     ranges: Mapping[str, Any] | str | None
-    """How wrong the figures could be: fn=-4800:-1200,fp=0.5x:3x,base_rate=3%:10%. Keys: tp, fp, fn, tn, base_rate."""
+    """How wrong the figures could be: fn=-4800:-1200,fp=0.5x:3x,base_rate=3%:10%. Keys: tp, fp, fn, tn, base_rate, success_rate, action_cost."""
     report_date: datetime.date | str | None
     """The document's date. By default, today."""
     score: str | Sequence[str] | Values | Mapping[str, Values] | None
@@ -141,6 +147,8 @@ class Keywords(TypedDict, total=False):
     """A column to break the results down by. Repeatable."""
     sheet: str | None
     """The sheet of an Excel workbook."""
+    success_rate: str | float | None
+    """How often acting on a positive works, such as 30%. Otherwise it ends as a miss."""
     table: str | None
     """The table or view at a database URL, or schema.table."""
     target_recall: float | str | Sequence[float | str] | None

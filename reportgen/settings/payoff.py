@@ -1,129 +1,100 @@
 """The payoff matrix: what each of the four outcomes is worth."""
 
 import math
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator
 
 from reportgen.errors import InputError, suggestion
-from reportgen.settings.values import parse_number, parse_pairs
+from reportgen.settings.cell import Cell, columns_of, derived_of, parse_cell, parse_stored_cell
+from reportgen.settings.formula import ONE, ZERO
+from reportgen.settings.values import parse_pairs
 
 CELLS = ("tp", "fp", "fn", "tn")
-LARGEST_VALUE = 1e15
-
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_COLUMN = r"`[^`]+`|[^\W\d][\w.]*(?: +[\w.]+)*"
-_TERM = re.compile(
-    rf"\s*(?P<sign>[-+]?)\s*(?:(?:(?P<before>{_NUMBER})\s*\*\s*)?(?P<column>{_COLUMN})"
-    rf"(?:\s*(?P<operator>[*/])\s*(?P<after>{_NUMBER}))?|(?P<constant>{_NUMBER}))\s*"
-)
 
 
-@dataclass(frozen=True)
-class Linear:
-    """``slope * column + constant``; just the constant where there is no column."""
-
-    constant: float = 0.0
-    slope: float = 0.0
-    column: str | None = None
-
-    def at(self, amounts: Mapping[str, Any]) -> Any:
-        """The value for these amounts: a number, or an array with one for each case."""
-        return self.constant if self.column is None else self.slope * amounts[self.column] + self.constant
-
-    def as_typed(self) -> float | str:
-        if self.column is None:
-            return self.constant
-        name = self.column if self.column.isidentifier() else f"`{self.column}`"
-        return f"{self.slope!r}*{name}" + (f"{self.constant:+}" if self.constant else "")
-
-
-def _parse_cell(name: str, given: Any) -> Linear:
-    if isinstance(given, Linear):
-        return given
-    if getattr(given, "ndim", 0) or isinstance(given, list | tuple):
-        raise InputError(
-            f"Payoff {name} is an array. Name a column in its place, as in {name}='-amount'. "
-            "If no column holds the values, add amounts={'amount': values}."
-        )
-    cell = _parse_expression(name, given) if isinstance(given, str) else Linear(parse_number(given))
-    if not max(abs(cell.constant), abs(cell.slope)) <= LARGEST_VALUE:
-        raise InputError(f"Payoff {name} is beyond {LARGEST_VALUE:g}. State the payoffs in a larger unit.")
-    return cell
-
-
-def _parse_expression(name: str, given: str) -> Linear:
-    unreadable = InputError(
-        f"Payoff {name}={given[:60]!r} cannot be read. Write a number with no thousands mark or currency "
-        "sign (-2400), a column (-amount), or a line in one column (0.8*amount-120). "
-        "Put `backticks` around a column name that holds other signs."
-    )
-    text = given.replace("−", "-")
-    constant, slope, columns, position = 0.0, 0.0, set(), 0
-    while position == 0 or position < len(text):
-        term = _TERM.match(text, position)
-        if term is None or (position and not term["sign"]):
-            raise unreadable
-        position = term.end()
-        sign = -1 if term["sign"] == "-" else 1
-        if term["constant"]:
-            constant += sign * float(term["constant"])
-            continue
-        after = float(term["after"] or 1)
-        if term["operator"] == "/" and after == 0:
-            raise unreadable
-        slope += sign * float(term["before"] or 1) * (1 / after if term["operator"] == "/" else after)
-        columns.add(term["column"].strip("`"))
-    if len(columns) > 1:
-        raise InputError(f"Payoff {name}={given!r} uses several columns. Combine them into one in the data.")
-    return Linear(constant, slope, columns.pop()) if slope else Linear(constant)
+def cell_place(name: str) -> str:
+    """How messages name a cell, ``success_rate`` or ``action_cost``."""
+    return f"Payoff {name}" if name in CELLS else name
 
 
 @dataclass(frozen=True, init=False)
 class Payoff:
-    """The value of each of the four outcomes. Costs are negative.
+    """The value of a catch (tp), a false alarm (fp), a miss (fn) and a case rightly left alone (tn).
 
-    Parameters
-    ----------
-    tp, fp, fn, tn : float or str, default 0
-        The value of a catch, a false alarm, a miss, and a case rightly left alone. Text is a formula that
-        is linear in one column, such as ``"0.8*amount-120"``.
-
-    Examples
-    --------
-    >>> Payoff(fp=-100, fn=-300).formula_threshold
-    0.25
+    Costs are negative. A cell is a number, or a formula over columns and named assumptions, such as
+    ``"0.8*amount-120"`` or ``"margin * min(fee * 24, 2000)"``.
     """
 
-    tp: Linear
-    fp: Linear
-    fn: Linear
-    tn: Linear
+    # In a report's settings, these four have ``success_rate`` and ``action_cost`` worked in.
+    tp: Cell
+    fp: Cell
+    fn: Cell
+    tn: Cell
+    # The cells as the user gave them, and those two settings where they are set.
+    stated: Mapping[str, Cell] = field(compare=False, repr=False)
 
     def __init__(
         self,
-        tp: float | str | Linear = 0,
-        fp: float | str | Linear = 0,
-        fn: float | str | Linear = 0,
-        tn: float | str | Linear = 0,
+        tp: float | str | Cell = 0,
+        fp: float | str | Cell = 0,
+        fn: float | str | Cell = 0,
+        tn: float | str | Cell = 0,
     ) -> None:
-        for name, given in zip(CELLS, (tp, fp, fn, tn), strict=True):
-            object.__setattr__(self, name, _parse_cell(name, given))
-        if not self.columns:
-            check_order(self.tp.constant, self.fp.constant, self.fn.constant, self.tn.constant)
+        given = zip(CELLS, (tp, fp, fn, tn), strict=True)
+        cells = {name: parse_cell(cell_place(name), each) for name, each in given}
+        self.__dict__.update(cells, stated=cells)
+        if not any(cell.formula.names for cell in cells.values()):
+            check_order(*(cell.constant for cell in cells.values()))
+
+    @classmethod
+    def assuming(cls, stated: Mapping[str, Cell], assumptions: Mapping[str, float]) -> "Payoff":
+        """At success rate r and action cost c, a catch is ``r*tp + (1-r)*fn - c``, a false alarm ``fp-c``.
+
+        The order of the cells is not checked, since a what-if may make acting a loss.
+        """
+        stated = {name: cell.under(assumptions, cell_place(name)) for name, cell in stated.items()}
+        cells = {name: stated[name] for name in CELLS}
+        if len(stated) > len(CELLS):
+            rate = stated.get("success_rate", Cell(ONE)).formula
+            cost = stated.get("action_cost", Cell(ZERO)).formula
+            catch = rate * cells["tp"].formula + (1.0 - rate) * cells["fn"].formula
+            for name, worth in (("tp", catch), ("fp", cells["fp"].formula)):
+                cells[name] = Cell(worth - cost).under(assumptions, cell_place(name))
+        payoff = cls.__new__(cls)
+        payoff.__dict__.update(cells, stated=stated)
+        return payoff
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Payoff":
+        """The inverse of ``as_numbers``."""
+        return cls(**{name: parse_stored_cell(cell_place(name), each) for name, each in dict(stored).items()})
 
     @property
-    def cells(self) -> dict[str, Linear]:
+    def cells(self) -> dict[str, Cell]:
         return {name: getattr(self, name) for name in CELLS}
 
     @property
+    def assumed(self) -> dict[str, float]:
+        """The assumptions that the cells name, with their values."""
+        return {name: value for cell in self.stated.values() for name, value in cell.assumed.items()}
+
+    @property
+    def all_cells(self) -> tuple[Cell, ...]:
+        """Every cell whose amounts are needed, that of a miss or a catch first."""
+        return (self.fn, self.stated["tp"], self.tp, self.fp, self.tn, *self.stated.values())
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        """The amount columns that the cells use, that of a miss or a catch first."""
-        cells = (self.fn, self.tp, self.fp, self.tn)
-        return tuple(dict.fromkeys(cell.column for cell in cells if cell.column is not None))
+        """The columns that the cells use."""
+        return columns_of(self.all_cells)
+
+    def renamed(self, columns: Mapping[str, str]) -> "Payoff":
+        return self.assuming(
+            {name: cell.renamed(columns) for name, cell in self.stated.items()}, self.assumed
+        )
 
     @property
     def formula_threshold(self) -> float | None:
@@ -138,11 +109,10 @@ class Payoff:
         0.25
         """
 
-        def stake(right: Linear, wrong: Linear) -> list[float]:
-            slopes = (
-                right.slope * (right.column == name) - wrong.slope * (wrong.column == name)
-                for name in self.columns
-            )
+        amounts = (*self.columns, *derived_of(self.all_cells))
+
+        def stake(right: Cell, wrong: Cell) -> list[float]:
+            slopes = (right.slopes.get(name, 0.0) - wrong.slopes.get(name, 0.0) for name in amounts)
             return [right.constant - wrong.constant, *slopes]
 
         terms = zip(stake(self.tn, self.fp), stake(self.tp, self.fn), strict=True)
@@ -154,7 +124,12 @@ class Payoff:
         return chances[0] if chances and all(math.isclose(each, chances[0]) for each in chances) else None
 
     def as_typed(self) -> dict[str, float | str]:
-        return {name: cell.as_typed() for name, cell in self.cells.items()}
+        """For settings: the four cells as the user gave them."""
+        return {name: self.stated[name].as_typed() for name in CELLS}
+
+    def as_numbers(self) -> dict[str, float | str]:
+        """For a stored policy, which stands alone: each outcome's worth, with no assumption named."""
+        return {name: cell.as_numbers() for name, cell in self.cells.items()}
 
 
 def check_order(tp: float, fp: float, fn: float, tn: float) -> None:
@@ -212,3 +187,11 @@ def _from_frame(given: Any) -> Any:
 
 
 TypedPayoff = Annotated[Payoff, PlainValidator(parse_payoff), PlainSerializer(Payoff.as_typed)]
+
+
+def _cell_setting(name: str) -> PlainValidator:
+    return PlainValidator(lambda given: parse_cell(name, given))
+
+
+SuccessRate = Annotated[Cell, _cell_setting("success_rate"), PlainSerializer(Cell.as_typed)]
+ActionCost = Annotated[Cell, _cell_setting("action_cost"), PlainSerializer(Cell.as_typed)]

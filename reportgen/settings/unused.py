@@ -44,6 +44,10 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
     idle |= _idle_scale(settings, document, given("date"))
     if given("confidence") and not any(map(given, ("capacity", *CONSTRAINTS))):
         idle["confidence"] = "without a capacity or a constraint"
+    named = {name for cell in settings.all_cells for name in cell.assumed}
+    idle |= {
+        f"assumptions.{name}": "as no formula names it" for name in settings.assumed if name not in named
+    }
     if document == "approval" and settings.approving.favourable and not settings.approving.adverse_impact:
         idle["approval.favourable"] = "without 'adverse_impact'"
     subject, names = _SUBJECTS[document], dict.fromkeys([*never, *settings.set_aside_by(document)])

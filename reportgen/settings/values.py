@@ -40,20 +40,20 @@ def parse_number(given: Any) -> float:
     return number
 
 
-def _percentage(given: Any) -> float | None:
+def percentage(given: Any) -> float | None:
     if not (isinstance(given, str) and given.strip().endswith("%")):
         return None
     # Decimal keeps 7% from becoming 0.07000000000000001.
     return float(Decimal(str(parse_number(given.strip()[:-1]))) / 100)
 
 
-def _as_percentage(share: float) -> str:
+def as_percentage(share: float) -> str:
     return f"{(Decimal(str(share)) * 100).normalize():f}%"
 
 
 def parse_fraction(given: Any) -> float:
     """A share from 0 to 1, written as 0.07 or as 7%."""
-    share = _percentage(given)
+    share = percentage(given)
     share = parse_number(given) if share is None else share
     if not 0 <= share <= 1:
         raise InputError(f"{given!r} is not a share. Write it like 7% or 0.07, from 0% to 100%.")
@@ -82,13 +82,13 @@ class Quota:
         return min(1.0, self.count / volume)
 
     def as_typed(self) -> str | int | None:
-        return self.count if self.share is None else _as_percentage(self.share)
+        return self.count if self.share is None else as_percentage(self.share)
 
 
 def _parse_quota(given: Any) -> Quota:
     if isinstance(given, Quota):
         return given
-    if _percentage(given) is not None:
+    if percentage(given) is not None:
         return Quota(share=_parse_percent(given))
     count = parse_number(given)
     if count < 1 or not count.is_integer():
@@ -121,7 +121,7 @@ def _parse_day(given: Any) -> datetime.date:
 Number = Annotated[float, BeforeValidator(parse_number)]
 Day = Annotated[datetime.date, BeforeValidator(_parse_day)]
 Fraction = Annotated[float, BeforeValidator(parse_fraction)]
-Percent = Annotated[float, BeforeValidator(_parse_percent), PlainSerializer(_as_percentage)]
+Percent = Annotated[float, BeforeValidator(_parse_percent), PlainSerializer(as_percentage)]
 TypedQuota = Annotated[Quota, PlainValidator(_parse_quota), PlainSerializer(Quota.as_typed)]
 # A repeatable setting also takes one value on its own.
 Many = Annotated[tuple[_Item, ...], BeforeValidator(_as_list)]

@@ -8,30 +8,6 @@ import pytest
 
 from reportgen import InputError, Payoff
 from reportgen.settings import Settings
-from reportgen.settings.payoff import Linear
-
-
-@pytest.mark.parametrize(
-    ("text", "cell"),
-    [
-        ("-amount", Linear(0, -1, "amount")),
-        ("0.8*amount-120", Linear(-120, 0.8, "amount")),
-        ("-120 + amount / 4", Linear(-120, 0.25, "amount")),
-        ("`Loss (EUR)`*2", Linear(0, 2, "Loss (EUR)")),
-        ("1e3", Linear(1000)),
-    ],
-)
-def test_a_payoff_cell_is_linear_in_one_column(text, cell):
-    assert Payoff(tp=text).tp == cell
-    assert Payoff(tp=cell.as_typed()).tp == cell
-
-
-@pytest.mark.parametrize(
-    "text", ["__import__('os')", "a*b", "a+b", "2,400", "$120", "amount/0", "amount**2", ""]
-)
-def test_any_other_cell_is_refused(text):
-    with pytest.raises(InputError, match="Payoff tp"):
-        Payoff(tp=text)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ All counting is done on *sums*: arrays whose last two axes are the class (negati
 measure (weight, then weight times each amount column). Payoffs are linear in those.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,10 +12,20 @@ from typing import Any, Self
 import numpy as np
 
 from reportgen.cases import Floats
+from reportgen.settings.cell import Cell
 from reportgen.settings.payoff import Payoff
 
 # Where each payoff cell stands: its action and its class.
 CELL_PLACES = {"tp": (1, 1), "fp": (1, 0), "fn": (0, 1), "tn": (0, 0)}
+
+
+def coefficients(cell: Cell, amounts: tuple[str, ...]) -> Floats:
+    """What multiplies each measure, to give this cell's total over some cases."""
+    row = np.zeros(1 + len(amounts))
+    row[0] = cell.constant
+    for name, slope in cell.slopes.items():
+        row[1 + amounts.index(name)] = slope
+    return row
 
 
 @dataclass(frozen=True)
@@ -29,12 +40,12 @@ class PayoffMatrix:
 
     @classmethod
     def of(cls, payoff: Payoff, amounts: tuple[str, ...]) -> Self:
-        matrix = np.zeros((2, 2, 1 + len(amounts)))
-        for name, cell in payoff.cells.items():
-            matrix[CELL_PLACES[name]][0] = cell.constant
-            if cell.column is not None:
-                matrix[CELL_PLACES[name]][1 + amounts.index(cell.column)] = cell.slope
-        return cls(matrix)
+        return cls.of_cells([(payoff.tn, payoff.fn), (payoff.fp, payoff.tp)], amounts)
+
+    @classmethod
+    def of_cells(cls, actions: Sequence[tuple[Cell, Cell]], amounts: tuple[str, ...]) -> Self:
+        """From each action's cells for a negative and for a positive."""
+        return cls(np.array([[coefficients(cell, amounts) for cell in pair] for pair in actions]))
 
     @cached_property
     def stakes(self) -> Floats:

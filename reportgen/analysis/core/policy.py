@@ -14,6 +14,7 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
+from reportgen.settings.formula import Pick
 from reportgen.settings.payoff import Payoff
 
 # The names of the rules in the JSON.
@@ -168,7 +169,9 @@ class Policy(ABC):
         if rule == "per_case":
             edges, chances = (tuple(map(_finite, stored["chance_map"][key])) for key in ("edges", "chances"))
             bar = _finite(stored["least_gain"])
-            return PerCase(column, direction, ChanceMap(edges, chances), Payoff(**stored["payoff"]), bar)
+            return PerCase(
+                column, direction, ChanceMap(edges, chances), Payoff.from_stored(stored["payoff"]), bar
+            )
         raise ValueError(rule)
 
 
@@ -330,9 +333,9 @@ class PerCase(Policy):
     def amounts(self) -> tuple[str, ...]:
         return self.payoff.columns
 
-    def gain_at(self, chance: Any, amounts: Mapping[str, Any]) -> Any:
+    def gain_at(self, chance: Any, amounts: Mapping[str, Any], *min_and_max: Pick) -> Any:
         """What flagging is expected to add. It is plain arithmetic, so engines pass SQL expressions."""
-        tp, fp, fn, tn = (cell.at(amounts) for cell in self.payoff.cells.values())
+        tp, fp, fn, tn = (cell.at(amounts, *min_and_max) for cell in self.payoff.cells.values())
         return chance * (tp - fn) - (1.0 - chance) * (tn - fp)
 
     def expected_gains(self, cases: Cases) -> Floats:
@@ -363,7 +366,7 @@ class PerCase(Policy):
         return super().to_dict() | {
             "least_gain": self.least_gain,
             "chance_map": {"edges": list(self.chance_map.edges), "chances": list(self.chance_map.chances)},
-            "payoff": self.payoff.as_typed(),
+            "payoff": self.payoff.as_numbers(),
         }
 
 

@@ -9,7 +9,9 @@ from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.memo.analysis import MemoAnalysis
 from reportgen.analysis.tuning.verdict import Ruling
-from reportgen.settings.payoff import LARGEST_VALUE, Linear, Payoff
+from reportgen.settings.cell import LARGEST_VALUE, Cell
+from reportgen.settings.formula import Constant
+from reportgen.settings.payoff import Payoff
 from reportgen.settings.values import Quota
 
 # The most work that each set of stops suits, and its multiples of a cost and of a capacity.
@@ -31,7 +33,7 @@ class Stake:
     """The payoff cell that a slider moves, and the values that it stops at."""
 
     cell: str
-    stops: tuple[Linear, ...]
+    stops: tuple[Cell, ...]
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _stakes(analysis: MemoAnalysis, multiples: tuple[float, ...]) -> tuple[Stake
     worth = (PayoffMatrix.of(payoff, cross_fit.sample.amounts).matrix * cross_fit.total).sum(axis=-1)
     stakes = []
     for wrong, right in (("fn", "tp"), ("fp", "tn")):
-        name = wrong if payoff.cells[wrong] != Linear() else right
+        name = wrong if payoff.cells[wrong] != Cell() else right
         cell, margin = payoff.cells[name], worth[CELL_PLACES[right]] - worth[CELL_PLACES[wrong]]
         slope = worth[CELL_PLACES[name]] * (1 if name == right else -1)
         # Being right must still be worth more than being wrong.
@@ -96,7 +98,7 @@ def _stakes(analysis: MemoAnalysis, multiples: tuple[float, ...]) -> tuple[Stake
             if times == 1
             or (
                 margin + (times - 1) * slope > 1e-9 * abs(slope)
-                and times * max(abs(cell.constant), abs(cell.slope)) <= LARGEST_VALUE
+                and times * max(map(abs, (cell.constant, *cell.slopes.values()))) <= LARGEST_VALUE
             )
         )
         stops = tuple(dict.fromkeys(_scaled(cell, times) for times in possible))
@@ -105,11 +107,12 @@ def _stakes(analysis: MemoAnalysis, multiples: tuple[float, ...]) -> tuple[Stake
     return tuple(stakes)
 
 
-def _scaled(cell: Linear, times: float) -> Linear:
+def _scaled(cell: Cell, times: float) -> Cell:
     if times == 1:
         return cell
-    constant, slope = (float(f"{times * part:.12g}") for part in (cell.constant, cell.slope))
-    return Linear(constant, slope, cell.column)
+    if not cell.columns:
+        return Cell(Constant(float(f"{times * cell.constant:.12g}")))
+    return Cell(times * cell.formula, cell.assumed)
 
 
 def _capacities(

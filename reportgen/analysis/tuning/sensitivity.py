@@ -13,8 +13,10 @@ from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE
 from reportgen.cases import Floats
-from reportgen.settings.decision import Range, Ranges
-from reportgen.settings.payoff import Linear, Payoff
+from reportgen.settings.assumptions import Range
+from reportgen.settings.cell import Cell
+from reportgen.settings.decision import Ranges
+from reportgen.settings.payoff import Payoff
 
 _HALF_TO_DOUBLE = Range(0.5, 2.0, relative=True)
 _STEPS = 8
@@ -70,8 +72,8 @@ def vary(
     drivers = []
     for name in ("fn", "fp", "tp", "tn"):
         cell, span = payoff.cells[name], getattr(given, name)
-        if span is not None or cell != Linear():
-            drivers.append(world.driver(name, cell.constant if cell.column is None else 1.0, span))
+        if span is not None or cell != Cell():
+            drivers.append(world.driver(name, 1.0 if cell.columns else cell.constant, span))
     return (*drivers, world.driver("base_rate", world.base_rate, given.base_rate))
 
 
@@ -106,7 +108,7 @@ class _World:
         if name == "base_rate":
             return self.payoffs, np.array([(1 - value) / (1 - self.base_rate), value / self.base_rate])
         matrix = self.payoffs.matrix.copy()
-        if self.payoff.cells[name].column is None:
+        if not self.payoff.cells[name].columns:
             matrix[CELL_PLACES[name]][0] = value
         else:
             matrix[CELL_PLACES[name]] *= value
@@ -157,7 +159,7 @@ class _World:
             > 1e-12 * self.payoffs.headroom(self.total) / self.tuner.cross_fit.weight
         )
         zero = stated - gains[1].value / slope if moves else None
-        is_multiple = name != "base_rate" and self.payoff.cells[name].column is not None
+        is_multiple = name != "base_rate" and bool(self.payoff.cells[name].columns)
         driver = Driver(
             name,
             is_multiple,

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.core.policy import Cut, PerCase, in_precision
 from reportgen.cases import Cases, Origin
 from reportgen.errors import InputError
+from reportgen.inputs.amounts import division_by_zero
 from reportgen.inputs.engines.base import LOAD_ROWS, Engine
 from reportgen.inputs.engines.grid import EXACT, Grid, Printed, Spans, scale_for
 from reportgen.inputs.engines.groups import (
@@ -53,6 +54,7 @@ class Aggregate:
         self._check_variety()
         self._bins = self._kinds = 1
         self._grouping = self._plan()
+        self._check_divisors()
         self._fetch()
         if outcomes == "required" and not len(self._grouped.cases):
             reason = "every weight or count is 0" if self._rows else "it has column names but no rows"
@@ -128,6 +130,12 @@ class Aggregate:
             low, high = float(spans.low[at]), float(spans.high[at])
             grid = grid.finer(low, high, EXACT if wanted is None else scale_for(low, high, float(wanted)))
         self._grouping = replace(self._grouping, grid=grid)
+
+    def _check_divisors(self) -> None:
+        for formula in self.settings.derived_amounts.values():
+            for divisor in formula.divisors:
+                if divisor.names and (rows := self._queries.zeros(divisor)):
+                    raise division_by_zero(divisor, f"{rows:,} of the rows of {self._engine.name}")
 
     def _plan(self) -> Grouping:
         engine, settings, census = self._engine, self.settings, self._queries.census()

@@ -23,7 +23,7 @@ from reportgen.settings import Settings
 
 def size_columns(settings: Settings) -> list[str]:
     """The weight and the amounts, which are grouped by size."""
-    names = (settings.weight, *(settings.payoff.columns if settings.payoff else ()))
+    names = (settings.weight, *settings.amount_columns)
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -116,7 +116,11 @@ def cases_from_groups(
         count=count,
         amounts={
             name: mean(name, floats(groups, f"amount{at}")[keep], weighed)
-            for at, name in enumerate(settings.payoff.columns if settings.payoff else ())
+            for at, name in enumerate(settings.amount_columns)
+        }
+        | {
+            name: np.nan_to_num(floats(groups, f"derived{at}")[keep]) / weighed
+            for at, name in enumerate(settings.derived_amounts)
         },
         segments={
             name: read_segments(_column(name, groups[f"key{at}"], origin.name), keep)

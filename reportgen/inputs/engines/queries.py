@@ -16,6 +16,7 @@ from reportgen.inputs.engines.base import Engine, Sql
 from reportgen.inputs.engines.grid import EXACT, Grid
 from reportgen.inputs.engines.groups import number_columns, size_columns
 from reportgen.settings import Settings
+from reportgen.settings.formula import Formula
 
 _ROUGH_STEPS = 32.0
 
@@ -46,6 +47,14 @@ def _floor(value: Sql) -> Sql:
 
 def _ln(value: Sql) -> Sql:
     return func.ln(value, type_=sa.Double)
+
+
+def _least(first: Any, second: Any) -> Sql:
+    return sa.type_coerce(sa.case((first < second, first), else_=second), sa.Double)
+
+
+def _greatest(first: Any, second: Any) -> Sql:
+    return sa.type_coerce(sa.case((first > second, first), else_=second), sa.Double)
 
 
 def _size_bin(value: Sql, largest: float) -> Sql:
@@ -125,6 +134,17 @@ class Queries:
             columns["fraction"] = func.max(fraction)
         return self._fetch(columns, keys)
 
+    def _worked_out(self, rows: Any, formula: Formula) -> Sql:
+        value: Sql = formula.at({name: self._number(rows, name) for name in formula.names}, _least, _greatest)
+        return value
+
+    def zeros(self, divisor: Formula) -> int:
+        """In how many rows this is zero."""
+        query = sa.select(func.count()).select_from(self._rows)
+        return int(
+            self._engine.fetch(query.where(self._worked_out(self._rows, divisor) == 0.0))[0][0].as_py()
+        )
+
     def distinct_scores(self, most: int) -> int:
         return self._distinct([self._rows.c.score], most)
 
@@ -166,8 +186,10 @@ class Queries:
         columns = self._extremes(rows) | dict(zip(fetched, keys, strict=False))
         if settings.count:
             columns["counted"] = func.sum(self._number(rows, settings.count))
-        for at, name in enumerate(settings.payoff.columns if settings.payoff else ()):
+        for at, name in enumerate(settings.amount_columns):
             columns[f"amount{at}"] = self._weighted(rows, self._number(rows, name))
+        for at, formula in enumerate(settings.derived_amounts.values()):
+            columns[f"derived{at}"] = self._weighted(rows, self._worked_out(rows, formula))
         if settings.date:
             columns |= {"first_day": func.min(rows.c.case_day), "last_day": func.max(rows.c.case_day)}
         return self._fetch(columns, keys, most + 1)
@@ -191,7 +213,7 @@ class Queries:
             edges = tuple(float(np.float32(edge)) for edge in edges)
         chance = steps(rows.c.score, edges, rule.chance_map.chances)
         amounts = {name: self._number(rows, name) for name in rule.amounts}
-        return sa.cast(rule.gain_at(chance, amounts), sa.Double)
+        return sa.cast(rule.gain_at(chance, amounts, _least, _greatest), sa.Double)
 
 
 def _select(columns: Mapping[str, Sql]) -> sa.Select[Any]:

@@ -215,7 +215,8 @@ def _reading(plan: Plan, options: Mapping[str, Any]) -> Settings:
 
 def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Queue:
     policy, count = plan.policy, plan.settings.count
-    scored, settings, table, rows = load_table(data, settings, [*plan.amounts, *filter(None, [count])])
+    extras = [*plan.amounts, *filter(None, [count])]
+    scored, settings, table, rows = load_table(data, settings, extras, plan.settings.derived_amounts.values())
     column = settings.score[0]
     scores = np.full(table.num_rows, np.nan, scored.scores[column].dtype)
     scores[rows] = scored.scores[column]

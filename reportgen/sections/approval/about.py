@@ -10,8 +10,8 @@ from reportgen.sections import policies
 from reportgen.sections.approval.phrases import NOT_PROVIDED
 from reportgen.sections.data import data_rows, rows_left_out
 from reportgen.sections.wording import Wording, capital, series
+from reportgen.settings.cell import Cell
 from reportgen.settings.decision import DecisionSettings
-from reportgen.settings.payoff import Linear
 
 
 def model_name(w: Wording) -> str | None:
@@ -43,14 +43,14 @@ def _statements(w: Wording) -> dict[str, str | tuple[str, ...] | None]:
     }
 
 
-def _payoff_sources(w: Wording) -> dict[str, tuple[Linear, str | None, str | None]]:
+def _payoff_sources(w: Wording) -> dict[str, tuple[Cell, str | None, str | None]]:
     """A payoff of zero needs no source, but may have one."""
     cells = w.settings.payoff.cells if w.settings.payoff else {}
     sources = {name: getattr(w.settings.approving.payoffs, name, None) for name in cells}
     return {
         name: (cell, source and source.source, source and source.owner)
         for name, cell in cells.items()
-        if (source := sources[name]) is not None or cell != Linear()
+        if (source := sources[name]) is not None or cell != Cell()
     }
 
 

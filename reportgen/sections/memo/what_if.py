@@ -11,7 +11,8 @@ from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
 from reportgen.sections.memo.headline import no_threshold_can
 from reportgen.sections.wording import Wording, capital, series
-from reportgen.settings.payoff import Linear, Payoff
+from reportgen.settings.cell import Cell
+from reportgen.settings.payoff import Payoff
 from reportgen.settings.values import Quota
 
 KEY = "what_if"
@@ -116,7 +117,7 @@ class _Writer:
         return total, KeyFigure(loss, (f"{unit}lost {w.per} by keeping the memo’s policy",))
 
     def _type_payoff(self, payoff: Payoff) -> str:
-        cells = (f"{name}={_typed(cell)}" for name, cell in payoff.cells.items() if cell != Linear())
+        cells = (f"{name}={_typed(cell)}" for name, cell in payoff.cells.items() if cell != Cell())
         option = f"--payoff {shlex.quote(','.join(cells))}"
         # A range that leaves out the new value would be refused.
         for name, cell in payoff.cells.items():
@@ -126,5 +127,5 @@ class _Writer:
         return option
 
 
-def _typed(cell: Linear) -> str:
+def _typed(cell: Cell) -> str:
     return str(cell.as_typed()).removesuffix(".0")
