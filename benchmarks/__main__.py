@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("speed", "features", "formats", "scale", "bulk", "quality", "honesty", "alerts")
+NAMES = ("speed", "features", "formats", "scale", "bulk", "quality", "honesty", "limits", "alerts")
 
 
 def main(*names):

@@ -61,7 +61,9 @@ class Tuner:
             return limits
         negative, positive = unit_weights(strata).tolist()
         # Where low scores were sampled thinly, the positives that matter are the heavy ones.
-        units = negative, max(positive, unseen_weight(strata, 1.0) * clustering(strata))
+        model = next(iter(self.cross_fit.models.values()))
+        low_scores = 1.0 * (model.bins.shares[model.code] > 0.5)
+        units = negative, max(positive, unseen_weight(strata, low_scores) * clustering(strata))
         size = float((self.cross_fit.total[:, 0] / (negative, positive)).sum())
         return replace(limits, confidence=Confidence(settings.confidence, units, size))
 
