@@ -87,4 +87,11 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
         sampling.append(
             f"Folds and intervals keep the {numbers.count(data.groups)} values of {settings.group} whole."
         )
+    if w.names:
+        rows.append(
+            (
+                "Names",
+                " ".join(f"{policies.quoted(name)} is the column {own}." for own, name in w.names.items()),
+            )
+        )
     return [*rows, *([("Sampling", " ".join(sampling))] if sampling else [])]

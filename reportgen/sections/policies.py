@@ -32,7 +32,8 @@ def threshold(w: Wording, policy: Policy) -> str:
 
 
 def amounts(w: Wording) -> str:
-    return series(w.settings.payoff.columns) if w.settings.payoff and w.settings.payoff.columns else "amount"
+    columns = w.settings.payoff.columns if w.settings.payoff else ()
+    return series(map(w.called, columns)) if columns else "amount"
 
 
 def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> str:
@@ -92,7 +93,8 @@ def value_of(w: Wording, cell: Cell) -> str:
         times = (
             f"{w.numbers.exact_percent(value)} of " if value < 1 else f"{w.numbers.number(value, 10)} times "
         )
-        return f"{times * (value != 1)}its {amount.replace(' * ', ' × ')}"
+        called = " × ".join(map(w.called, amount.split(" * ")))
+        return f"{times * (value != 1)}its {called}"
 
     (leading, first), *rest = parts
     others = (

@@ -28,8 +28,8 @@ def segments_of(
     headings, blocks = [], list[Block]()
     for column, breakdown in breakdowns.items():
         # Only these two are tested. The workload and the cost may still differ.
-        alike = f"The share caught and the hit rate show no clear difference by {column}"
-        headings.append(f"Results by {column} differ clearly" if breakdown.differences else alike)
+        alike = f"The share caught and the hit rate show no clear difference by {w.called(column)}"
+        headings.append(f"Results by {w.called(column)} differ clearly" if breakdown.differences else alike)
         if len(headings) > 1:
             blocks.append(Heading(headings[-1]))
         sentences = (_differences(breakdown, w), _separate(separate.get(column), policy, w))
@@ -50,7 +50,14 @@ def _differences(breakdown: Breakdown, w: Wording) -> str:
     sentences = [f"{capital(gap_clause(each, w))}." for each in found[:_MOST_NAMED]]
     rest = len(found) - _MOST_NAMED
     return " ".join(
-        [*sentences, *([f"The JSON lists {w.counted(rest, 'smaller clear gap')}."] if rest > 0 else [])]
+        [
+            *sentences,
+            *(
+                [f"The table shows {w.counted(rest, 'more gap')} that luck does not explain."]
+                if rest > 0
+                else []
+            ),
+        ]
     )
 
 
@@ -88,7 +95,7 @@ def _table(column: str, breakdown: Breakdown, policy: Policy, w: Wording) -> Tab
             row.append(w.with_interval(each.payoff_per_case.times(w.total_sign), w.rate))
         rows.append(tuple(row))
     header = (
-        column,
+        w.called(column),
         capital(w.cases),
         f"Share to {w.action}",
         "Caught",

@@ -69,6 +69,7 @@ class Wording(Vocabulary):
         self.case, self.action = nouns.case, nouns.action
         self.cases = nouns.cases or _plural(nouns.case)
         self.names_scores, self.baseline = len(settings.score) > 1, settings.baseline
+        self.names = settings.names or {}
         event = nouns.event
         self.positives = nouns.positives or (
             f"{self.cases} with {event}" if event else f"positive {self.cases}"

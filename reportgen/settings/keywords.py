@@ -67,6 +67,8 @@ class Keywords(TypedDict, total=False):
     """The column of each case's date."""
     date_order: Literal["dmy", "mdy", "ymd"] | None
     """The order of day, month and year, where 03/04/2026 is unclear."""
+    decide_by: datetime.date | str | None
+    """The day by which the memo's decision is due."""
     decimal: Literal[".", ","] | None
     """The decimal mark, where 1,234 is unclear."""
     direction: Literal["high", "low"] | Mapping[str, Any] | str | None
@@ -101,6 +103,8 @@ class Keywords(TypedDict, total=False):
     """At least this share of flags must be right."""
     min_recall: float | str | None
     """Catch at least this share of the positives."""
+    names: Mapping[str, Any] | str | None
+    """What the pages call a column: p_new=the new model."""
     negative: str | float | bool | None
     """The other label."""
     nouns: Mapping[str, Any] | str | None
@@ -117,6 +121,8 @@ class Keywords(TypedDict, total=False):
     """A second table with the outcomes, joined on id."""
     outcomes_sheet: str | None
     """The sheet that holds the outcomes."""
+    owner: str | None
+    """Who makes the memo's decision."""
     paper: Literal["A4", "Letter"] | None
     """A4 or Letter. By default, that of the locale."""
     payoff: Payoff | Mapping[str, Any] | str | Values | None

@@ -11,8 +11,8 @@ from reportgen.settings.summary import SummarySettings
 _FOR_SUMMARIES = (*SummarySettings.model_fields, "email")
 NEVER_USED: dict[DocumentKind, tuple[str, ...]] = {
     "memo": ("approval", "gates", *_FOR_SUMMARIES),
-    "approval": ("sections", "one_page", "audit", "target_recall", *_FOR_SUMMARIES),
-    "summary": ("ranges", "audit", "target_recall", "approval"),
+    "approval": ("owner", "decide_by", "sections", "one_page", "audit", "target_recall", *_FOR_SUMMARIES),
+    "summary": ("owner", "decide_by", "ranges", "audit", "target_recall", "approval"),
 }
 # Settings that only qualify another.
 _QUALIFIED = {
@@ -42,6 +42,9 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
         if given(name) and not given(other) and name not in never
     }
     idle |= _idle_scale(settings, document, given("date"))
+    named = {*settings.score, *settings.segment, settings.baseline, *getattr(settings.payoff, "columns", ())}
+    for column in (settings.names or {}).keys() - named:
+        idle[f"names.{column}"] = "here: no score, baseline, amount or segment is in that column"
     if given("confidence") and not any(map(given, ("capacity", *CONSTRAINTS))):
         idle["confidence"] = "without a capacity or a constraint"
     named = {name for cell in settings.all_cells for name in cell.assumed}

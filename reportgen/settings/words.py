@@ -2,12 +2,13 @@
 
 import datetime
 import os
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from reportgen.errors import InputError
 from reportgen.settings.base import SettingsTable
-from reportgen.settings.values import Day
+from reportgen.settings.values import Day, parse_pairs
 
 
 def groups_with_points(locale: str) -> bool:
@@ -26,13 +27,22 @@ class Nouns(SettingsTable):
     positives: str | None = Field(None, min_length=1, max_length=80)
 
 
+Names = Annotated[
+    dict[str, Annotated[str, Field(min_length=1, max_length=80)]],
+    BeforeValidator(lambda given: parse_pairs(given) if isinstance(given, str) else given),
+]
+
+
 class WordSettings(SettingsTable):
     title: str | None = Field(None, max_length=500, description="Names the model or the decision.")
     author: str | None = Field(None, max_length=200, description="Who the document is from.")
+    owner: str | None = Field(None, max_length=200, description="Who makes the memo's decision.")
+    decide_by: Day | None = Field(None, description="The day by which the memo's decision is due.")
     data_note: str | None = Field(
         None, max_length=200, description="A few words on the data, for the footer."
     )
     nouns: Nouns | None = Field(None, description="Your words: case=claim,action=investigate,event=fraud.")
+    names: Names | None = Field(None, description="What the pages call a column: p_new=the new model.")
     currency: str | None = Field(None, description="A code such as USD. Without one, values are points.")
     locale: str = Field("en_US", description="Sets numbers, currency, dates and paper size: de_DE, en_IN.")
     report_date: Day | None = Field(None, description="The document's date. By default, today.")

@@ -1,5 +1,6 @@
 """Every kind of memo says what its figures say."""
 
+import itertools
 import json
 import re
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 import reportgen
 from reportgen import InputError
-from reportgen.document.blocks import KeyFigures, Table
+from reportgen.document.blocks import Heading, KeyFigures, Table, plain_text
 from tests.scenarios import SCENARIOS, report_for, simulate
 
 HEADLINES = {
@@ -208,3 +209,29 @@ def test_a_best_estimate_that_showed_no_gain_claims_none():
     )
     assert report.headline.endswith("is the best estimate, but the data is too thin to show a gain")
     assert_reads_cleanly(report)
+
+
+@pytest.mark.parametrize("name", ["capacity", "keep", "unclear", "noise", "unreachable", "no_payoff"])
+def test_the_first_screen_ends_with_the_next_step(name):
+    blocks = report_for(name, owner="the head of claims", decide_by="2027-03-12").document.sections[0].blocks
+    *_, last = itertools.takewhile(lambda block: not isinstance(block, Heading), blocks)
+    assert re.fullmatch(r"Next step: .* for the head of claims, by March 12, 2027\.", plain_text(last.text))
+
+
+def test_a_limit_that_may_be_missed_is_the_main_risk():
+    assert "Main risk:  The policy must catch at least 95%" in visible_text(
+        report_for("recall_floor", one_page=True)
+    )
+
+
+def test_names_keep_columns_out_of_page_one():
+    names = {
+        "score": "the new model",
+        "weaker": "the old model",
+        "amount": "claim size",
+        "rule": "the red flags",
+    }
+    report = report_for("everything", names=names | {"absent": "nothing"}, one_page=True)
+    assert report.headline.startswith("Choose the claims to investigate by both the new model and claim size")
+    assert not re.findall(r"“(?:score|weaker|rule)”|\bamount\b", visible_text(report))
+    assert any("'names.absent'" in each for each in report.notices)

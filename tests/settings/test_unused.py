@@ -45,6 +45,8 @@ CHANGES = {
     "max_false_alarm_rate": "2%",
     "max_bad_rate": "1%",
     "confidence": "95%",
+    "owner": "Head of claims",
+    "decide_by": "2027-03-12",
     "author": "Risk",
     "data_note": "simulated",
     "currency": "EUR",
@@ -62,7 +64,18 @@ ELSEWHERE = {
     "only_positives",
     *("data", "positive", "negative", "others", "predicted", "direction", "probability", "timezone"),
     *("outcomes", "allow_missing", "decimal", "date_order", "table", "query", "engine", "seed", "title"),
-    *("nouns", "locale", "report_date", "paper", "brand", "templates", "email", "only_alerts", "policy"),
+    *(
+        "names",
+        "nouns",
+        "locale",
+        "report_date",
+        "paper",
+        "brand",
+        "templates",
+        "email",
+        "only_alerts",
+        "policy",
+    ),
 }
 
 

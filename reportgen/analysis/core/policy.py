@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -39,6 +40,7 @@ class Vocabulary:
     # Whether to say which score column is meant, and the column of today's process.
     names_scores = True
     baseline: str | None = None
+    names: Mapping[str, str] = MappingProxyType({})
 
     def exact(self, value: float) -> str:
         return np.format_float_positional(value, trim="-")
@@ -46,8 +48,16 @@ class Vocabulary:
     def percent(self, share: float) -> str:
         return f"{100 * share:.3g}%"
 
+    def called(self, column: str) -> str:
+        """The user's name for a column, or else the column's own."""
+        return self.names.get(column, column)
+
+    def cited(self, column: str) -> str:
+        """As ``called``, with a column's own name in quotation marks."""
+        return self.names.get(column, f"“{column}”")
+
     def score(self, column: str) -> str:
-        return f"“{column}”" if self.names_scores else "score"
+        return self.cited(column) if self.names_scores else "score"
 
 
 @dataclass(frozen=True)
@@ -349,7 +359,7 @@ class PerCase(Policy):
         return Assignment.of_flags((self.expected_gains(cases) > self.least_gain).view(np.int8), 0.0, 1.0)
 
     def _inputs(self, words: Vocabulary) -> str:
-        *first, last = words.score(self.column), *self.amounts
+        *first, last = words.score(self.column), *map(words.called, self.amounts)
         return f"{', '.join(first)} and {last}"
 
     def name(self, words: Vocabulary) -> str:
@@ -391,7 +401,7 @@ class TodaysProcess(Policy):
         )
 
     def name(self, words: Vocabulary) -> str:
-        return self.noun(words) + (f", “{words.baseline}”" if words.baseline else "")
+        return self.noun(words) + (f", {words.cited(words.baseline)}" if words.baseline else "")
 
     def instruction(self, words: Vocabulary) -> str:
         return f"keep to {self.noun(words)}"

@@ -40,7 +40,7 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
     sentences = []
     if r.data.amounts_follow_outcome:
         sentences.append(
-            f"{policies.quoted(policies.amounts(w))} is zero for nearly all {w.cases} of one outcome, so it "
+            f"{capital(policies.amounts(w))} is zero for nearly all {w.cases} of one outcome, so it "
             "seems to be known only afterwards. It is used to value the results, but not to choose "
             f"{w.cases}."
         )

@@ -1,7 +1,9 @@
 """What page one's decision rests on."""
 
+from collections.abc import Sequence
+
 from reportgen.analysis.core.policy import Blanket
-from reportgen.analysis.gates import judge
+from reportgen.analysis.gates import judge, measure_of
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Bullets, Heading
 from reportgen.sections import policies
@@ -15,7 +17,25 @@ _FEW_CASES, _FEW_AMOUNTS = 10, 20
 _LOOSE_WORKLOAD, _LOOSE_HIT_RATE = 1.5, 0.2
 
 
-def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
+def risks(r: MemoResults, w: Wording) -> list[str]:
+    """What could make the advice wrong, the most pressing first."""
+    pressing, ordinary = (_constraint(r, w), _few_cases(r, w)), (firmness(r, w), _thin_workload(r, w))
+    found = (*pressing, *ordinary) if _is_at_risk(r) else (*pressing[1:], *ordinary, pressing[0])
+    return [each for each in (*found, _overflow(r, w)) if each]
+
+
+def _is_at_risk(r: MemoResults) -> bool:
+    """Whether a constraint could be missed on new cases."""
+    chosen = r.options.get("recommended")
+    if chosen is None or isinstance(chosen.policy, Blanket) or r.limits.confidence is not None:
+        return False
+    return any(
+        judge(name, limit, getattr(r.effect, measure_of(name))).status != "pass"
+        for name, limit in r.limits.constraints.items()
+    )
+
+
+def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Block, ...]:
     payoff = policies.payoff_sentence(w) if w.settings.payoff else "No costs were given, and none is assumed."
     stated = ", as you stated" if w.settings.base_rate is not None else ""
     rate = w.numbers.percent(r.data.base_rate)
@@ -26,11 +46,7 @@ def rests_on(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         payoff += " Points are your own relative values."
     items = (
         payoff,
-        firmness(r, w),
-        _constraint(r, w),
-        _few_cases(r, w),
-        _thin_workload(r, w),
-        _overflow(r, w),
+        *other_risks,
         capital(alike),
         how_read(r.data.origin, w),
     )

@@ -8,7 +8,6 @@ from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Chart, Dash, Panel, Tone
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections.memo.curves import line, share_axis
-from reportgen.sections.policies import quoted
 from reportgen.sections.wording import Wording, capital, series
 
 _STYLES: tuple[tuple[Tone, Dash], ...] = (
@@ -26,15 +25,15 @@ def models(r: MemoResults, w: Wording) -> Section | None:
     others = {name: each for name, each in contest.models.items() if name != contest.best}
     close = [name for name, each in others.items() if not each.clearly_behind]
     heading = (
-        f"Too close to call between {series(map(quoted, [contest.best, *close]))}"
+        f"Too close to call between {series(map(w.cited, [contest.best, *close]))}"
         if close
-        else f"The best model is {quoted(contest.best)}"
+        else f"The best model is {w.cited(contest.best)}"
     )
     sentences = []
     deficits = {name: each.deficit for name, each in others.items() if each.deficit is not None}
     if deficits:
         name = min(deficits, key=lambda each: deficits[each].total.value)
-        sentences.append(_lead(w, quoted(contest.best), quoted(name), deficits[name]))
+        sentences.append(_lead(w, w.cited(contest.best), w.cited(name), deficits[name]))
     sentences.append(_stretches(contest, w))
     blocks: list[Block] = [Paragraph(" ".join(sentences)), _chart(r, contest, w)]
     if deficits:
@@ -65,7 +64,7 @@ def _stretches(contest: Contest, w: Wording) -> str:
     for each in contest.stretches[:4]:
         ranges.setdefault(each.column, []).append(f"{percent(each.low)} to {percent(each.high)}")
     return " ".join(
-        f"{quoted(name)} catches the most when you {w.action} {series(spans, 'or')} of {w.cases}."
+        f"{capital(w.cited(name))} catches the most when you {w.action} {series(spans, 'or')} of {w.cases}."
         for name, spans in ranges.items()
     )
 
@@ -81,7 +80,7 @@ def _chart(r: MemoResults, contest: Contest, w: Wording) -> Chart:
             share_axis(r, w),
             w.share_axis(),
             tuple(
-                line(contest.models[name].performance, metric, name * (metric == "recall"), *style)
+                line(contest.models[name].performance, metric, w.called(name) * (metric == "recall"), *style)
                 for name, style in styles
             ),
             title,
@@ -97,11 +96,11 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
     for name, model in contest.models.items():
         option = model.options.get("recommended")
         if option is None:
-            rows.append((f"{name}: cannot meet the constraint", *[UNDEFINED] * 5))
+            rows.append((f"{w.called(name)}: cannot meet the constraint", *[UNDEFINED] * 5))
             continue
         counts, said = option.expected, option.policy.name(w)
         rows.append((
-            capital(said) if option.policy.column else f"{name}: {said}",
+            capital(said) if option.policy.column else f"{w.called(name)}: {said}",
             w.workload(counts.flagged_share),
             w.numbers.percent(counts.recall),
             w.numbers.percent(counts.precision),
@@ -128,7 +127,7 @@ def _equal_capacity(contest: Contest, w: Wording) -> Table:
         paired = model.equal_capacity
         counts = paired.second if paired else first.first
         row = [
-            name,
+            w.called(name),
             percent(counts.recall),
             percent(counts.precision),
             w.with_interval(paired.recall_lead if paired else None),
@@ -167,7 +166,7 @@ def baseline(r: MemoResults, w: Wording) -> Section | None:
     given = "today’s own workload" if r.baseline.is_flags else "the same workload"
     sentences = [
         f"Given {given}, {percent(compared.share)} of {w.cases}, the model catches "
-        f"{percent(compared.first.recall)} of {w.positives} and {quoted(w.settings.baseline)} catches "
+        f"{percent(compared.first.recall)} of {w.positives} and {w.cited(str(w.settings.baseline))} catches "
         f"{percent(compared.second.recall)} (95% interval for the difference: {percent(lead.low)} to "
         f"{percent(lead.high)})."
     ]

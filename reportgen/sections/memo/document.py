@@ -7,12 +7,13 @@ from reportgen.document.blocks import Block, Document, Heading, Section
 from reportgen.sections.data import warnings
 from reportgen.sections.memo.amounts import amounts
 from reportgen.sections.memo.appendix import appendix
-from reportgen.sections.memo.assumptions import rests_on
+from reportgen.sections.memo.assumptions import rests_on, risks
 from reportgen.sections.memo.capacity import audit_table, audits_lead, capacity
 from reportgen.sections.memo.comparisons import baseline, models
 from reportgen.sections.memo.curves import recall_chart
 from reportgen.sections.memo.headline import headline
 from reportgen.sections.memo.lead import lead
+from reportgen.sections.memo.next_step import risk_and_next_step
 from reportgen.sections.memo.options_table import key_figures, options_table
 from reportgen.sections.memo.payoff_chart import payoff_chart
 from reportgen.sections.memo.threshold import payoff, trades
@@ -36,7 +37,14 @@ def opening(r: MemoResults, w: Wording) -> Section:
         workloads = (Heading(f"What each workload catches, for {w.batch}"), audit_table(r, w))
         table = workloads if audits_lead(r, w) else options_table(r, w)
         evidence = (Heading(finding), recall_chart(r, w), *table)
-    blocks = (*lead(r, w), *warnings(r.oddities), *([figures] if figures else []), *evidence, *rests_on(r, w))
+    (advice, *compared), found = lead(r, w), risks(r, w)
+    first_screen = (
+        advice,
+        *warnings(r.oddities),
+        *([figures] if figures else []),
+        *risk_and_next_step(r, w, found[0] if found else None),
+    )
+    blocks = (*first_screen, *evidence, *compared, *rests_on(r, w, found[1:]))
     return Section("decision", None, blocks)
 
 

@@ -81,9 +81,9 @@ def _change(w: Wording, policy: Policy, reference: Policy) -> str:
         return capital(policy.instruction(w))
     new = policies.threshold(w, policy)
     if policy.column != reference.column:
-        return f"Switch to {policies.quoted(policy.column)} with a threshold of {new}"
+        return f"Switch to {w.cited(str(policy.column))} with a threshold of {new}"
     if len(w.settings.score) > 1:
-        return f"Use {policies.quoted(policy.column)} with a threshold of {new}"
+        return f"Use {w.cited(str(policy.column))} with a threshold of {new}"
     verb = "Lower" if policy.threshold < reference.threshold else "Raise"
     return f"{verb} the threshold from {policies.threshold(w, reference)} to {new}"
 

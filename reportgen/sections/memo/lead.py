@@ -28,9 +28,7 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
         advice, compared = _with_payoff(r, r.decision, w), _comparisons(r, r.decision, w)
         compared += _idle_capacity(r, w) or _more_capacity(r, r.decision, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
-        advice.append(
-            f"The models are too close to call; {policies.quoted(r.contest.best)} is narrowly ahead."
-        )
+        advice.append(f"The models are too close to call; {w.cited(r.contest.best)} is narrowly ahead.")
     if r.baseline is not None and r.decision is None:
         advice.append(_against_today(r.baseline, w))
     spaced = ([each for part in parts for each in (part, " ")] for parts in (advice, compared) if parts)
@@ -47,10 +45,6 @@ def _effect(w: Wording, option: Evaluation) -> str:
     work = f"{w.counted(share * w.scale)} {w.per}" if w.period else f"{percent(share)} of {w.cases}"
     value = f", holding {percent(counts.value_recall)} of their value" if isinstance(policy, PerCase) else ""
     return f"{start} you {w.action} {work} and catch {caught} of {w.positives}{value}."
-
-
-def _more_data(decision: Decision, w: Wording) -> Strong:
-    return Strong(f"About {w.numbers.number(decision.cases_needed, 1)} {w.cases} in all should settle it.")
 
 
 def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> Parts:
@@ -75,16 +69,15 @@ def _too_little(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             f"At these stakes, {chosen.noun(w)} clearly beats "
             f"{policies.option_noun(w, r.against, reference)}, and it needs no model.",
             f"Whether the model could do better still is not known. {doubt}",
-            _more_data(decision, w),
             *_if_all(chosen, w),
         ]
     if r.against in TODAY and chosen == reference:
-        until = "Until then, stay as you are: nothing within your reach is shown to do better."
+        until = "Until there is more data, stay as you are: nothing within your reach is shown to do better."
     elif isinstance(chosen, Blanket):
-        until = f"Until then, {chosen.noun(w)} is the best course that needs no model."
+        until = f"Until there is more data, {chosen.noun(w)} is the best course that needs no model."
     else:
-        until = f"Until then, {chosen.noun(w)} is the best course that this data shows."
-    return [doubt, _more_data(decision, w), until]
+        until = f"Until there is more data, {chosen.noun(w)} is the best course that this data shows."
+    return [doubt, until]
 
 
 def _if_all(policy: Policy, w: Wording) -> Parts:
@@ -117,7 +110,7 @@ def _staying(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         return [f"{other} does worse, by {w.worth(-decision.gain.value)}."]
     if decision.reason == "negligible":
         return [f"{other} is worth so nearly the same that a change would not repay the trouble."]
-    return [f"{other} did no better on {w.cases} that it was not tuned on.", _more_data(decision, w)]
+    return [f"{other} did no better on {w.cases} that it was not tuned on."]
 
 
 def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
@@ -143,7 +136,6 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         parts += [
             "The trend of the outcomes favours a change. It could lose money, but a loss above "
             f"{w.worth(-gain.low)} is unlikely.",
-            _more_data(decision, w),
         ]
     return parts
 
@@ -252,7 +244,7 @@ def _thresholds_as_they_are(r: MemoResults, w: Wording) -> Parts:
 
 
 def _unreachable(r: MemoResults, w: Wording) -> Parts:
-    parts: Parts = [Strong("No policy is recommended: relax a limit, or improve the model.")]
+    parts: Parts = [Strong("No policy is recommended.")]
     percent = w.numbers.percent
     for name in r.limits.each_constraint():
         if alone := r.options.get(f"{name}_alone"):

@@ -17,8 +17,8 @@ from reportgen.sections.memo.options_table import option_label, shown_options
 from reportgen.sections.wording import Wording, capital
 
 _TONES: dict[str, Tone] = {"recommended": "accent", **dict.fromkeys((*TODAY, "default"), "contrast")}
-# A threshold this near 0 needs a log axis.
-_NEAR_ZERO = 0.03
+# A log axis is needed for a threshold this near 0, or this many times the highest of the usual scores.
+_NEAR_ZERO, _FAR = 0.03, 3
 
 
 def payoff_chart(r: MemoResults, w: Wording) -> tuple[Block, ...]:
@@ -97,11 +97,15 @@ def _options(r: MemoResults, w: Wording, reference: Evaluation, by_share: bool) 
     return marks
 
 
-def _value_axis(w: Wording, values: Floats, points: list[Marker]) -> Axis:
-    """Deep losses far from every option are cut off, so that the part that matters can be read."""
+def _floor(values: Floats, points: list[Marker]) -> float:
+    """Deep losses far from every option are cut off here, so that the part that matters can be read."""
     marked = [0.0, float(values.max()), *(each.y for each in points)]
-    floor = min(marked) - 0.4 * (max(marked) - min(marked))
-    return w.money_axis(floor if values.min() < floor < max(marked) else None)
+    return min(marked) - 0.4 * (max(marked) - min(marked)) if max(marked) > min(marked) else -np.inf
+
+
+def _value_axis(w: Wording, values: Floats, points: list[Marker]) -> Axis:
+    floor = _floor(values, points)
+    return w.money_axis(floor if values.min() < floor else None)
 
 
 def _over_capacity(w: Wording, start: float, end: float) -> Shade:
@@ -111,10 +115,14 @@ def _over_capacity(w: Wording, start: float, end: float) -> Shade:
 def _by_threshold(r: MemoResults, curve: PayoffCurve, w: Wording, points: list[Marker]) -> Panel:
     x, shares, marked = curve.thresholds[:-1], curve.flagged_shares[:-1], [each.x for each in points]
     # The last few cases of each tail would take up most of the width.
-    bulk = x[(shares <= 0.995) & (shares >= 0.005 * min(r.data.base_rate * 10, 1))]
+    gains = curve.curve.values[:-1] * w.scale
+    in_bulk = (shares <= 0.995) & (shares >= 0.005 * min(r.data.base_rate * 10, 1))
+    bulk = x[in_bulk & (gains >= _floor(gains, points))]
     ends = [*(bulk if len(bulk) > 3 else x).tolist(), *marked]
     low, high = min(ends), max(ends)
-    log = r.data.is_probability and low >= 0 and 0 < min(marked, default=1.0) < _NEAR_ZERO
+    least = min(marked, default=1.0)
+    is_lopsided = least < _NEAR_ZERO or (len(bulk) > 3 and max(marked, default=0) > _FAR * bulk.max())
+    log = r.data.is_probability and low >= 0 and least > 0 and is_lopsided
     margin = 0.04 * (high - low)
     if log:
         low, high = max(low, min(marked) / 20), min(high * 1.3, 1.0)
