@@ -169,13 +169,13 @@ def evaluate(
 
 def _effect(trial: Trial, payoffs: PayoffMatrix | None, expected: Counts) -> Effect:
     strata, flags = trial.strata, trial.flags
-    negatives, worth = strata.weight * (1 - strata.positive), None
+    worth = None
     if payoffs is not None and expected.payoff_per_case is not None:
         worth = intervals.payoff(strata, flags, payoffs).moved_to(expected.payoff_per_case)
     return Effect(
         intervals.recall(strata, flags),
         intervals.precision(strata, flags),
-        intervals.proportion(strata, negatives * flags, negatives),
+        intervals.false_alarm_rate(strata, flags),
         intervals.flagged_share(strata, flags),
         worth,
         intervals.precision(strata, np.where(flags > 1 - TOLERANCE, 0.0, 1 - flags)),

@@ -1,17 +1,23 @@
 """Estimates judged against limits. A gate passes only when the whole interval clears its limit."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.evaluation import Effect
+from reportgen.analysis.groups import Impact
 from reportgen.analysis.segments import Breakdown, Segment, segment_aucs
 from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import Metrics, cautious_auc, measure
+from reportgen.analysis.stats.reliability import Reliability, reliability
+from reportgen.analysis.stats.separation import gini, kolmogorov_smirnov
 
+# Estimates by segment column, and then by value.
+BySegment = dict[str, dict[str, Estimate | None]]
 GateStatus = Literal["pass", "fail", "lacks_evidence"]
 _WORST_FIRST: tuple[GateStatus, ...] = ("fail", "lacks_evidence", "pass")
 
@@ -24,7 +30,7 @@ class GateResult:
     # None where the figure is not defined on this data.
     estimate: Estimate | None
     status: GateStatus
-    # The column and the value, for a floor that holds for every segment.
+    # The column and the value, for a limit that holds for every segment.
     segment: tuple[str, str] | None = None
 
     @property
@@ -35,6 +41,10 @@ class GateResult:
     def measure(self) -> str:
         return measure_of(self.name)
 
+    @property
+    def figure(self) -> "Figure":
+        return FIGURES[self.measure]
+
 
 def measure_of(name: str) -> str:
     """What a gate limits: "recall" for both ``min_recall`` and ``min_segment_recall``."""
@@ -42,7 +52,7 @@ def measure_of(name: str) -> str:
 
 
 def is_for_segments(name: str) -> bool:
-    return name.startswith("min_segment_")
+    return name[len("min_") :].startswith("segment_") or measure_of(name) == "adverse_impact_ratio"
 
 
 def judge(
@@ -73,15 +83,39 @@ class Evidence:
     breakdowns: Mapping[str, Breakdown] = field(default_factory=dict)
     # The column's metrics, where they are already known.
     metrics: Metrics | None = None
+    earlier_auc: Estimate | None = None
+    impacts: Mapping[str, Impact] = field(default_factory=dict)
+    seed: int = 0
+
+    @property
+    def _two_classes(self) -> Sample | None:
+        return self.sample if self.sample is not None and self.sample.seen.all() else None
 
     @cached_property
     def auc(self) -> Estimate | None:
-        if self.sample is None or not self.sample.seen.all():
-            return None
-        return cautious_auc(self.sample, self.column, self.metrics or measure(self.sample, self.column))
+        sample = self._two_classes
+        return sample and cautious_auc(sample, self.column, self.metrics or measure(sample, self.column))
+
+    @property
+    def auc_drop(self) -> Estimate | None:
+        return self.earlier_auc and self.auc and self.earlier_auc.less(self.auc)
 
     @cached_property
-    def segment_aucs(self) -> dict[str, dict[str, Estimate | None]]:
+    def ks(self) -> Estimate | None:
+        sample = self._two_classes
+        return sample and kolmogorov_smirnov(sample, self.column, self.seed)
+
+    @cached_property
+    def reliability(self) -> Reliability | None:
+        sample = self._two_classes
+        return (
+            reliability(sample, self.column, self.seed)
+            if sample and sample.is_probability(self.column)
+            else None
+        )
+
+    @cached_property
+    def segment_aucs(self) -> BySegment:
         sample = self.sample
         return (
             {name: segment_aucs(sample, name, self.column) for name in sample.cases.segments}
@@ -89,9 +123,7 @@ class Evidence:
             else {}
         )
 
-    def by_segment(
-        self, figure: Callable[[Segment], Estimate | None]
-    ) -> dict[str, dict[str, Estimate | None]]:
+    def by_segment(self, figure: Callable[[Segment], Estimate | None]) -> BySegment:
         if not self.breakdowns:
             return {name: dict.fromkeys(each) for name, each in self.segment_aucs.items()}
         return {
@@ -100,23 +132,114 @@ class Evidence:
         }
 
 
-# Every figure that a gate can limit: ``min_recall`` limits "recall", and so on.
-FIGURES: dict[str, Callable[[Evidence], Estimate | None]] = {
-    "auc": lambda found: found.auc,
-    "gain": lambda found: found.gain,
-    "psi": lambda found: found.drift.psi if found.drift else None,
-    "recall": lambda found: found.effect.recall if found.effect else None,
-    "precision": lambda found: found.effect.precision if found.effect else None,
-    "false_alarm_rate": lambda found: found.effect.false_alarm_rate if found.effect else None,
-    "bad_rate": lambda found: found.effect.bad_rate if found.effect else None,
-    "flagged_share": lambda found: found.effect.flagged_share if found.effect else None,
+@dataclass(frozen=True)
+class Figure:
+    """A figure that a gate can limit."""
+
+    # In plain words, and the field's own term where that is another.
+    words: str
+    term: str | None
+    unit: Literal["share", "index", "ratio", "error", "money"]
+    # The keys that lead to it in an approval's JSON.
+    place: tuple[str, ...]
+    overall: Callable[[Evidence], Estimate | None] = lambda found: None
+    by_segment: Callable[[Evidence], BySegment] = lambda found: {}
+    # What it cannot be measured without, beside the scores.
+    needs: Literal["policy", "payoff", "probabilities", "earlier"] | None = None
+    # False if it is known as soon as cases are scored.
+    rests_on_outcomes: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.words} ({self.term})" if self.term else self.words
+
+
+def _of_policy(key: str, words: str, term: str | None = None, *, rests_on_outcomes: bool = True) -> Figure:
+    return Figure(
+        words,
+        term,
+        "share",
+        ("effect", key),
+        lambda found: found.effect and getattr(found.effect, key),
+        lambda found: found.by_segment(attrgetter(key)),
+        "policy",
+        rests_on_outcomes,
+    )
+
+
+def _of_calibration(key: str, words: str, unit: Literal["ratio", "error"]) -> Figure:
+    def read(found: Evidence) -> Estimate | None:
+        return getattr(found.reliability, key) if found.reliability else None
+
+    return Figure(words, None, unit, ("calibration", key), read, needs="probabilities")
+
+
+# ``min_recall`` and ``min_segment_recall`` limit "recall", and so on.
+FIGURES: dict[str, Figure] = {
+    "auc": Figure(
+        "ranking quality",
+        "AUC",
+        "index",
+        ("discrimination", "auc"),
+        attrgetter("auc"),
+        attrgetter("segment_aucs"),
+    ),
+    "gini": Figure(
+        "ranking quality",
+        "Gini",
+        "index",
+        ("discrimination", "gini"),
+        lambda found: found.auc and gini(found.auc),
+    ),
+    "ks": Figure("separation of the outcomes", "KS", "index", ("discrimination", "ks"), attrgetter("ks")),
+    "auc_drop": Figure(
+        "fall in AUC since the earlier data",
+        None,
+        "index",
+        ("earlier", "auc_drop"),
+        attrgetter("auc_drop"),
+        needs="earlier",
+    ),
+    "brier": _of_calibration("brier", "Brier score", "error"),
+    "calibration_slope": _of_calibration("slope", "calibration slope", "ratio"),
+    "observed_over_expected": _of_calibration(
+        "observed_over_expected", "ratio of observed to expected positives", "ratio"
+    ),
+    "recall": _of_policy("recall", "share caught", "recall"),
+    "precision": _of_policy("precision", "hit rate", "precision"),
+    "false_alarm_rate": _of_policy("false_alarm_rate", "false-alarm rate"),
+    "bad_rate": _of_policy("bad_rate", "bad rate"),
+    "flagged_share": _of_policy("flagged_share", "share flagged", rests_on_outcomes=False),
+    "gain": Figure("gain per case", None, "money", ("gain",), attrgetter("gain"), needs="payoff"),
+    "psi": Figure(
+        "shift in scores",
+        "PSI",
+        "index",
+        ("drift", "psi"),
+        lambda found: found.drift and found.drift.psi,
+        needs="earlier",
+        rests_on_outcomes=False,
+    ),
+    "adverse_impact_ratio": Figure(
+        "adverse-impact ratio",
+        None,
+        "ratio",
+        ("adverse_impact",),
+        by_segment=lambda found: {name: each.ratios for name, each in found.impacts.items()},
+        needs="policy",
+        rests_on_outcomes=False,
+    ),
 }
-# Those that can be limited in every segment, by column and value.
-SEGMENT_FIGURES: dict[str, Callable[[Evidence], dict[str, dict[str, Estimate | None]]]] = {
-    "auc": lambda found: found.segment_aucs,
-    "recall": lambda found: found.by_segment(lambda segment: segment.recall),
-    "precision": lambda found: found.by_segment(lambda segment: segment.precision),
-}
+
+
+def place_of(name: str, segment: Sequence[str] | None) -> tuple[str, ...]:
+    """The keys that lead to a gate's figure in an approval's JSON."""
+    measure, (column, value) = measure_of(name), segment or ("", "")
+    if measure == "adverse_impact_ratio":
+        return (*FIGURES[measure].place, column, "ratios", value)
+    if is_for_segments(name):
+        return ("segments", column, value, measure)
+    return FIGURES[measure].place if measure in FIGURES else ()
 
 
 def judge_all(
@@ -126,9 +249,9 @@ def judge_all(
     asked: list[tuple[str, float, Estimate | None, tuple[str, str] | None]] = []
     for name, limit in limits.items():
         if not is_for_segments(name):
-            asked.append((name, limit, FIGURES[measure_of(name)](evidence), None))
+            asked.append((name, limit, FIGURES[measure_of(name)].overall(evidence), None))
             continue
-        columns = SEGMENT_FIGURES[measure_of(name)](evidence)
+        columns = FIGURES[measure_of(name)].by_segment(evidence)
         asked += [
             (name, limit, estimate, (column, value))
             for column, estimates in columns.items()

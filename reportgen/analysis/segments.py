@@ -1,6 +1,5 @@
 """One policy's results in each segment, and the differences that luck does not explain."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate, denoised
 from reportgen.analysis.stats.metrics import cautious_auc, measure
-from reportgen.cases import Bools, Categories, Floats
+from reportgen.cases import Bools, Cases, Categories, Floats
 
 POOLED = "(other)"
 MOST_SEGMENTS = 60
@@ -33,6 +32,9 @@ class Segment:
     recall: Estimate | None
     precision: Estimate | None
     payoff_per_case: Estimate | None
+    false_alarm_rate: Estimate | None = None
+    # The share of its cases that are positive.
+    base_rate: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,8 @@ def break_down(
             recall=intervals.recall(own, own_flags),
             precision=intervals.precision(own, own_flags),
             payoff_per_case=intervals.payoff(own, own_flags, payoffs) if payoffs else None,
+            false_alarm_rate=intervals.false_alarm_rate(own, own_flags),
+            base_rate=intervals.precision(own, 1.0),
         )
         for figure, interval in (("recall", intervals.recall), ("precision", intervals.precision)):
             # With two segments, one differs exactly when the other does.
@@ -127,18 +131,23 @@ def _apart(
         return None
     lower, upper = sorted((here, rest), key=lambda each: each.value)
     # With few cases and many segments, Newcombe's interval alone raises over twice its share of false alarms.
-    doubt = 1.2 * math.hypot(lower.high - lower.value, upper.value - upper.low)
-    return (here.value, rest.value) if upper.value - lower.value > doubt else None
+    gap = upper.less(lower)
+    return (here.value, rest.value) if gap.value > 1.2 * (gap.value - gap.low) else None
 
 
 def segment_aucs(sample: Sample, segment: str, column: str) -> dict[str, Estimate | None]:
     """None where a segment holds only one class."""
     categories, _ = pool_tiny(sample, segment)
-    found = {}
+    cases, found = sample.cases, {}
+    ranked = Cases(
+        cases.outcome, {column: cases.scores[column]}, None, cases.weight, cases.count, group=cases.group
+    )
     for index, name in enumerate(categories.names):
         # The AUC does not depend on the base rate.
         own = Sample(
-            sample.cases.take(categories.codes == index), sample.direction_of(column), probability=False
+            ranked.take(np.flatnonzero(categories.codes == index)),
+            sample.direction_of(column),
+            probability=False,
         )
         found[name] = cautious_auc(own, column, measure(own, column)) if own.seen.all() else None
     return found

@@ -11,18 +11,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.analysis.approval.bands import Band
-from reportgen.analysis.approval.calibration import Reliability
 from reportgen.analysis.approval.curves import Histogram, NetBenefit, Trace
 from reportgen.analysis.approval.discrimination import Challenger, Discrimination
 from reportgen.analysis.approval.policy import Choice
 from reportgen.analysis.approval.results import Fingerprint, Provenance
-from reportgen.analysis.approval.segments import Impact
 from reportgen.analysis.core.counts import Counts
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect, Evaluation
 from reportgen.analysis.facts import DataFacts
 from reportgen.analysis.gates import GateResult
+from reportgen.analysis.groups import ClearGap, Groups, Impact
 from reportgen.analysis.memo.calibration import Calibration
 from reportgen.analysis.memo.capacity import Audit, RecallTarget, Trade
 from reportgen.analysis.memo.curves import Curve, PayoffCurve, Performance
@@ -32,8 +30,10 @@ from reportgen.analysis.memo.models import Deficit, Stretch
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown, Segment, SegmentGap
+from reportgen.analysis.stats.bands import Band
 from reportgen.analysis.stats.drift import BinnedScores, Drift
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.reliability import Reliability
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, Share
 from reportgen.analysis.summary.review import Review
@@ -41,6 +41,7 @@ from reportgen.analysis.tuning.per_case import Rung
 from reportgen.analysis.tuning.sensitivity import Driver, NearBest, Scenario
 from reportgen.cases import Origin
 from reportgen.settings import Settings
+from reportgen.settings.approval import Finding
 from reportgen.settings.locations import portable
 
 SCHEMA = 1
@@ -495,6 +496,32 @@ def _challenger(challenger: Challenger) -> Fields:
 @_writes(Impact)
 def _impact(impact: Impact) -> Fields:
     return {"against": impact.against, "rates": impact.rates, "ratios": impact.ratios}
+
+
+@_writes(Groups)
+def _groups(groups: Groups) -> Fields:
+    return {
+        "reference": groups.reference,
+        "figures": groups.figures,
+        "gaps": groups.gaps,
+        "clear_gaps": groups.clear_gaps,
+    }
+
+
+@_writes(ClearGap)
+def _clear_gap(gap: ClearGap) -> Fields:
+    return {"measure": gap.measure, "higher": gap.higher, "lower": gap.lower, "gap": gap.gap}
+
+
+@_writes(Finding)
+def _finding(finding: Finding) -> Fields:
+    return {
+        "text": finding.text,
+        "severity": finding.severity,
+        "source": finding.source,
+        "owner": finding.owner,
+        "due": finding.due,
+    }
 
 
 @_writes(Provenance)

@@ -9,6 +9,7 @@ from reportgen.analysis.segments import POOLED, Breakdown, SegmentGap
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.sections import policies
+from reportgen.sections.band_order import in_natural_order
 from reportgen.sections.wording import Wording, capital, series
 
 _MEASURES = {"recall": "the share caught", "precision": "the hit rate"}
@@ -33,7 +34,7 @@ def segments_of(
         if len(headings) > 1:
             blocks.append(Heading(headings[-1]))
         sentences = (_differences(breakdown, w), _separate(separate.get(column), policy, w))
-        blocks += [Paragraph(" ".join(filter(None, sentences))), _table(column, breakdown, policy, w)]
+        blocks += [Paragraph(" ".join(filter(None, sentences))), segment_table(column, breakdown, policy, w)]
     return Section("segments", headings[0], tuple(blocks)) if headings else None
 
 
@@ -73,17 +74,18 @@ def _separate(separate: SeparateThresholds | None, policy: Policy, w: Wording) -
     sentence = f"A threshold for each segment would pay: against one for all it {effect}."
     if len(separate.policies) > 6:
         return sentence
-    each = (f"{own.name(w)} in {name}" for name, own in separate.policies.items())
+    each = (f"{separate.policies[name].name(w)} in {name}" for name in in_natural_order(separate.policies))
     return f"{sentence} They would be {series(each)}."
 
 
-def _table(column: str, breakdown: Breakdown, policy: Policy, w: Wording) -> Table:
+def segment_table(column: str, breakdown: Breakdown, policy: Policy, w: Wording) -> Table:
     has_payoff, rows = w.settings.payoff is not None, []
 
     def interval(estimate: Estimate | None) -> str:
         return w.with_interval(estimate) if estimate else "not defined"
 
-    for name, each in breakdown.segments.items():
+    for name in in_natural_order(breakdown.segments):
+        each = breakdown.segments[name]
         row = [
             name,
             w.numbers.count(each.rows),

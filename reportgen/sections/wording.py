@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Vocabulary
+from reportgen.analysis.gates import Figure
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.document.numbers import UNDEFINED, Limit, Numbers
@@ -158,6 +159,21 @@ class Wording(Vocabulary):
         if estimate is None:
             return UNDEFINED
         return f"{word(estimate.value)} ({word(estimate.low)} to {word(estimate.high)})"
+
+    def printer(self, figure: Figure) -> Callable[[float], str]:
+        """How a figure that gates can limit is printed, wherever it stands."""
+        numbers = self.numbers
+        printers: dict[str, Callable[[float], str]] = {
+            "share": numbers.percent,
+            "index": numbers.fixed,
+            "ratio": lambda value: numbers.fixed(value, 2),
+            # Three digits, since the error of a rare event's forecast is tiny.
+            "error": lambda value: numbers.fixed(
+                value, 2 - math.floor(math.log10(max(abs(value), 1e-9))) if value else 0
+            ),
+            "money": numbers.short_money,
+        }
+        return printers[figure.unit]
 
     def share_axis(
         self, label: str = "", high: float | None = 1.0, low: float | None = 0.0, *, log: bool = False

@@ -1,19 +1,27 @@
 """The ``[approval]`` table: what only people can say about a model, and how its policy is to be judged."""
 
 import datetime
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
 
 from reportgen.errors import InputError
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
-from reportgen.settings.values import Day, Many, Number
+from reportgen.settings.values import Day, Many, Number, parse_pairs
 
 
 def _as_text(given: Any) -> Any:
     """TOML reads a bare 2027-06-30 as a date."""
     return given.isoformat() if isinstance(given, datetime.date) else given
+
+
+def _as_pairs(given: Any) -> Any:
+    if isinstance(given, str) and "=" not in given:
+        raise InputError(f"Name the column too, as in {{ sex = {given[:60]!r} }}.")
+    return parse_pairs(given) if isinstance(given, str) else given
 
 
 Words = Annotated[str, BeforeValidator(_as_text), Field(max_length=2000)]
@@ -32,6 +40,44 @@ class PayoffSources(SettingsTable):
     tn: PayoffSource | None = None
 
 
+Severity = Literal["high", "medium", "low"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    severity: Severity = "medium"
+    owner: str | None = None
+    due: datetime.date | None = None
+    source: Literal["report", "authors"] = "report"
+
+
+class _FindingTable(SettingsTable):
+    text: Words
+    severity: Annotated[Severity, BeforeValidator(lambda given: str(given).lower())] = "medium"
+    owner: Name | None = None
+    due: Day | None = None
+
+
+def _read_finding(given: Any) -> Finding:
+    if isinstance(given, Finding):
+        return given
+    table = _FindingTable.read(given if isinstance(given, Mapping) else {"text": given})
+    return Finding(table.text, table.severity, table.owner, table.due, "authors")
+
+
+def _as_typed(finding: Finding) -> str | dict[str, str]:
+    if finding == Finding(finding.text, source="authors"):
+        return finding.text
+    return {
+        key: str(value) for key in _FindingTable.model_fields if (value := getattr(finding, key)) is not None
+    }
+
+
+# A sentence, or a table. It is no SettingsTable, which would read "PSI = 0.3 in March" as a key and a value.
+OwnFinding = Annotated[Finding, PlainValidator(_read_finding), PlainSerializer(_as_typed)]
+
+
 class Approval(SettingsTable):
     model: Name | None = None
     version: Name | None = None
@@ -43,7 +89,7 @@ class Approval(SettingsTable):
     data_period: Words | None = None
     payoffs: PayoffSources | None = None
     known_limits: Many[Words] = ()
-    findings: Many[Words] = ()
+    findings: Many[OwnFinding] = ()
     next_review: Name | None = None
     sign_off: Many[Name] = Field((), max_length=8)
 
@@ -56,6 +102,20 @@ class Approval(SettingsTable):
     split_date: Day | None = None
     adverse_impact: Many[str] = ()
     favourable: Literal["flagged", "not_flagged"] | None = None
+    # By segment column: the group that the others are set against.
+    reference_group: Annotated[dict[str, Name], BeforeValidator(_as_pairs)] | None = None
+
+    def reference_of(self, column: str) -> str | None:
+        return (self.reference_group or {}).get(column)
+
+    def check_columns(self, segments: Collection[str]) -> None:
+        for key, names in (
+            ("adverse_impact", self.adverse_impact),
+            ("reference_group", self.reference_group),
+        ):
+            for name in names or ():
+                if name not in segments:
+                    raise InputError(f"{key!r} names the column {name!r}. List it in 'segment' too.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -15,7 +15,16 @@ SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
         *("capacity", "segments", "appendix"),
     ),
     "approval": (
-        *("approval", "findings", "about", "policy", "out_of_time", "discrimination", "distributions"),
+        *(
+            "approval",
+            "findings",
+            "gates",
+            "about",
+            "policy",
+            "out_of_time",
+            "discrimination",
+            "distributions",
+        ),
         *("deciles", "models", "calibration", "decision_curve", "sensitivity", "segments"),
         *("adverse_impact", "appendix"),
     ),

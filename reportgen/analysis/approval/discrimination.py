@@ -8,8 +8,6 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.sample import Sample
-from reportgen.analysis.core.strata import stratify
-from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate, critical_value, two_sided_p_value, wilson
 from reportgen.analysis.stats.metrics import (
     Metrics,
@@ -20,6 +18,7 @@ from reportgen.analysis.stats.metrics import (
     sampling_variance,
 )
 from reportgen.analysis.stats.probability_curve import logit, sigmoid
+from reportgen.analysis.stats.separation import gini
 from reportgen.settings import Settings
 
 
@@ -32,35 +31,14 @@ class Discrimination:
     average_precision: Estimate
 
 
-def discriminate(sample: Sample, column: str, metrics: Metrics, seed: int) -> Discrimination:
+def discriminate(sample: Sample, column: str, metrics: Metrics, ks: Estimate) -> Discrimination:
     auc = metrics.auc
     return Discrimination(
         auc,
         metrics.auc_variance,
-        Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1),
-        _ks(sample, column, seed),
+        gini(auc),
+        ks,
         _average_precision(sample, column, metrics.average_precision),
-    )
-
-
-def _ks(sample: Sample, column: str, seed: int) -> Estimate:
-    """The widest gap between the classes' distributions, with Newcombe's interval for the gap there."""
-    table, scores = sample.table(column), sample.scores(column)
-    corners = table.corners.scores
-    reached, passed = (table.sums(corners, side)[..., 0] / table.total[:, 0] for side in ("left", "right"))
-    # Rounded, so that equal gaps give the same cut on every machine.
-    gaps = np.append(reached[:, 1] - reached[:, 0], passed[:, 0] - passed[:, 1]).round(12)
-    backwards, at = divmod(int(gaps.argmax()), len(corners))
-    flags = scores > corners[at] if backwards else scores >= corners[at]
-    strata = stratify(sample, [flags.view(np.int8)], seed)
-    weights = (strata.weight * (strata.positive == each) for each in (backwards, 1 - backwards))
-    lower, upper = (intervals.proportion(strata, each * strata.codes[0], each) for each in weights)
-    assert lower is not None and upper is not None
-    gap = upper.value - lower.value
-    return Estimate(
-        gap,
-        max(gap - math.hypot(upper.value - upper.low, lower.high - lower.value), 0.0),
-        min(gap + math.hypot(upper.high - upper.value, lower.value - lower.low), 1.0),
     )
 
 

@@ -6,8 +6,6 @@ from typing import Any, Literal
 import numpy as np
 
 from reportgen.analysis import guards
-from reportgen.analysis.approval.bands import Band, deciles
-from reportgen.analysis.approval.calibration import Reliability, reliability
 from reportgen.analysis.approval.curves import (
     Histogram,
     NetBenefit,
@@ -30,20 +28,23 @@ from reportgen.analysis.approval.policy import (
     judge_policy,
     model_column,
 )
-from reportgen.analysis.approval.segments import Impact, adverse_impact
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.policy import Policy
+from reportgen.analysis.core.policy import FLAG_NONE, Policy
+from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts, describe
 from reportgen.analysis.gates import Evidence, GateResult, GateStatus, judge_all, overall
+from reportgen.analysis.groups import Groups, Impact, adverse_impacts, compare_groups
 from reportgen.analysis.segments import Breakdown, break_down
+from reportgen.analysis.stats.bands import Band, deciles
 from reportgen.analysis.stats.drift import Drift, drift
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.metrics import measure
+from reportgen.analysis.stats.metrics import cautious_auc, measure
+from reportgen.analysis.stats.reliability import Reliability
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.recommender import Recommender, sample_of, tuner_of
 from reportgen.cases import Cases
-from reportgen.errors import InputError
+from reportgen.errors import InputError, suggestion
 from reportgen.settings import Settings
 
 Role = Literal["data", "outcomes", "reference"]
@@ -97,6 +98,9 @@ class ApprovalResults:
     segments: dict[str, Breakdown]
     segment_aucs: dict[str, dict[str, Estimate | None]]
     impacts: dict[str, Impact]
+    groups: dict[str, Groups]
+    # The earlier AUC less the later.
+    auc_drop: Estimate | None
     gates: tuple[GateResult, ...]
 
     @property
@@ -113,12 +117,13 @@ def assess(
 ) -> ApprovalResults:
     """``reference`` is the earlier data, and ``stored`` a policy to judge as it is."""
     asked, seed, column = settings.approving, settings.seed, model_column(settings, stored)
-    _check_impact_columns(settings)
+    asked.check_columns(settings.segment)
     if asked.split_date is not None:
         reference, cases = _split(cases, settings)
     recommender = _recommender(reference, cases, settings)
     choice, trial = choose(recommender, column, settings, stored) or (None, None)
     tuner, metrics, earlier = recommender.tuner, recommender.metrics[column], None
+    earlier_auc = None
     if reference is not None:
         before, later = recommender.sample, sample_of(cases, settings)
         # Scores that have turned round since are a result to report, so their direction is not checked.
@@ -129,6 +134,7 @@ def assess(
             earlier_effect(tuner, trial, settings) if trial else None,
             drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
         )
+        earlier_auc = cautious_auc(before, column, metrics)
         tuner, metrics = tuner_of(CrossFit(later, seed), settings), measure(later, column)
         trial = tuner.fixed(trial.policy) if trial else None
     cross_fit, sample = tuner.cross_fit, tuner.cross_fit.sample
@@ -143,7 +149,19 @@ def assess(
             "'adverse_impact' compares who gets flagged, so it needs a 'threshold' or a 'payoff'."
         )
     effect, gain = (judgement.effect, judgement.gain) if judgement else (None, None)
-    evidence = Evidence(sample, column, effect, gain, earlier.drift if earlier else None, breakdowns, metrics)
+    evidence = Evidence(
+        sample,
+        column,
+        effect,
+        gain,
+        earlier.drift if earlier else None,
+        breakdowns,
+        metrics,
+        earlier_auc,
+        adverse_impacts(breakdowns, asked),
+        seed,
+    )
+    assert evidence.ks is not None
     chances = sample.is_probability(column)
     return ApprovalResults(
         describe(cross_fit, column),
@@ -152,19 +170,18 @@ def assess(
         choice,
         judgement,
         earlier,
-        discriminate(sample, column, metrics, seed),
+        discriminate(sample, column, metrics, evidence.ks),
         *roc_and_precision(cross_fit, column),
         histogram=histogram(sample, column),
         deciles=deciles(sample, column, seed),
-        reliability=reliability(sample, column, seed) if chances else None,
+        reliability=evidence.reliability,
         net_benefit=net_benefit(sample, column, seed) if chances else None,
         challengers=challengers(sample, column, metrics.auc.value, settings),
         segments=breakdowns,
         segment_aucs=evidence.segment_aucs,
-        impacts={
-            name: adverse_impact(breakdowns[name], asked.favourable == "flagged")
-            for name in asked.adverse_impact
-        },
+        impacts=dict(evidence.impacts),
+        groups={name: _groups(evidence, sample, name, settings) for name in sample.cases.segments},
+        auc_drop=evidence.auc_drop,
         gates=judge_all(settings.gate_limits, evidence),
     )
 
@@ -178,10 +195,21 @@ def _recommender(reference: Cases | None, cases: Cases, settings: Settings) -> R
         raise InputError(f"In the earlier data: {error}") from None
 
 
-def _check_impact_columns(settings: Settings) -> None:
-    for name in settings.approving.adverse_impact:
-        if name not in settings.segment:
-            raise InputError(f"'adverse_impact' names the column {name!r}. List it in 'segment' too.")
+def _groups(evidence: Evidence, sample: Sample, name: str, settings: Settings) -> Groups:
+    has_policy, impact = name in evidence.breakdowns, evidence.impacts.get(name)
+    breakdown = evidence.breakdowns.get(name) or break_down(
+        sample, name, {"": FLAG_NONE}, "", None, settings.seed
+    )
+    named = settings.approving.reference_of(name)
+    if named is not None and named not in breakdown.segments:
+        is_tiny = named in sample.cases.segments[name].names
+        why = "has too few cases to be a reference" if is_tiny else "is not in the data that is judged"
+        raise InputError(
+            f"'reference_group' names {named!r} in {name!r}, which {why}. {suggestion(named, breakdown.segments)}"
+        )
+    return compare_groups(
+        sample, name, evidence.column, breakdown, impact.against if impact else named, has_policy
+    )
 
 
 def _split(cases: Cases, settings: Settings) -> tuple[Cases, Cases]:

@@ -40,6 +40,19 @@ class Estimate:
         """The same interval around another value."""
         return Estimate(value, value - (self.value - self.low), value + (self.high - self.value))
 
+    def less(self, other: "Estimate") -> "Estimate":
+        """The difference from an independent estimate. For two of Wilson's intervals it is Newcombe's."""
+        gap = self.value - other.value
+        return Estimate(
+            gap,
+            gap - math.hypot(self.value - self.low, other.high - other.value),
+            gap + math.hypot(self.high - self.value, other.value - other.low),
+        )
+
+    def complement(self) -> "Estimate":
+        """One minus a share."""
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
     def excludes(self, value: float) -> bool:
         return not self.low <= value <= self.high
 

@@ -174,6 +174,11 @@ def _typical_weight(strata: Strata, weights: Floats) -> float:
     return float((weights * strata.weight / strata.count).sum()) / total if total else 0.0
 
 
+def false_alarm_rate(strata: Strata, flags: Any) -> Estimate | None:
+    negatives = strata.weight * (1 - strata.positive)
+    return proportion(strata, negatives * flags, negatives)
+
+
 def flagged_share(strata: Strata, flags: Any, level: float = 0.95) -> Estimate | None:
     return proportion(strata, strata.weight * flags, strata.weight, level)
 

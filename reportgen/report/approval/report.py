@@ -26,9 +26,10 @@ from reportgen.report.base import BaseReport
 from reportgen.report.sources import Source, with_scores_of
 from reportgen.report.stored import RESULTS_FILE, read_result, stored_policy
 from reportgen.sections.approval.document import compose_approval
-from reportgen.sections.approval.findings import findings
+from reportgen.sections.approval.findings import findings, sentence
 from reportgen.sections.approval.opening import headline
 from reportgen.sections.wording import Wording
+from reportgen.settings.approval import Finding
 from reportgen.settings.keywords import Keywords
 from reportgen.settings.locations import STANDARD_INPUT, as_table, short_name
 from reportgen.settings.unused import unused_notices
@@ -60,7 +61,9 @@ class ApprovalReport(BaseReport):
     gates : tuple
         Each gate's ``name``, ``limit``, ``estimate`` and ``status``.
     findings : tuple of str
-        The open findings.
+        The open findings, the most severe first.
+    finding_details : tuple
+        Each one's ``text``, ``severity``, ``source``, ``owner`` and ``due``.
     policy : Policy or None
         The policy that was judged.
 
@@ -102,7 +105,15 @@ class ApprovalReport(BaseReport):
 
     @property
     def findings(self) -> tuple[str, ...]:
-        return findings(self.results, self._wording)
+        return tuple(self._sentences.values())
+
+    @cached_property
+    def _sentences(self) -> dict[Finding, str]:
+        return {each: sentence(each, self._wording) for each in findings(self.results, self._wording)}
+
+    @property
+    def finding_details(self) -> tuple[Finding, ...]:
+        return tuple(self._sentences)
 
     @property
     def gates(self) -> tuple[GateResult, ...]:
@@ -122,7 +133,7 @@ class ApprovalReport(BaseReport):
         return arrange(document, self.settings)
 
     def to_dict(self) -> dict[str, Any]:
-        return approval_json(self.results, self._provenance, self._stored, self.headline, self.findings)
+        return approval_json(self.results, self._provenance, self._stored, self.headline, self._sentences)
 
     def to_pdf(self) -> bytes:
         """PDF/A-3a, with the results and the settings embedded."""

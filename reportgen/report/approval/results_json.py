@@ -1,15 +1,21 @@
 """The approval's results in the shape that scripts rely on. ``docs/results.md`` describes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from reportgen.analysis.approval.results import ApprovalResults, Provenance
 from reportgen.report.plain import SCHEMA, plain, segments_json
+from reportgen.settings.approval import Finding
 
 
 def approval_json(
-    r: ApprovalResults, record: Provenance, stored: Mapping[str, Any], headline: str, findings: Sequence[str]
+    r: ApprovalResults,
+    record: Provenance,
+    stored: Mapping[str, Any],
+    headline: str,
+    findings: Mapping[Finding, str],
 ) -> dict[str, Any]:
+    """``findings`` gives each one's sentence."""
     judgement, earlier = r.judgement, r.earlier
     policies: dict[str, Any] = plain(judgement.options) if judgement else {}
     if policies:
@@ -28,6 +34,9 @@ def approval_json(
     for column, aucs in r.segment_aucs.items():
         for name, auc in aucs.items():
             segments.setdefault(column, {}).setdefault(name, {})["auc"] = auc
+    for column, breakdown in r.segments.items():
+        for name, each in breakdown.segments.items():
+            segments[column][name]["false_alarm_rate"] = each.false_alarm_rate
     found = r.discrimination
     result = {
         "schema": SCHEMA,
@@ -37,7 +46,8 @@ def approval_json(
         "headline": headline,
         "passed": None if r.status is None else r.status == "pass",
         "gates": r.gates,
-        "findings": findings,
+        "findings": list(findings.values()),
+        "finding_details": list(findings),
         "data": r.data,
         "model": r.model,
         "oddities": r.oddities,
@@ -63,10 +73,12 @@ def approval_json(
         "net_benefit": r.net_benefit,
         "challengers": r.challengers,
         "sensitivity": {driver.name: driver for driver in judgement.sensitivity} if judgement else {},
-        "earlier": earlier and {"data": earlier.data, "auc": earlier.auc, "effect": earlier.effect},
+        "earlier": earlier
+        and {"data": earlier.data, "auc": earlier.auc, "auc_drop": r.auc_drop, "effect": earlier.effect},
         "drift": earlier and earlier.drift,
         "segments": segments,
         "segment_differences": {column: each.differences for column, each in r.segments.items()},
+        "groups": r.groups,
         "adverse_impact": r.impacts,
         "provenance": record,
         "settings": stored,

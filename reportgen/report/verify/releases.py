@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.gates import GateResult, is_for_segments, judge, measure_of, overall
+from reportgen.analysis.gates import GateResult, judge, overall, place_of
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
 from reportgen.report.approval.report import ApprovalReport, Record
@@ -28,8 +28,8 @@ class Change:
     # Whether the change affects a report. It looks at the settings, since the stored results may have been
     # edited.
     applies: Callable[[Settings], bool] = lambda settings: True
-    # Set where only a policy of this rule is affected.
-    rule: str | None = None
+    # The same, from the results as they are computed now.
+    shows: Callable[[Mapping[str, Any]], bool] = lambda found: True
 
     def covers(self, place: str) -> bool:
         return re.match(rf"(?:{self.places})(?:$|[.\[])", place) is not None
@@ -50,6 +50,15 @@ def _is_weighted(settings: Settings) -> bool:
 
 def _has_amounts(settings: Settings) -> bool:
     return bool(settings.payoff and settings.payoff.columns)
+
+
+def _has_group_above_reference(found: Mapping[str, Any]) -> bool:
+    return any(
+        rate["value"] >= impact["rates"][impact["against"]]["value"]
+        for impact in found["adverse_impact"].values()
+        for name, rate in impact["rates"].items()
+        if name != impact["against"]
+    )
 
 
 CHANGES = (
@@ -99,10 +108,16 @@ CHANGES = (
         "0.2.0",
         "Intervals of a pick by lot",
         r"(effect|segments|adverse_impact)\..*\.(low|high)",
-        rule="random",
+        shows=lambda found: (found["policy"] or {}).get("rule") == "random",
     ),
     Change("0.2.0", "Which segments differ, under weights", "segment_differences", _is_weighted),
     Change("0.2.0", "The order of segments that differ equally", r"segment_differences\..*\[\d+\]"),
+    Change(
+        "0.2.0",
+        "The reference group for adverse impact, which is no longer a tiny one",
+        r"adverse_impact\..*\.(against|ratios)",
+        shows=_has_group_above_reference,
+    ),
     Change("0.2.0", "The bins of the PSI", "drift"),
     Change(
         "0.2.0",
@@ -112,7 +127,7 @@ CHANGES = (
     ),
 )
 # Any release may put the same figures in other words.
-_WORDING = Change("", "The wording", "headline|findings")
+_WORDING = Change("", "The wording", "headline|findings|finding_details")
 # Keys that every release writes: the verdict, and those named after the data. If one is missing from a stored
 # report, that is a fault and not a newer key.
 _NEVER_ADDED = re.compile(
@@ -173,7 +188,7 @@ class Comparison:
         """Sort the differences in another release's report into faults, changes of method and new keys."""
         made_with = _numbers(found["version"])
         changes = [each for each in CHANGES if made_with < _numbers(each.release) and each.applies(settings)]
-        changes = [each for each in changes if each.rule in (None, (found["policy"] or {}).get("rule"))]
+        changes = [each for each in changes if each.shows(found)]
         if _is_tuned(settings):
             found["policies"].setdefault("recommended", found["policies"]["proposed"])
         result = cls(list(_inconsistencies(stored)), {}, [])
@@ -189,22 +204,14 @@ class Comparison:
         return result
 
 
-def _place_of(gate: Mapping[str, Any]) -> tuple[str, ...]:
-    """The keys that lead to the figure that a gate judges."""
-    measure = measure_of(gate["name"])
-    if is_for_segments(gate["name"]):
-        return ("segments", *(gate["segment"] or ()), measure)
-    own = {"auc": ("discrimination", "auc"), "gain": ("gain",), "psi": ("drift", "psi")}
-    return own.get(measure, ("effect", measure))
-
-
 def _sources(place: str, found: Mapping[str, Any]) -> list[str]:
     """The figures that the one at ``place`` follows from: a gate's result changes with its interval."""
     if place == "passed":
-        return [".".join((*_place_of(gate), "low")) for gate in found["gates"]]
+        return [".".join((*place_of(gate["name"], gate["segment"]), "low")) for gate in found["gates"]]
     if named := re.fullmatch(r"gates\[(\d+)\]\.(?:status|estimate(?:\.(\w+))?)", place):
         end = named[2] or ("low" if place.endswith("status") else "value")
-        return [".".join((*_place_of(found["gates"][int(named[1])]), end))]
+        gate = found["gates"][int(named[1])]
+        return [".".join((*place_of(gate["name"], gate["segment"]), end))]
     return [place]
 
 
@@ -221,10 +228,14 @@ def _inconsistencies(stored: Mapping[str, Any]) -> Iterator[Difference]:
         status = judge(gate.name, gate.limit, gate.estimate).status
         yield from differences(gate.status, status, f"gates[{at}].status")
         figure: Any = stored
-        for key in _place_of({"segment": None, **written}):
+        for key in place_of(gate.name, gate.segment):
             figure = figure.get(key) if isinstance(figure, dict) else None
-        # The AUC's gate may use a wider interval than the one printed.
-        if gate.estimate is not None and isinstance(figure, dict) and gate.name != "min_auc":
+        # The gates on the AUC and Gini may use a wider interval than the one printed.
+        if (
+            gate.estimate is not None
+            and isinstance(figure, dict)
+            and gate.name not in ("min_auc", "min_gini")
+        ):
             ends = {end: figure.get(end) for end in ("value", "low", "high")}
             yield from differences(written["estimate"], ends, f"gates[{at}].estimate")
     yield from differences(stored.get("passed"), overall(gates) == "pass" if gates else None, "passed")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.approval.bands import Band
-from reportgen.analysis.approval.calibration import Reliability
 from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.gates import FIGURES
+from reportgen.analysis.stats.bands import Band
+from reportgen.analysis.stats.reliability import Reliability
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Dots, Guide, Line, Mark, Panel
 from reportgen.sections.approval.phrases import decimals
@@ -17,7 +18,7 @@ _CLOSE = 0.25
 
 
 def calibration(r: ApprovalResults, w: Wording) -> Section:
-    found, numbers = r.reliability, w.numbers
+    found, brier = r.reliability, w.printer(FIGURES["brier"])
     if found is None:
         text = "Calibration, the Brier score and the decision curve need probabilities, so they are left out."
         return Section("calibration", "The scores are not probabilities", (Paragraph(text),))
@@ -26,8 +27,8 @@ def calibration(r: ApprovalResults, w: Wording) -> Section:
         ("Intercept, with the slope held at 1", decimals(w, found.intercept, 2), "0"),
         ("Slope, unpenalised", decimals(w, found.slope, 2), "1"),
         (
-            f"Brier score; the base rate alone gives {numbers.number(found.brier_without_model)}",
-            w.with_interval(found.brier, numbers.number),
+            f"Brier score; the base rate alone gives {brier(found.brier_without_model)}",
+            w.with_interval(found.brier, brier),
             "0",
         ),
     )

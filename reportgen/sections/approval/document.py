@@ -8,7 +8,7 @@ from reportgen.document.blocks import Document, Section
 from reportgen.sections.approval.about import about, model_name, provenance
 from reportgen.sections.approval.calibration import calibration, decision_curve
 from reportgen.sections.approval.discrimination import challengers, deciles, discrimination, distributions
-from reportgen.sections.approval.opening import further_findings, headline, opening
+from reportgen.sections.approval.opening import all_gates, further_findings, headline, opening
 from reportgen.sections.approval.out_of_time import out_of_time
 from reportgen.sections.approval.policy import policy, sensitivity
 from reportgen.sections.approval.segments import adverse_impact, segments
@@ -18,6 +18,7 @@ from reportgen.sections.wording import Wording
 EVIDENCE: dict[str, Callable[[ApprovalResults, Wording], Section | None]] = {
     "approval": opening,
     "findings": further_findings,
+    "gates": all_gates,
     "about": about,
     "policy": policy,
     "out_of_time": out_of_time,

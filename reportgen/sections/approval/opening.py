@@ -1,6 +1,7 @@
 """Page one: the model, the policy, the gates, the open findings, and room to sign."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from reportgen.analysis.approval.policy import Judgement
 from reportgen.analysis.approval.results import ApprovalResults
@@ -18,13 +19,19 @@ from reportgen.document.blocks import (
 )
 from reportgen.sections import policies
 from reportgen.sections.approval.about import model_name, or_gap
-from reportgen.sections.approval.findings import findings
-from reportgen.sections.approval.gates import gates_table, grouped
+from reportgen.sections.approval.findings import findings, gate_findings, group_findings, sentence
+from reportgen.sections.approval.gates import gates_table, grouped, worst_first
 from reportgen.sections.approval.phrases import option_noun
 from reportgen.sections.wording import Wording, capital, series
+from reportgen.settings.approval import Finding, Severity
 
-# Page one lists findings up to this many, and this many characters.
-_MOST_FINDINGS, _MOST_CHARACTERS = 8, 1100
+# Page one lists this many gates at most, and findings up to this many and this many characters.
+_MOST_GATES, _MOST_FINDINGS, _MOST_CHARACTERS = 10, 8, 1100
+_SEVERITIES: dict[Severity, Strong] = {
+    "high": Strong("High.", "bad"),
+    "medium": Strong("Medium.", "doubt"),
+    "low": Strong("Low."),
+}
 _NEXT_STEPS: dict[GateStatus | None, str] = {
     "pass": "Every limit that was set is met. Weigh the risks and any open findings, then sign or refuse.",
     "fail": "A limit that was set is not met. Before signing, have that put right or record a waiver.",
@@ -50,12 +57,47 @@ def headline(r: ApprovalResults, w: Wording) -> str:
         return f"{subject} fails {among}" + (f", and lacks evidence for {open_} more" if open_ else "")
     if open_:
         return f"{subject} lacks evidence for {among}"
-    return f"{subject} passes {among if total == 1 else 'both gates' if total == 2 else f'all {total} gates'}"
+    passed = among if total == 1 else "both gates" if total == 2 else f"all {total} gates"
+    differ = any(any(group_findings(r, w, name)) for name in r.groups)
+    return f"{subject} passes {passed}" + (", but its results differ between groups" if differ else "")
 
 
-def _on_page_one(found: tuple[str, ...]) -> int:
-    fitting = range(min(len(found), _MOST_FINDINGS) + 1)
-    return max(count for count in fitting if sum(map(len, found[:count])) <= _MOST_CHARACTERS)
+def _on_page_one(found: tuple[Finding, ...], r: ApprovalResults, w: Wording) -> list[Finding]:
+    """Gaps between groups get room first. A gate's finding gets it last, since the table shows its result."""
+    first, last = {each for name in r.groups for each in group_findings(r, w, name)}, set(gate_findings(r, w))
+    shown: set[Finding] = set()
+    room = _MOST_CHARACTERS
+    for each in sorted(found, key=lambda each: (each not in first, each.severity == "low", each in last)):
+        if len(shown) < _MOST_FINDINGS and (length := len(sentence(each, w))) <= room:
+            shown.add(each)
+            room -= length
+    return [each for each in found if each in shown]
+
+
+def _bullets(found: Iterable[Finding], w: Wording) -> Bullets:
+    return Bullets(tuple((_SEVERITIES[each.severity], " ", sentence(each, w)) for each in found))
+
+
+def _gates(r: ApprovalResults, w: Wording) -> Block:
+    groups = grouped(r.gates)
+    if not groups:
+        return Paragraph(
+            "No limits were set beforehand, so this report shows nothing as approved.", "warning"
+        )
+    if len(groups) <= _MOST_GATES:
+        return gates_table("gates", groups, r, w)
+    ranked = worst_first(r.gates)
+    table = gates_table("gates", ranked[:_MOST_GATES], r, w)
+    rest = "The others pass" if overall(ranked[_MOST_GATES]) == "pass" else "None of the others does worse"
+    more = f"These are {_MOST_GATES} of the {len(groups)} gates. {rest}: see “All gates”."
+    return replace(table, note=f"{more} {table.note}")
+
+
+def all_gates(r: ApprovalResults, w: Wording) -> Section | None:
+    groups = grouped(r.gates)
+    if len(groups) <= _MOST_GATES:
+        return None
+    return Section("gates", "All gates", (replace(gates_table("all_gates", groups, r, w), note=None),))
 
 
 def opening(r: ApprovalResults, w: Wording) -> Section:
@@ -77,20 +119,18 @@ def opening(r: ApprovalResults, w: Wording) -> Section:
         ("Judged on", _basis(r, w)),
         ("Next step", _NEXT_STEPS[r.status]),
     )
-    gates: Block = (
-        gates_table(r, w)
-        if r.gates
-        else Paragraph("No limits were set beforehand, so this report shows nothing as approved.", "warning")
-    )
-    shown = _on_page_one(found)
-    listed: list[Block] = [Bullets(found[:shown])] if shown else []
-    if len(found) > shown:
-        rest = w.counted(len(found) - shown, "more finding")
-        listed.append(Paragraph(f"See “Further open findings” for {rest}.", "note"))
+    shown = _on_page_one(found, r, w)
+    listed: list[Block] = [_bullets(shown, w)] if shown else []
+    if left := [each for each in found if each not in shown]:
+        rest, high = w.counted(len(left), "more finding"), sum(each.severity == "high" for each in left)
+        severe = f", with {high} of high severity" if high else ""
+        columns = [name for name in r.groups if any(each in left for each in group_findings(r, w, name))]
+        gaps = f" They include gaps between groups by {series(columns)}." if columns else ""
+        listed.append(Paragraph(f"See “Further open findings” for {rest}{severe}.{gaps}", "note"))
     blocks = (
         Table("subject", (), rows, text_columns=2),
         Heading("Gates"),
-        gates,
+        _gates(r, w),
         Heading("Open findings"),
         *(listed or [Paragraph("The checks in this report raised none.")]),
         Heading("Sign-off"),
@@ -105,8 +145,9 @@ def _joined(texts: tuple[Text, ...]) -> Text:
 
 def further_findings(r: ApprovalResults, w: Wording) -> Section | None:
     found = findings(r, w)
-    rest = found[_on_page_one(found) :]
-    return Section("findings", "Further open findings", (Bullets(rest),)) if rest else None
+    shown = _on_page_one(found, r, w)
+    rest = [each for each in found if each not in shown]
+    return Section("findings", "Further open findings", (_bullets(rest, w),)) if rest else None
 
 
 def _basis(r: ApprovalResults, w: Wording) -> str:

@@ -30,6 +30,7 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
         after |= effect_rows(r.judgement.effect, w) | _value(r.judgement.effect, r.data, w)
         if earlier.effect.payoff_per_case is not None:
             note += f" The last row also follows the number of {w.cases} on each side."
+    note += f" The earlier AUC less the later is {decimals(w, r.auc_drop)}."
     if r.choice is not None and r.choice.tuned:
         note += " The earlier results of a policy that was tuned there are cross-fitted."
     if w.settings.base_rate is not None:

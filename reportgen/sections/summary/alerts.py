@@ -11,16 +11,6 @@ from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital, series
 
 _MOST_GATES_NAMED = 3
-_MEASURES = {
-    "auc": "the ranking quality (AUC)",
-    "recall": "the share caught",
-    "precision": "the hit rate",
-    "gain": "the gain per case",
-    "flagged_share": "the share flagged",
-    "false_alarm_rate": "the false alarm rate",
-    "bad_rate": "the bad rate",
-    "psi": "the shift in scores (PSI)",
-}
 # An alert that only repeats another is left to the table of checks.
 _REPEATS: dict[CheckKind, CheckKind] = {"workload": "score_drift", "precision": "calibration"}
 _ASK_WHAT_CHANGED = "Ask the model’s owner what changed."
@@ -45,15 +35,13 @@ def told(r: SummaryResults, w: SummaryWording) -> tuple[Told, ...]:
 
 
 def gate_subject(gate: GateResult) -> str:
-    return _MEASURES[gate.measure] + (
+    return f"the {gate.figure.words if gate.figure.unit == 'share' else gate.figure.name}" + (
         f" where {gate.segment[0]} is {gate.segment[1]}" if gate.segment else ""
     )
 
 
 def gate_figure(gate: GateResult, value: float, w: SummaryWording) -> str:
-    if gate.measure == "gain":
-        return w.numbers.money(value)
-    return w.numbers.fixed(value) if gate.measure in ("auc", "psi") else w.numbers.percent(value)
+    return w.numbers.money(value) if gate.figure.unit == "money" else w.printer(gate.figure)(value)
 
 
 def is_past(gate: GateResult) -> bool:

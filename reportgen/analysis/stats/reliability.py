@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.approval.bands import Band, equal_widths
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.stats.bands import Band, equal_widths
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import around, half_width
 from reportgen.analysis.stats.probability_curve import fit_logistic, logit, sigmoid
