@@ -94,7 +94,11 @@ class Evidence:
     @cached_property
     def auc(self) -> Estimate | None:
         sample = self._two_classes
-        return sample and cautious_auc(sample, self.column, self.metrics or measure(sample, self.column))
+        return (
+            cautious_auc(sample, self.column, self.metrics or measure(sample, self.column))
+            if sample
+            else None
+        )
 
     @property
     def auc_drop(self) -> Estimate | None:
@@ -103,7 +107,7 @@ class Evidence:
     @cached_property
     def ks(self) -> Estimate | None:
         sample = self._two_classes
-        return sample and kolmogorov_smirnov(sample, self.column, self.seed)
+        return kolmogorov_smirnov(sample, self.column, self.seed) if sample else None
 
     @cached_property
     def reliability(self) -> Reliability | None:
@@ -160,7 +164,7 @@ def _of_policy(key: str, words: str, term: str | None = None, *, rests_on_outcom
         term,
         "share",
         ("effect", key),
-        lambda found: found.effect and getattr(found.effect, key),
+        lambda found: getattr(found.effect, key) if found.effect else None,
         lambda found: found.by_segment(attrgetter(key)),
         "policy",
         rests_on_outcomes,
@@ -216,7 +220,7 @@ FIGURES: dict[str, Figure] = {
         "PSI",
         "index",
         ("drift", "psi"),
-        lambda found: found.drift and found.drift.psi,
+        lambda found: found.drift.psi if found.drift else None,
         needs="earlier",
         rests_on_outcomes=False,
     ),

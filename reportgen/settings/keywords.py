@@ -30,7 +30,7 @@ class Keywords(TypedDict, total=False):
     allow_missing: bool | None
     """Go on when over 5% of rows lack a label or a score."""
     approval: Mapping[str, Any] | str | None
-    """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable."""
+    """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable, reference_group."""
     as_of: datetime.date | str | None
     """Report on the last period that ended before this day. By default, today."""
     assumptions: Mapping[str, Any] | str | None
@@ -82,7 +82,7 @@ class Keywords(TypedDict, total=False):
     every: Literal["day", "week", "month", "quarter", "year"] | None
     """What one summary covers: day, week, month, quarter or year. By default, period if that is a month or less, else a week."""
     gates: Mapping[str, Any] | str | None
-    """Limits to meet: min_auc=0.75,min_recall=60%,max_psi=0.1. Keys: min_auc, min_recall, min_precision, min_gain, max_flagged_share, max_psi, min_segment_auc, min_segment_recall, min_segment_precision."""
+    """Limits to meet: min_auc=0.75,min_recall=60%,max_psi=0.1. Keys: min_auc, min_gini, min_ks, max_auc_drop, max_brier, min_calibration_slope, max_calibration_slope, min_observed_over_expected, max_observed_over_expected, min_recall, min_precision, max_false_alarm_rate, max_bad_rate, min_gain, max_flagged_share, max_psi, min_segment_auc, min_segment_recall, min_segment_precision, max_segment_false_alarm_rate, min_adverse_impact_ratio."""
     group: str | Values | None
     """The column that ties repeated cases, such as a customer."""
     history: int | None

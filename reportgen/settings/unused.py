@@ -36,6 +36,9 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
         return name in arrays or getattr(settings, name) != Settings.model_fields[name].default
 
     never = [name for name in NEVER_USED[document] if given(name)]
+    if document == "summary" and "min_adverse_impact_ratio" in settings.gate_limits:
+        # That gate takes its groups from [approval].
+        never = [name for name in never if name != "approval"]
     idle = {
         name: f"without {other!r}"
         for name, other in _QUALIFIED.items()

@@ -3,9 +3,7 @@ import pytest
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.gates import (
     FIGURES,
-    SEGMENT_FIGURES,
     Evidence,
-    is_for_segments,
     judge,
     judge_all,
     measure_of,
@@ -39,8 +37,7 @@ def test_what_cannot_be_measured_never_passes():
 
 
 def test_every_gate_has_a_figure():
-    for name in Gates.model_fields:
-        assert measure_of(name) in (SEGMENT_FIGURES if is_for_segments(name) else FIGURES)
+    assert {measure_of(name) for name in Gates.model_fields} == set(FIGURES)
 
 
 def test_one_failing_segment_fails_the_whole():

@@ -207,5 +207,5 @@ def test_page_one_says_when_a_wrong_cost_would_undo_the_saving(frame, miss, frag
 def test_segments_with_unlike_workloads_are_not_called_alike_and_quotes_do_not_nest(frame):
     frame = frame.assign(half=np.arange(len(frame)) % 2, other=frame.score**2)
     page = approve(frame, score=["score", "other"], threshold=0.2, segment="half").to_html()
-    assert "The share caught and the hit rate show no clear difference by half" in page
+    assert "The error rates show no clear difference by half" in page
     assert not re.search("“[^”]*“", page)

@@ -204,9 +204,8 @@ def _groups(evidence: Evidence, sample: Sample, name: str, settings: Settings) -
     if named is not None and named not in breakdown.segments:
         is_tiny = named in sample.cases.segments[name].names
         why = "has too few cases to be a reference" if is_tiny else "is not in the data that is judged"
-        raise InputError(
-            f"'reference_group' names {named!r} in {name!r}, which {why}. {suggestion(named, breakdown.segments)}"
-        )
+        hint = suggestion(named, breakdown.segments)
+        raise InputError(f"'reference_group' names {named!r} in {name!r}, which {why}. {hint}")
     return compare_groups(
         sample, name, evidence.column, breakdown, impact.against if impact else named, has_policy
     )

@@ -1,6 +1,6 @@
 """One period's outcomes, set against those of the periods before it and against the gates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.analysis.core.limits import Limits
@@ -8,12 +8,15 @@ from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.gates import Evidence, GateResult, judge_all
+from reportgen.analysis.groups import adverse_impacts
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.drift import Drift
+from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, PeriodFigures
 from reportgen.analysis.summary.history import History, is_whole
+from reportgen.analysis.summary.review import pooled
 from reportgen.analysis.summary.unusual import widened
 from reportgen.settings import Settings
 
@@ -79,6 +82,7 @@ def judge_gates(
     sample: Sample | None,
     moved: Drift | None,
     segments: dict[str, Breakdown],
+    earlier: Iterable[Sample] = (),
 ) -> tuple[GateResult, ...]:
     """With intervals as wide as an alert needs. ``sample`` is that of ``judged``, if all is known."""
     # The constraints that the policy was chosen under are watched as gates too.
@@ -88,4 +92,31 @@ def judge_gates(
         effect = Effect(found.recall, found.precision, found.false_alarm_rate, effect.flagged_share, None)
         effect = replace(effect, bad_rate=found.bad_rate)
         gain = found.gain.times(1 / judged.workload.cases) if found.gain else None
-    return judge_all(limits, Evidence(sample, column, effect, gain, moved, segments), widened)
+    evidence = Evidence(
+        sample,
+        column,
+        effect,
+        gain,
+        moved,
+        segments,
+        earlier_auc=_pooled_auc(list(earlier), column) if "max_auc_drop" in limits else None,
+        impacts=adverse_impacts(segments, settings.approving),
+    )
+    return judge_all(limits, evidence, widened)
+
+
+def samples_before(
+    history: History, judged: PeriodFigures | None, periods: Sequence[PeriodFigures]
+) -> Iterator[Sample]:
+    """Of the periods before ``judged`` whose outcomes are all known."""
+    for each in periods:
+        if judged and each.span.number < judged.span.number and is_whole(each.outcomes):
+            yield from filter(None, [history.sample(each.span)])
+
+
+def _pooled_auc(samples: Sequence[Sample], column: str) -> Estimate | None:
+    if not samples:
+        return None
+    return Evidence(
+        Sample(pooled([each.cases for each in samples]), samples[0].direction, None, False), column
+    ).auc

@@ -25,6 +25,7 @@ from reportgen.analysis.summary.outcomes import (
     findings_before,
     judge_gates,
     outcome_checks,
+    samples_before,
 )
 from reportgen.analysis.summary.review import Review, can_review, pooled, review
 from reportgen.analysis.summary.timeline import Timeline, passed_over
@@ -157,7 +158,16 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
         checks.append(alerts.verdict("unusable_rows", share > _MOST_UNUSABLE, share, _MOST_UNUSABLE))
 
     sample, segments = by_segment(history, judged, policy, settings)
-    gates = judge_gates(settings, history.column, now, judged, sample, moved, segments)
+    gates = judge_gates(
+        settings,
+        history.column,
+        now,
+        judged,
+        sample,
+        moved,
+        segments,
+        samples_before(history, judged, periods),
+    )
     if gates:
         checks.append(alerts.verdict("gate", any(each.status == "fail" for each in gates)))
     recent = [each for each in counted if is_whole(each.outcomes)][-_REVIEWED[every] :] if sample else []
@@ -194,7 +204,16 @@ def _checked_alone(
     judged = period if period.findings else None
     checks = outcome_checks(history, judged, period, findings_before(judged, r.periods), settings)
     sample, segments = by_segment(history, judged, r.policy, settings)
-    gates = judge_gates(settings, history.column, r.now, judged, sample, None, segments)
+    gates = judge_gates(
+        settings,
+        history.column,
+        r.now,
+        judged,
+        sample,
+        None,
+        segments,
+        samples_before(history, judged, r.periods),
+    )
     gates = tuple(each for each in gates if each.measure not in WITHOUT_OUTCOMES)
     if gates:
         checks.insert(0, alerts.verdict("gate", any(each.status == "fail" for each in gates)))

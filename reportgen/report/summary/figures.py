@@ -72,6 +72,8 @@ def _summarised(
         )
     if "min_gain" in settings.gate_limits and settings.payoff is None:
         raise InputError("'gates.min_gain' is in the payoff's units, so it needs 'payoff'.")
+    if "min_adverse_impact_ratio" in settings.gate_limits:
+        settings.approving.check_columns(settings.segment)
     cases = replace(cases, scores={column: cases.scores[column]})
     threshold = policy.threshold if isinstance(policy, Threshold) else None
     settings = settings.model_copy(update={"score": (column,), "current_threshold": threshold})
@@ -104,6 +106,10 @@ def _check(settings: Settings, arrays: Mapping[str, object]) -> None:
     for name in filter(is_for_segments, settings.gate_limits):
         if not settings.segment and "segment" not in arrays:
             raise InputError(f"'gates.{name}' holds for every segment, so it needs 'segment'.")
+    if "min_adverse_impact_ratio" in settings.gate_limits and not settings.approving.adverse_impact:
+        raise InputError(
+            "'gates.min_adverse_impact_ratio' needs 'adverse_impact' and 'favourable' in [approval]."
+        )
 
 
 def _today(timezone: str) -> datetime.date:

@@ -79,8 +79,9 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
     if not compared:
         return Section("segments", f"Ranking by {column}", tuple(tables))
 
+    tested = series([f"the {_MEASURES[each]}" for each in compared], "or")
     found = " ".join(f"{capital(each)}." for each in clauses) or (
-        "Allowing for the number of groups, every gap in errors or calibration is small or could be luck."
+        f"Allowing for the number of groups, any gap in {tested} is small or could be luck."
     )
     blocks: list[Block] = [
         Paragraph(f"{found} The tables’ gaps are against {policies.quoted(groups.reference)}.")
@@ -91,14 +92,18 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
             *_with_gap("miss_rate", "Miss rate", groups, w),
         ]
         note = (
-            "The false-alarm rate is the share of a group’s negatives that are flagged, and the miss rate the "
-            "share of its positives that are not. Their gaps are in percentage points."
+            "The false-alarm rate is the share of a group’s negatives that are flagged, and the miss rate "
+            "the share of its positives that are not. Their gaps are in percentage points."
         )
         blocks += [
             segment_table(column, r.segments[column], r.judgement.policy, w),
             table("errors", errors, note),
         ]
-    heading = f"Results by {column} differ clearly" if clauses else f"No clear gap is shown by {column}"
+    # The workload and the cost are not tested, and may still differ.
+    alike = (
+        f"{'The error rates show' if r.judgement else 'Calibration shows'} no clear difference by {column}"
+    )
+    heading = f"Results by {column} differ clearly" if clauses else alike
     return Section("segments", heading, (*blocks, *tables))
 
 
@@ -131,8 +136,9 @@ def adverse_impact(r: ApprovalResults, w: Wording) -> Section | None:
     favourable = "being flagged" if w.settings.approving.favourable == "flagged" else "not being flagged"
     text = (
         f"Here, {favourable} counts as favourable. Each group’s rate of it is divided by that of the "
-        "reference. Unless the authors name one, that is the group with the highest rate, leaving aside tiny ones. "
-        "Four fifths is a rule of thumb for when to look closer, and no test of what is lawful or fair."
+        "reference. Unless the authors name one, that is the group with the highest rate, leaving aside "
+        "tiny ones. Four fifths is a rule of thumb for when to look closer, and no test of what is lawful "
+        "or fair."
     )
     blocks: list[Block] = [Paragraph(text)]
     for column, impact in r.impacts.items():
