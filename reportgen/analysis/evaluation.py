@@ -1,12 +1,13 @@
 """What a policy does and what it is worth: for a memo's advice, an approval's gates and a summary's week."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.counts import Counts, PayoffMatrix, by_action, join_steps
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
@@ -63,7 +64,7 @@ class Trial:
     # The sums that are flagged, and those of all cases.
     sums: Floats
     total: Floats
-    # Gives ``flags``. It is called only when an interval needs them.
+    # Gives ``flags`` or, with three or more actions, ``steps``. Only an interval needs them.
     count_flags: Callable[[], Floats]
     cross_fitted: bool = False
     # Whether the cases of one stratum can differ in their flags, which adds to a gain's variance.
@@ -73,9 +74,14 @@ class Trial:
     _gains: dict[tuple["Trial", bytes, float], Estimate] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
+    def steps(self) -> Floats:
+        """The portion of each stratum that takes each step: (steps, strata)."""
+        return np.atleast_2d(self.count_flags())
+
+    @property
     def flags(self) -> Floats:
         """The portion of each stratum that is flagged."""
-        return self.count_flags()
+        return np.asarray(self.steps[0])
 
     @property
     def weight(self) -> float:
@@ -87,40 +93,59 @@ class Trial:
 
     def gain_over(self, other: "Trial", payoffs: PayoffMatrix, level: float = 0.95) -> Estimate:
         """What this policy adds per case, with the interval of the paired difference."""
-        key = (other, payoffs.stakes.tobytes(), level)
+        key = (other, payoffs.step_stakes.tobytes(), level)
         if key not in self._gains:
             self._gains[key] = self._paired_gain(other, payoffs, level)
         return self._gains[key]
 
     def _paired_gain(self, other: "Trial", payoffs: PayoffMatrix, level: float) -> Estimate:
-        strata = self.strata
-        estimate = intervals.paired_gain(
-            strata,
-            strata.stakes(payoffs),
-            self.flags,
-            other.flags,
-            flag_variance=np.abs(self._flag_variance - other._flag_variance),
-            optimism=self._optimism(payoffs) - other._optimism(payoffs),
-            level=level,
-        )
+        strata, change = self.strata, self.steps - other.steps
+        within = np.abs(self._variance_within(payoffs) - other._variance_within(payoffs)) / strata.count
+        # A tuned policy earns more on its own cases than the folds' policies did. That gap adds its square.
+        added = (self._optimism(payoffs) - other._optimism(payoffs)) ** 2 + float(within.sum())
+        moves = ((strata.stakes(payoffs.between(*pair)), moved) for pair, moved in _moves(change))
+        estimate = intervals.gain_of_moves(strata, moves, added, level)
         # Strata round the amounts of the cases that they split. The sums are exact.
         gain = estimate.moved_to(float(payoffs.gain(self.sums - other.sums)) / self.weight)
         if strata.positive.any():
             return gain
         # A sample with no positive at all could as well have had a few, each of about the average amount.
-        stake = float(payoffs.stakes[1] @ self.total.sum(axis=0) / strata.count.sum())
-        ends = _AT_MOST_UNSEEN * stake * np.append(self.flags - other.flags, 0.0) / self.weight
+        stakes = payoffs.step_stakes[:, 1] @ self.total.sum(axis=0) / strata.count.sum()
+        ends = _AT_MOST_UNSEEN * np.append(stakes @ change, 0.0) / self.weight
         return Estimate(gain.value, gain.low + float(ends.min()), gain.high + float(ends.max()))
 
-    @property
-    def _flag_variance(self) -> Floats | float:
+    def _variance_within(self, payoffs: PayoffMatrix) -> Floats | float:
+        """The variance of each stratum's payoff over the actions that its cases get."""
         if not self.splits_strata:
             return 0.0
-        flags = self.flags
-        return flags * (1 - flags)
+        chances = by_action(self.steps, 1.0)
+        return sum(
+            chances[earlier] * chances[later] * self.strata.stakes(payoffs.between(earlier, later)) ** 2
+            for earlier, later in combinations(range(len(chances)), 2)
+        )
 
     def _optimism(self, payoffs: PayoffMatrix) -> float:
         return 0.0 if self.surplus is None else float(payoffs.gain(self.surplus))
+
+
+def _moves(change: Floats) -> Iterator[tuple[tuple[int, int], Floats]]:
+    """For each two actions, the portion of each stratum that goes from one straight to the other.
+
+    ``change`` is the change in each step. Such a case changes in every step between the two, and in neither
+    of those beside them.
+    """
+    if len(change) == 1:
+        yield (0, 1), change[0]
+        return
+    padded = np.pad(change, ((1, 1), (0, 0)))
+    for earlier, later in combinations(range(len(change) + 1), 2):
+        up, down = (
+            (each[earlier + 1 : later + 1].min(axis=0) - each[[earlier, later + 1]].max(axis=0).clip(0)).clip(
+                0
+            )
+            for each in (padded, -padded)
+        )
+        yield (earlier, later), up - down
 
 
 def exact_trials(sample: Sample, policies: Sequence[Policy], seed: int = 0) -> list[Trial]:
@@ -129,8 +154,9 @@ def exact_trials(sample: Sample, policies: Sequence[Policy], seed: int = 0) -> l
     strata = stratify(sample, [each.tier for each in assignments], seed)
     total, trials = strata.flagged(1.0), []
     for policy, assignment, tier in zip(policies, assignments, strata.codes, strict=True):
-        count_flags = partial(np.asarray, assignment.flag_chances[tier])
-        trials.append(Trial(policy, sample, strata, strata.flagged(count_flags()), total, count_flags))
+        steps = assignment.step_chances[:, tier]
+        sums = join_steps([strata.flagged(each) for each in steps])
+        trials.append(Trial(policy, sample, strata, sums, total, partial(np.asarray, steps)))
     return trials
 
 
@@ -171,7 +197,7 @@ def _effect(trial: Trial, payoffs: PayoffMatrix | None, expected: Counts) -> Eff
     strata, flags = trial.strata, trial.flags
     worth = None
     if payoffs is not None and expected.payoff_per_case is not None:
-        worth = intervals.payoff(strata, flags, payoffs).moved_to(expected.payoff_per_case)
+        worth = intervals.payoff(strata, trial.steps, payoffs).moved_to(expected.payoff_per_case)
     return Effect(
         intervals.recall(strata, flags),
         intervals.precision(strata, flags),

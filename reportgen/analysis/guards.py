@@ -9,6 +9,7 @@ from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.estimate import critical_value
 from reportgen.analysis.stats.metrics import Metrics, above_chance
 from reportgen.errors import InputError
+from reportgen.settings.actions import check_action_order
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff, check_order
 
@@ -47,12 +48,18 @@ def check_sample(sample: Sample, payoff: Payoff | None) -> None:
         means = (PayoffMatrix.of(payoff, sample.amounts).matrix * sample.total).sum(axis=-1) / sample.total[
             :, 0
         ]
-        check_order(**{name: float(means[place]) for name, place in CELL_PLACES.items()})
+        if payoff.actions:
+            check_action_order(payoff.actions, means.tolist())
+        else:
+            check_order(**{name: float(means[place]) for name, place in CELL_PLACES.items()})
 
 
-def check_threshold(threshold: float | None, column: str, is_probability: bool) -> None:
+def check_threshold(threshold: float | tuple[float, ...] | None, column: str, is_probability: bool) -> None:
     """20 typed for 20% would flag nobody, and every gain against it would be overstated."""
-    if threshold is not None and is_probability and not -_SLACK <= threshold <= 1 + _SLACK:
+    if isinstance(threshold, tuple):
+        for each in threshold:
+            check_threshold(each, column, is_probability)
+    elif threshold is not None and is_probability and not -_SLACK <= threshold <= 1 + _SLACK:
         fix = f"For {threshold:g}%, write {threshold / 100:g}" if 0 < threshold <= 100 else "Correct it"
         raise InputError(
             f"The threshold {threshold:g} is not on the scale of {column!r}, whose scores lie from 0 to 1. "

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from reportgen.analysis.core.action_policy import Allotment
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, Blanket, Policy
+from reportgen.analysis.stats.estimate import denoised
 from reportgen.cases import Floats
 
 # The alternatives that the user really runs.
@@ -24,7 +28,30 @@ class Alternatives:
 
 
 def best_without_model(limits: Limits, payoffs: PayoffMatrix | None, total: Floats) -> Blanket | None:
+    if payoffs is not None and payoffs.actions:
+        return _best_allotment(limits, payoffs, total)
     return limits.best_without_model(total, payoffs is not None and payoffs.gain(total) > 0)
+
+
+def _best_allotment(limits: Limits, payoffs: PayoffMatrix, total: Floats) -> Allotment:
+    """Fill the actions by lot, from the one that is worth most for an average case."""
+    capacities, worth = limits.room_for(payoffs.actions), (payoffs.matrix * total).sum(axis=(1, 2))
+    shares, left = [0.0] * len(capacities), 1.0
+    for action in np.argsort(-denoised(worth), kind="stable").tolist():
+        shares[action] = min(left, 1.0 if capacities[action] is None else capacities[action])
+        left -= shares[action]
+    return Allotment.of(payoffs.actions, shares)
+
+
+def _without_model(course: Blanket, limits: Limits) -> dict[str, Policy]:
+    """The courses that need no model. With three or more actions, "flag_all" is the last one for all."""
+    if isinstance(course, Allotment):
+        ends = {"flag_all": len(course.actions) - 1, "flag_none": 0}
+        found: dict[str, Policy] = {key: Allotment.all_to(course.actions, at) for key, at in ends.items()}
+        key = "one_action" if course.sole_action else "random"
+        return found if course in found.values() else found | {key: course}
+    lot = course if 0 < course.portion < 1 else Blanket(limits.capacity or 0.0)
+    return {"flag_all": FLAG_ALL, "flag_none": FLAG_NONE} | ({"random": lot} if 0 < lot.portion < 1 else {})
 
 
 def alternatives(
@@ -50,12 +77,9 @@ def alternatives(
     within_limits = best_without_model(limits, payoffs, total)
     course = within_limits or best_without_model(limits.without_constraints, payoffs, total)
     assert course is not None
-    lot = course if 0 < course.portion < 1 else Blanket(limits.capacity or 0.0)
-    policies = {key: policy for key, policy in given.items() if policy is not None}
-    policies |= {"flag_all": FLAG_ALL, "flag_none": FLAG_NONE}
-    if 0 < lot.portion < 1:
-        policies["random"] = lot
-    no_model = {FLAG_ALL: "flag_all", FLAG_NONE: "flag_none"}.get(course, "random")
+    blind = _without_model(course, limits)
+    policies = {key: policy for key, policy in given.items() if policy is not None} | blind
+    no_model = next(key for key, policy in blind.items() if policy == course)
 
     others = {key: policy for key, policy in policies.items() if policy != judged}
     against = next((key for key in TODAY if key in others), no_model)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.counts import Counts, PayoffMatrix, join_steps
 from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
@@ -85,14 +85,17 @@ def break_down(
     varying = list(dict.fromkeys(policy for policy in policies.values() if not isinstance(policy, Blanket)))
     strata = stratify(sample, [categories.codes, *(sample.assign(each).tier for each in varying)], seed)
 
-    def flags_of(policy: Policy) -> Floats:
+    def steps_of(policy: Policy) -> Floats:
         if isinstance(policy, Blanket):
-            return np.broadcast_to(policy.portion, len(strata))
-        return sample.assign(policy).flag_chances.take(strata.codes[1 + varying.index(policy)])
+            return np.stack([np.full(len(strata), cut.portion) for cut in policy.cuts])
+        return sample.assign(policy).step_chances[:, strata.codes[1 + varying.index(policy)]]
 
-    size, code, flags = len(categories.names), strata.codes[0], flags_of(policies[focus])
-    totals = strata.tally(code, size)
-    tallies = {key: strata.tally(code, size, flags_of(policy)) for key, policy in policies.items()}
+    size, code, steps = len(categories.names), strata.codes[0], steps_of(policies[focus])
+    totals, flags = strata.tally(code, size), steps[0]
+    tallies = {
+        key: join_steps([strata.tally(code, size, each) for each in steps_of(policy)])
+        for key, policy in policies.items()
+    }
     # Every segment of every column is tested on two measures.
     level = 1 - 0.05 / (2 * (size if size > 2 else 1) * len(sample.cases.segments))
     segments, differences = {}, []
@@ -106,7 +109,7 @@ def break_down(
             flagged_share=intervals.flagged_share(own, own_flags),
             recall=intervals.recall(own, own_flags),
             precision=intervals.precision(own, own_flags),
-            payoff_per_case=intervals.payoff(own, own_flags, payoffs) if payoffs else None,
+            payoff_per_case=intervals.payoff(own, steps[:, inside], payoffs) if payoffs else None,
             false_alarm_rate=intervals.false_alarm_rate(own, own_flags),
             base_rate=intervals.precision(own, 1.0),
         )

@@ -128,7 +128,7 @@ def _setting_option(name: str, field: FieldInfo) -> Decorator:
     if field.default not in (None, ()) and isinstance(field.default, str | int | float):
         text += f" Default: {field.default}."
     make: Callable[..., Decorator] = single_option
-    if any(get_origin(part) is tuple for part in parts):
+    if field.default == ():
         make = functools.partial(click.option, multiple=True)
     return make(f"--{word}", name, cls=_SettingOption, metavar=_placeholder(text, parts), help=text)
 

@@ -14,7 +14,7 @@ from reportgen.settings.locations import STANDARD_INPUT, as_table, change_locati
 
 
 def read_settings(path: Path | None, overrides: Mapping[str, Any]) -> Settings:
-    """Overrides that are not None win over the file. Tables merge by key, but a payoff is replaced whole."""
+    """Overrides that are not None win over the file. Tables merge by key, except a payoff or actions."""
     stored = {}
     if path is not None:
         stored = change_locations(Settings, _read_toml(path), lambda _, location: _beside(path, location))
@@ -27,7 +27,7 @@ def _merge(stored: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str,
         if value is None:
             continue
         old, new = merged.get(key), as_table(value)
-        if key != "payoff" and isinstance(old, Mapping) and new is not None:
+        if key not in ("payoff", "actions") and isinstance(old, Mapping) and new is not None:
             value = _merge(old, new)
         merged[key] = value
     return merged

@@ -7,9 +7,10 @@ from typing import Any, Self
 from pydantic import ModelWrapValidatorHandler, model_validator
 
 from reportgen.errors import InputError
+from reportgen.settings.actions import check_thresholds
 from reportgen.settings.approval import ApprovalSettings
 from reportgen.settings.data import DataSettings
-from reportgen.settings.decision import DecisionSettings
+from reportgen.settings.decision import CONSTRAINTS, DecisionSettings
 from reportgen.settings.email import MailSettings
 from reportgen.settings.engines import EngineSettings
 from reportgen.settings.gates import GateSettings
@@ -18,8 +19,18 @@ from reportgen.settings.placement import check_placement
 from reportgen.settings.summary import Every, SummarySettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
-_SUMS = ("payoff", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
+# These describe the choice between flagging a case and leaving it alone.
+_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence")
+_SUMS = ("payoff", "actions", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d%*xe])")
+
+
+def _values_in(typed: Any) -> list[Any]:
+    return (
+        [each for part in typed.values() for each in _values_in(part)]
+        if isinstance(typed, Mapping)
+        else [typed]
+    )
 
 
 class Settings(
@@ -40,6 +51,17 @@ class Settings(
         """What one summary covers. A volume for a quarter or a year does not make the mail that rare."""
         return self.every or (self.period if self.period in ("day", "month") else "week")
 
+    @model_validator(mode="after")
+    def _fit_the_actions(self) -> Self:
+        check_thresholds("approval.threshold", self.approving.threshold, self.action_names)
+        for name in _FOR_TWO_ACTIONS if self.action_names else ():
+            if getattr(self, name) not in (None, ()):
+                raise InputError(
+                    f"{name!r} is for the choice between two actions, and does not work with the "
+                    f"{len(self.action_names)} in [actions]. Leave it out."
+                )
+        return self
+
     @model_validator(mode="wrap")
     @classmethod
     def _no_doubtful_point(cls, given: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
@@ -47,7 +69,7 @@ class Settings(
         settings = read(given)
         for name in _SUMS if isinstance(given, Mapping) else ():
             typed = given.get(name)
-            for text in typed.values() if isinstance(typed, Mapping) else [typed]:
+            for text in _values_in(typed):
                 found = _THOUSANDS.search(text) if isinstance(text, str) else None
                 if found and groups_with_points(settings.locale):
                     raise InputError(

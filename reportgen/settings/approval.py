@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
 
 from reportgen.errors import InputError
+from reportgen.settings.actions import Thresholds
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
 from reportgen.settings.values import Day, Many, Number, parse_pairs
@@ -95,7 +96,7 @@ class Approval(SettingsTable):
 
     # The score column to approve. Any other is a challenger.
     score: str | None = None
-    threshold: Number | None = None
+    threshold: Thresholds | None = None
     # A stored result, whose policy is judged as it is.
     policy: Location | None = None
     reference: Location | None = None

@@ -1,10 +1,11 @@
 """Settings that describe the decision: its stakes, its limits and the questions asked."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, model_validator
 
 from reportgen.errors import InputError
+from reportgen.settings.actions import Actions, Thresholds, check_thresholds, payoff_of
 from reportgen.settings.assumptions import Range, TypedAssumptions, TypedRange
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.cell import Cell, columns_of, derived_of
@@ -39,6 +40,11 @@ class DecisionSettings(SettingsTable):
     payoff: TypedPayoff | None = Field(
         None, description="The value of each outcome, costs negative: tp=-120,fp=-120,fn=-2400,tn=0."
     )
+    actions: Actions | None = Field(
+        None,
+        description="In place of payoff, from the lowest scores up: approve={positive=-500},"
+        "review={positive=-8,negative=-8,capacity='2%'},decline={negative=-50}.",
+    )
     assumptions: TypedAssumptions | None = Field(
         None, description="Named figures that the payoff's formulas use: margin=60%,offer=40."
     )
@@ -54,7 +60,9 @@ class DecisionSettings(SettingsTable):
     ranges: Ranges | None = Field(
         None, description="How wrong the figures could be: fn=-4800:-1200,fp=0.5x:3x,base_rate=3%:10%."
     )
-    current_threshold: Number | None = Field(None, description="The threshold in use today.")
+    current_threshold: Thresholds | None = Field(
+        None, description="The threshold in use today. With three actions, two of them: 0.3:0.8."
+    )
     capacity: TypedQuota | None = Field(
         None, description="The most that you can check: 40%, or a count per period together with volume."
     )
@@ -100,6 +108,35 @@ class DecisionSettings(SettingsTable):
         """The amounts that are worked out from those columns for each case, such as ``fee * months``."""
         return derived_of(self.all_cells)
 
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        """Empty unless there are three or more actions."""
+        return self.payoff.actions if self.payoff else ()
+
+    @property
+    def action_capacities(self) -> tuple[float | None, ...]:
+        """The share of the cases that each of three or more actions has room for. Empty if all are free."""
+        quotas = [each.capacity for each in (self.actions or {}).values() if self.action_names]
+        return tuple(quota.share_of(self.volume) if quota else None for quota in quotas if any(quotas))
+
+    @model_validator(mode="after")
+    def _actions_give_the_payoff(self) -> Self:
+        if self.actions is not None:
+            for name in ("payoff", "capacity", "success_rate", "action_cost", "budget"):
+                if getattr(self, name) is not None:
+                    raise InputError(
+                        f"With [actions], each action has its own payoffs and capacity. Leave out {name!r}."
+                    )
+            self.__dict__["payoff"] = payoff_of(self.actions, self.assumed)
+            if len(self.actions) == 2:
+                self.__dict__["capacity"] = list(self.actions.values())[1].capacity
+        check_thresholds("current_threshold", self.current_threshold, self.action_names)
+        return self
+
+    @field_serializer("payoff", "capacity")
+    def _unless_from_actions(self, value: Any) -> Any:
+        return None if value is None or self.actions is not None else value.as_typed()
+
     @model_validator(mode="after")
     def _work_out_payoff(self) -> Self:
         """From here on, ``payoff`` holds what each outcome is worth, all things considered."""
@@ -110,6 +147,8 @@ class DecisionSettings(SettingsTable):
             for name in extras:
                 raise InputError(f"{name!r} changes what a catch is worth, so it needs 'payoff'.")
             return self
+        if self.action_names:
+            return self
         stated = {name: self.payoff.stated[name] for name in CELLS}
         self.__dict__["payoff"] = payoff = Payoff.assuming(stated | extras, self.assumed)
         _check_worth(payoff)
@@ -117,7 +156,8 @@ class DecisionSettings(SettingsTable):
 
     @model_validator(mode="after")
     def _counts_have_a_volume(self) -> Self:
-        for name, quota in [("capacity", self.capacity), *(("audit", each) for each in self.audit)]:
+        quotas = [(f"actions.{name}.capacity", each.capacity) for name, each in (self.actions or {}).items()]
+        for name, quota in [*quotas, ("capacity", self.capacity), *(("audit", each) for each in self.audit)]:
             if quota is not None and quota.count is not None and self.volume is None:
                 raise InputError(
                     f"'{name}' is a count ({quota.count}), so it needs 'volume', the number of cases per "
@@ -131,7 +171,7 @@ class DecisionSettings(SettingsTable):
             return self
         if self.payoff is None:
             raise InputError("'ranges' says how wrong the payoff could be, so it needs 'payoff'.")
-        for name in (*CELLS, "success_rate", "action_cost"):
+        for name in () if self.action_names else (*CELLS, "success_rate", "action_cost"):
             _check_range(name, getattr(self.ranges, name), self.payoff.stated.get(name))
         rate = self.ranges.base_rate
         if rate is not None and not (rate.low > 0 and (rate.relative or rate.high < 1)):

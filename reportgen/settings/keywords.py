@@ -27,6 +27,8 @@ class Keywords(TypedDict, total=False):
     """The arrays that a payoff names, where no column holds them."""
     action_cost: str | float | None
     """What is paid for every case acted on: a positive number, or a formula."""
+    actions: Mapping[str, Any] | str | None
+    """In place of payoff, from the lowest scores up: approve={positive=-500},review={positive=-8,negative=-8,capacity='2%'},decline={negative=-50}."""
     allow_missing: bool | None
     """Go on when over 5% of rows lack a label or a score."""
     approval: Mapping[str, Any] | str | None
@@ -59,8 +61,8 @@ class Keywords(TypedDict, total=False):
     """The column of how many cases each row stands for."""
     currency: str | None
     """A code such as USD. Without one, values are points."""
-    current_threshold: float | str | None
-    """The threshold in use today."""
+    current_threshold: float | str | Sequence[float | str] | None
+    """The threshold in use today. With three actions, two of them: 0.3:0.8."""
     data_note: str | None
     """A few words on the data, for the footer."""
     date: str | Values | None

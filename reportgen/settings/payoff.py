@@ -77,6 +77,16 @@ class Payoff:
         return {name: getattr(self, name) for name in CELLS}
 
     @property
+    def actions(self) -> tuple[str, ...]:
+        """The names of the actions, where there are three or more."""
+        return ()
+
+    @property
+    def rows(self) -> tuple[tuple[Cell, Cell], ...]:
+        """For each action, its cells for a negative and for a positive."""
+        return (self.tn, self.fn), (self.fp, self.tp)
+
+    @property
     def assumed(self) -> dict[str, float]:
         """The assumptions that the cells name, with their values."""
         return {name: value for cell in self.stated.values() for name, value in cell.assumed.items()}

@@ -62,6 +62,8 @@ CHANGES = {
 # These say how to read a table or set a page, alike for all documents, or steer the mail.
 ELSEWHERE = {
     "only_positives",
+    # It takes the place of the payoff, and tests/test_actions.py follows it through every document.
+    "actions",
     *("data", "positive", "negative", "others", "predicted", "direction", "probability", "timezone"),
     *("outcomes", "allow_missing", "decimal", "date_order", "table", "query", "engine", "seed", "title"),
     *(

@@ -5,11 +5,11 @@ from typing import Literal
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Blanket, Policy, Threshold
+from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.evaluation import Effect, Evaluation, Trial, evaluate, exact_trials
 from reportgen.analysis.guards import check_threshold
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.tuning.recommender import Recommender
+from reportgen.analysis.tuning.recommender import Recommender, stated_policy
 from reportgen.analysis.tuning.sensitivity import Driver, NearBest, near_best, vary
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import Reason
@@ -59,7 +59,7 @@ def choose(
     tuner, payoff, limits = recommender.tuner, settings.payoff, recommender.tuner.limits(settings)
     threshold = settings.approving.threshold
     formula = payoff.formula_threshold if payoff else None
-    stated = None if threshold is None else Threshold(column, settings.direction_of(column), threshold)
+    stated = stated_policy(column, threshold, settings)
     if policy := stored or stated:
         check_threshold(policy.threshold, column, recommender.sample.is_probability(column))
         return Choice("stored" if stored else "stated", formula_threshold=formula), tuner.fixed(policy)

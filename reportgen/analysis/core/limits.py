@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from reportgen.analysis.core.counts import action_shares
 from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.core.score_table import SLACK, ScoreTable
 from reportgen.cases import Floats
@@ -37,11 +38,18 @@ class Limits:
     max_bad_rate: float | None = None
     # Without it, a limit only has to be met on the sample.
     confidence: Confidence | None = None
+    # The share of the cases that each of three or more actions has room for. Empty if none is limited.
+    action_capacities: tuple[float | None, ...] = ()
 
     @classmethod
     def of(cls, settings: DecisionSettings) -> Self:
         """The limits as they stand. ``Tuner.limits`` adds the confidence, which depends on the sample."""
-        return cls(settings.capacity_share, **{name: getattr(settings, name) for name in CONSTRAINTS})
+        constraints = {name: getattr(settings, name) for name in CONSTRAINTS}
+        return cls(settings.capacity_share, action_capacities=settings.action_capacities, **constraints)
+
+    def room_for(self, actions: tuple[str, ...]) -> tuple[float | None, ...]:
+        """Each action's capacity. None is no limit."""
+        return self.action_capacities or (None,) * len(actions)
 
     @property
     def constraints(self) -> dict[str, float]:
@@ -104,6 +112,9 @@ class Limits:
         if self.usable_capacity is not None:
             share = (tp + fp) / (negatives + positives) if share is None else share
             allowed &= share <= self.usable_capacity * (1 + SLACK)
+        for action, capacity in enumerate(self.action_capacities):
+            if capacity is not None:
+                allowed &= action_shares(flagged, total)[action] <= capacity + 2 * SLACK
         if not self.constrained:
             return allowed
         fn, tn = _rest(positives, tp), _rest(negatives, fp)

@@ -1,6 +1,8 @@
 """Policies: the rules that give each case an action. Every document and the queue use these values.
 
-Actions are numbered from 0, which is to leave a case alone. A case that gets any other is *flagged*.
+Actions are numbered from 0, which is to leave a case alone. A case that gets any other is *flagged*. With
+three or more actions, a case takes one *step* for each action that it goes past: approve, review and decline
+are the two steps "at least review" and "decline". ``action_policy.py`` holds the rule types for those.
 """
 
 import math
@@ -19,7 +21,7 @@ from reportgen.settings.formula import Pick
 from reportgen.settings.payoff import Payoff
 
 # The names of the rules in the JSON.
-Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline"]
+Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline", "bands"]
 
 
 def oriented(scores: Any, direction: Direction) -> Any:
@@ -82,6 +84,11 @@ class Assignment:
     def flags(self) -> Floats:
         return self.flag_chances.take(self.tier)
 
+    @property
+    def step_chances(self) -> Floats:
+        """By step and tier, the chance of getting that action or a later one. Step 0 is being flagged."""
+        return np.asarray(self.chances[:, :0:-1].cumsum(axis=1).T[::-1])
+
 
 class Policy(ABC):
     """A rule that says which cases to act on. It prints as a sentence, and ``to_dict`` gives its JSON.
@@ -94,6 +101,8 @@ class Policy(ABC):
         Which scores mean positive.
     threshold : float or None
         The score from which cases are flagged, where the rule has one.
+    actions : tuple of str
+        The names of the actions, where there are three or more.
 
     Examples
     --------
@@ -104,6 +113,7 @@ class Policy(ABC):
     column: str | None = None
     direction: Direction = "high"
     threshold: float | None = None
+    actions: tuple[str, ...] = ()
 
     @property
     @abstractmethod
@@ -135,6 +145,17 @@ class Policy(ABC):
         """The columns that the rule reads beside its score."""
         return ()
 
+    @property
+    def cuts(self) -> "tuple[Cut, ...]":
+        """For each step, the cut that says who takes it. Empty if sorted scores cannot count the rule."""
+        return ()
+
+    def inputs(self, words: Vocabulary) -> str:
+        """What a per-case rule reads: "score and amount"."""
+        assert self.column is not None
+        *first, last = words.score(self.column), *map(words.called, self.amounts)
+        return f"{', '.join(first)} and {last}"
+
     def flags(self, cases: Cases) -> Floats:
         """Each case's chance of being flagged: 0 or 1, except in a pick by lot."""
         return self.assign(cases).flags
@@ -163,29 +184,30 @@ class Policy(ABC):
         rule, column, direction = stored["rule"], stored["column"], stored["direction"]
         if direction not in ("high", "low"):
             raise ValueError(direction)
+        if "actions" in stored:
+            from reportgen.analysis.core.action_policy import read_action_policy
+
+            return read_action_policy(stored)
         if rule in ("all", "none"):
             return FLAG_ALL if rule == "all" else FLAG_NONE
         if rule == "baseline":
-            cut, portion = _finite(stored["baseline_cut"]), _share(stored["portion"])
+            cut, portion = finite(stored["baseline_cut"]), _share(stored["portion"])
             return TodaysProcess(direction=direction, cut=cut, portion=portion)
         if rule == "random" and stored["threshold"] is None:
             return Blanket(_share(stored["portion"]))
         if not isinstance(column, str):
             raise TypeError(column)
         if rule == "threshold":
-            return Threshold(column, direction, _finite(stored["threshold"]))
+            return Threshold(column, direction, finite(stored["threshold"]))
         if rule == "random":
-            return TopLottery(column, direction, _finite(stored["threshold"]), _share(stored["portion"]))
+            return TopLottery(column, direction, finite(stored["threshold"]), _share(stored["portion"]))
         if rule == "per_case":
-            edges, chances = (tuple(map(_finite, stored["chance_map"][key])) for key in ("edges", "chances"))
-            bar = _finite(stored["least_gain"])
-            return PerCase(
-                column, direction, ChanceMap(edges, chances), Payoff.from_stored(stored["payoff"]), bar
-            )
+            chance_map, bar = ChanceMap.from_dict(stored["chance_map"]), finite(stored["least_gain"])
+            return PerCase(column, direction, chance_map, Payoff.from_stored(stored["payoff"]), bar)
         raise ValueError(rule)
 
 
-def _finite(number: float) -> float:
+def finite(number: float) -> float:
     if not math.isfinite(number):
         raise ValueError(number)
     return number
@@ -206,6 +228,10 @@ class Cut(Policy):
     def cutoff(self) -> float:
         """The threshold in oriented scores."""
         return float(oriented(self.threshold, self.direction))
+
+    @property
+    def cuts(self) -> "tuple[Cut, ...]":
+        return (self,)
 
     def reaches(self, cases: Cases) -> Bools:
         scores = self.scores(cases)
@@ -308,6 +334,13 @@ class Blanket(Cut):
 FLAG_ALL, FLAG_NONE = Blanket(1.0), Blanket(0.0)
 
 
+def cut_at(column: str, direction: Direction, cutoff: float) -> Cut:
+    """The policy that flags from an oriented cutoff up."""
+    if math.isinf(cutoff):
+        return FLAG_ALL if cutoff < 0 else FLAG_NONE
+    return Threshold(column, direction, float(oriented(cutoff, direction)))
+
+
 @dataclass(frozen=True)
 class ChanceMap:
     """The chance of a positive as steps: ``chances[i]`` holds from ``edges[i - 1]``, in oriented scores."""
@@ -318,6 +351,13 @@ class ChanceMap:
     def __post_init__(self) -> None:
         if len(self.chances) != len(self.edges) + 1:
             raise ValueError("A chance map has one chance more than it has edges.")
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(*(tuple(map(finite, stored[key])) for key in ("edges", "chances")))
+
+    def to_dict(self) -> dict[str, list[float]]:
+        return {"edges": list(self.edges), "chances": list(self.chances)}
 
     def at(self, scores: Floats) -> Floats:
         steps = bulk.digitize(in_precision(self.edges, scores), scores)
@@ -358,16 +398,12 @@ class PerCase(Policy):
         assert self.least_gain is not None
         return Assignment.of_flags((self.expected_gains(cases) > self.least_gain).view(np.int8), 0.0, 1.0)
 
-    def _inputs(self, words: Vocabulary) -> str:
-        *first, last = words.score(self.column), *map(words.called, self.amounts)
-        return f"{', '.join(first)} and {last}"
-
     def name(self, words: Vocabulary) -> str:
-        return f"by {self._inputs(words)}"
+        return f"by {self.inputs(words)}"
 
     def instruction(self, words: Vocabulary) -> str:
         both = "both " if len(self.amounts) == 1 else ""
-        return f"choose the {words.cases} to {words.action} by {both}{self._inputs(words)}"
+        return f"choose the {words.cases} to {words.action} by {both}{self.inputs(words)}"
 
     def noun(self, words: Vocabulary) -> str:
         return "the per-case rule"
@@ -375,7 +411,7 @@ class PerCase(Policy):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "least_gain": self.least_gain,
-            "chance_map": {"edges": list(self.chance_map.edges), "chances": list(self.chance_map.chances)},
+            "chance_map": self.chance_map.to_dict(),
             "payoff": self.payoff.as_numbers(),
         }
 

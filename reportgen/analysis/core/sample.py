@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.bulk import side_by_side
+from reportgen.analysis.core.counts import join_steps
 from reportgen.analysis.core.policy import (
-    FLAG_ALL,
-    FLAG_NONE,
     Assignment,
     Cut,
     Policy,
     Threshold,
     TodaysProcess,
+    cut_at,
     oriented,
 )
 from reportgen.analysis.core.score_table import ClassScores, ScoreTable
@@ -152,11 +152,7 @@ class Sample:
 
     def policy_at(self, column: str, cutoff: float) -> Cut:
         """The policy that flags from an oriented cutoff up."""
-        if np.isinf(cutoff):
-            return FLAG_ALL if cutoff < 0 else FLAG_NONE
-        return Threshold(
-            column, self.direction_of(column), float(oriented(cutoff, self.direction_of(column)))
-        )
+        return cut_at(column, self.direction_of(column), cutoff)
 
     def default_policy(self, column: str) -> Threshold | None:
         return Threshold(column, self.direction_of(column), 0.5) if self.is_probability(column) else None
@@ -187,8 +183,26 @@ class Sample:
         measures: list[Any] = [measure[rows] * chances for measure in self.measures] or [chances]
         return np.stack([np.bincount(outcome, each, 2) for each in measures], axis=-1) * self.scale[:, None]
 
+    def sums_by_step(self, assignment: Assignment) -> Floats:
+        """The sums over the rows that take each step, side by side."""
+        place, size = 2 * assignment.tier + self.cases.outcome, 2 * len(assignment.chances)
+        measures: list[Any] = self.measures or [None]
+        tiers = np.stack([np.bincount(place, each, size) for each in measures], axis=-1)
+        return join_steps(
+            np.tensordot(assignment.step_chances, tiers.reshape(-1, 2, len(measures)), 1)
+            * self.scale[:, None]
+        )
+
     def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
-        """The sums over the cases that a policy flags, and over all cases. Each is (2, measures)."""
+        """The sums over the cases that a policy flags, and over all cases. Each is (2, measures).
+
+        With three or more actions, the first holds the sums of every step: see ``join_steps``.
+        """
+        if policy.actions and policy.cuts:
+            steps = [self.flagged(cut) for cut in policy.cuts]
+            return join_steps([sums for sums, _ in steps]), steps[0][1]
+        if policy.actions:
+            return self.sums_by_step(self.assign(policy)), self.total
         if isinstance(policy, Cut):
             table = self.table(policy.column or next(iter(self.cases.scores)))
             return policy.portion * table.sums(policy.cutoff), table.total

@@ -5,12 +5,13 @@ Arrays have one entry for each stratum. ``flags`` and ``region`` give the portio
 """
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.core import bulk
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, by_action
 from reportgen.analysis.core.strata import Strata
 from reportgen.analysis.stats.estimate import TOLERANCE, Estimate, critical_value, wilson
 from reportgen.cases import Bools, Floats, Ints
@@ -214,14 +215,19 @@ def mean(
     return Estimate(value, value - half_width(unseen[0], -1), value + half_width(unseen[1], 1))
 
 
+def action_values(strata: Strata, payoffs: PayoffMatrix) -> Floats:
+    """Each stratum's payoff under each action: (actions, strata)."""
+    return np.stack([np.einsum("cm,cm->c", strata.sums, side[strata.positive]) for side in payoffs.matrix])
+
+
 def payoff(strata: Strata, flags: Any, payoffs: PayoffMatrix) -> Estimate:
-    """A fixed policy's payoff per case."""
-    passed, flagged = (np.einsum("cm,cm->c", strata.sums, side[strata.positive]) for side in payoffs.matrix)
-    totals = passed + flags * (flagged - passed)
+    """A fixed policy's payoff per case. With three or more actions, ``flags`` has a row for each step."""
+    worth, steps = action_values(strata, payoffs), np.atleast_2d(flags)
+    totals = worth[0] + (steps * np.diff(worth, axis=0)).sum(axis=0)
     centre = float(totals.sum() / strata.weight.sum())
     possible = [
         _unseen_stake(strata, values - centre * strata.weight, True, positive)
-        for values, portion in ((passed, 1 - flags), (flagged, flags))
+        for values, portion in zip(worth, by_action(steps, 1.0), strict=True)
         if np.any(portion > TOLERANCE)
         for positive in (0, 1)
     ]
@@ -229,26 +235,27 @@ def payoff(strata: Strata, flags: Any, payoffs: PayoffMatrix) -> Estimate:
 
 
 def paired_gain(
-    strata: Strata,
-    stakes: Floats,
-    flags: Any,
-    against: Any,
-    *,
-    flag_variance: Any = 0.0,
-    optimism: float = 0.0,
-    level: float = 0.95,
+    strata: Strata, stakes: Floats, flags: Any, against: Any, *, flag_variance: Any = 0.0, level: float = 0.95
 ) -> Estimate:
     """The gain per case of the policy with ``flags`` over the one with the flags ``against``.
 
-    Two terms add to the variance of a cross-fitted gain. ``flag_variance`` is the variance of the flags
-    within each stratum, where folds chose different policies. ``optimism`` is the total in-sample gain less
-    the cross-fitted gain, and adds its square.
+    ``flag_variance`` is the variance of the flags within each stratum, where folds chose different policies.
     """
-    change = np.broadcast_to(flags - against, stakes.shape)
-    flag_variance = np.broadcast_to(flag_variance, stakes.shape)
+    added = float((flag_variance * stakes**2 / strata.count).sum()) if np.any(flag_variance) else 0.0
+    return gain_of_moves(strata, [(stakes, np.broadcast_to(flags - against, stakes.shape))], added, level)
 
-    def mean_change(region: Bools) -> float:
-        """The size-biased mean of the change in flags over the region."""
+
+def gain_of_moves(
+    strata: Strata, moves: Iterable[tuple[Floats, Floats]], added_variance: float, level: float
+) -> Estimate:
+    """The gain per case from moving cases between actions.
+
+    Each move is between two actions. It holds each stratum's stake in the later one over the earlier, and the
+    portion of the stratum that moves to the later one, which is negative if it moves back.
+    """
+
+    def mean_change(change: Floats, region: Bools) -> float:
+        """The size-biased mean of the change over the region."""
 
         def sums(part: slice) -> tuple[float, float]:
             moved = change[part] * region[part] * strata.weight[part]
@@ -256,18 +263,15 @@ def paired_gain(
 
         return float(np.divide(*bulk.total(sums, len(strata))))
 
-    possible = [0.0]
-    for region in (change > TOLERANCE, change < -TOLERANCE):
-        if region.any():
-            shift = mean_change(region)
-            possible += [shift * _unseen_stake(strata, stakes, region, positive) for positive in (0, 1)]
-    added = optimism**2 + float(
-        bulk.total(
-            lambda part: (flag_variance[part] * stakes[part] ** 2 / strata.count[part]).sum(), len(strata)
-        )
-    )
+    possible, totals = [0.0], np.zeros(len(strata))
+    for stakes, change in moves:
+        totals += change * stakes
+        for region in (change > TOLERANCE, change < -TOLERANCE):
+            if region.any():
+                shift = mean_change(change, region)
+                possible += [shift * _unseen_stake(strata, stakes, region, positive) for positive in (0, 1)]
     return mean(
-        strata, change * stakes, unseen=(min(possible), max(possible)), added_variance=added, level=level
+        strata, totals, unseen=(min(possible), max(possible)), added_variance=added_variance, level=level
     )
 
 

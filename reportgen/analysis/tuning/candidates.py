@@ -18,7 +18,7 @@ from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit
 from reportgen.cases import Bools, Floats, Ints
 
 # Each digit of a threshold must earn this share of what a perfect model would add.
-_PRICE_OF_A_DIGIT = 2e-4
+PRICE_OF_A_DIGIT = 2e-4
 # Ties that leave more of the capacity idle than this allow a pick by lot among the top scores.
 _IDLE_CAPACITY = 1 / 3
 
@@ -157,7 +157,7 @@ class Candidates:
     def _best(self, expected: Floats, payoffs: PayoffMatrix, allowed: Bools) -> Any:
         """The index of the best allowed candidate. Ties go to the shorter number, and then to less work."""
         headroom = payoffs.headroom(self._total)
-        worth = payoffs.gain(expected) - _PRICE_OF_A_DIGIT * headroom * self._digits
+        worth = payoffs.gain(expected) - PRICE_OF_A_DIGIT * headroom * self._digits
         worth = np.where(allowed, worth, -np.inf)
         equals = worth >= worth.max(axis=-1, keepdims=True) - TOLERANCE * headroom
         return len(self.cutoffs) - 1 - equals[..., ::-1].argmax(axis=-1)

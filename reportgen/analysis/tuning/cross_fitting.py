@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.analysis.core.bins import Bins
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, join_steps
 from reportgen.analysis.core.policy import Cut, Policy, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify_by_bin
@@ -119,10 +119,10 @@ class ModelFit:
     expected: Floats
     chances: Floats
 
-    def expected_of(self, policy: Cut) -> Floats:
-        """The sums that the curve expects a threshold on this score, or a pick by lot, to flag."""
-        portions = self.bins.pooled(self.bins.portions(policy.cutoff))
-        return policy.portion * np.tensordot(portions, self.expected[0], 1)
+    def expected_of(self, policy: Policy) -> Floats:
+        """The sums that the curve expects thresholds on this score, or a pick by lot, to flag."""
+        pooled = ((cut.portion, self.bins.pooled(self.bins.portions(cut.cutoff))) for cut in policy.cuts)
+        return join_steps([portion * np.tensordot(each, self.expected[0], 1) for portion, each in pooled])
 
     def chance_at(self, cutoff: float) -> float:
         return float(np.interp(cutoff, self.bins.centres, self.chances[0]))
@@ -189,13 +189,21 @@ class CrossFit:
         return draw_bootstrap(self.strata, model.bins, model.code, payoffs, self.seed)
 
     def flags(self, policy: Policy) -> Floats:
-        """The portion of each stratum that a fixed policy flags."""
+        """The portion of each stratum that a fixed policy flags; with several steps, a row for each."""
         if policy not in self._flags:
             self._flags[policy] = self._count_flags(policy)
         return self._flags[policy]
 
     def _count_flags(self, policy: Policy) -> Floats:
         strata = self.strata
+        if policy.actions and policy.cuts:
+            return np.stack([self.flags(cut) for cut in policy.cuts])
+        if policy.actions:
+            assignment = self.sample.assign(policy)
+            tiers = len(assignment.chances)
+            place = self._row_strata * tiers + assignment.tier
+            weights = np.bincount(place, self.sample.row_weights(), len(strata) * tiers).reshape(-1, tiers)
+            return np.asarray((assignment.step_chances @ weights.T / strata.weight).clip(0, 1))
         if not isinstance(policy, Cut):
             flags = self.sample.assign(policy).flags
             rows = np.flatnonzero(flags)

@@ -88,6 +88,11 @@ class CaseTypes:
         false_alarm, catch = payoffs.stakes @ (self._sums / self._sums[:, :1]).T
         return np.asarray(self._chances * catch + (1 - self._chances) * false_alarm)
 
+    def values(self, payoffs: PayoffMatrix) -> Floats:
+        """The expected payoff per case, by fit, action and type."""
+        negative, positive = np.moveaxis(payoffs.matrix @ (self._sums / self._sums[:, :1]).T, 1, 0)
+        return np.asarray(self._chances[:, None] * positive + (1 - self._chances[:, None]) * negative)
+
     @property
     def expected(self) -> Floats:
         """The sums that the curve expects of each type."""
@@ -124,11 +129,12 @@ class PerCaseTuner:
     """Tunes one model's per-case rule, and keeps the ranking while only the limits change."""
 
     def __init__(self, cross_fit: CrossFit, column: str) -> None:
-        self._cross_fit, self._model = cross_fit, cross_fit.models[column]
+        self.cross_fit, self._model = cross_fit, cross_fit.models[column]
+        self.column = column
         self.case_types = CaseTypes(cross_fit, self._model)
         learned = self.case_types.learned
-        self._held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
-        self._direction = cross_fit.sample.direction_of(column)
+        self.held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
+        self.direction = cross_fit.sample.direction_of(column)
         self._last: tuple[Payoff, GainRanking] | None = None
         self._by_gain: tuple[Payoff, ScoreTable] | None = None
 
@@ -137,7 +143,7 @@ class PerCaseTuner:
 
         A ``draft`` leaves out the bar on the expected gain, since finding that takes a pass over the rows.
         """
-        cross_fit, case_types, folds = self._cross_fit, self.case_types, self._cross_fit.folds
+        cross_fit, case_types, folds = self.cross_fit, self.case_types, self.cross_fit.folds
         if self._last is None or self._last[0] != payoff:
             self._last = (
                 payoff,
@@ -146,20 +152,20 @@ class PerCaseTuner:
                 ),
             )
         flags, possible = self._last[1].flags(limits)
-        rule = PerCase(self._model.bins.column, self._direction, self._chance_map, payoff, None)
+        rule = PerCase(self.column, self.direction, self.chance_map, payoff, None)
         policy = (rule if possible else None) if draft else self._with_bar(rule, limits)
         if policy is None:
             return None
-        held = (flags[:, None] @ self._held).reshape(folds.fits, 2, -1)
+        held = (flags[:, None] @ self.held).reshape(folds.fits, 2, -1)
         return FoldChoices(policy, held, lambda: flags[folds.fit, case_types.code[folds.stratum]])
 
     @cached_property
-    def _chance_map(self) -> ChanceMap:
+    def chance_map(self) -> ChanceMap:
         chances = tuple(float(f"{chance:.4g}") for chance in self._model.chances[0])
         return ChanceMap(tuple(self._model.bins.edges[1:-1].tolist()), chances)
 
     def _with_bar(self, draft: PerCase, limits: Limits) -> PerCase | None:
-        sample, payoff, policy = self._cross_fit.sample, draft.payoff, replace(draft, least_gain=0.0)
+        sample, payoff, policy = self.cross_fit.sample, draft.payoff, replace(draft, least_gain=0.0)
         if limits.allow(*sample.flagged(policy)):
             return policy
         if self._by_gain is None or self._by_gain[0] != payoff:
@@ -187,17 +193,23 @@ class Rung:
     score: float | None
 
 
-def ladder(cross_fit: CrossFit, policy: PerCase) -> tuple[Rung, ...]:
-    """The score that a case needs at a few round amounts. Empty if the rule uses several amount columns."""
-    strata, payoff = cross_fit.strata, policy.payoff
-    if len(payoff.columns) > 1:
-        return ()
-    bins = cross_fit.models[policy.column].bins
+def typical_amounts(cross_fit: CrossFit) -> list[float]:
+    """A few round values of the first amount, from a small one to a very large one."""
+    strata = cross_fit.strata
     typical = np.quantile(
         strata.sums[:, 1] / strata.weight, _QUANTILES, weights=strata.weight, method="inverted_cdf"
     )
+    return sorted({float(f"{each:.1g}") for each in typical.tolist()})
+
+
+def ladder(cross_fit: CrossFit, policy: PerCase) -> tuple[Rung, ...]:
+    """The score that a case needs at a few round amounts. Empty if the rule uses several amount columns."""
+    payoff = policy.payoff
+    if len(payoff.columns) > 1:
+        return ()
+    bins = cross_fit.models[policy.column].bins
     rungs = []
-    for amount in sorted({float(f"{each:.1g}") for each in typical.tolist()}):
+    for amount in typical_amounts(cross_fit):
         gains = policy.gain_at(np.asarray(policy.chance_map.chances), {payoff.columns[0]: amount})
         flagged = np.flatnonzero(gains > (policy.least_gain or 0.0))
         cutoff = max(float(bins.edges[flagged[0]]), bins.table.lowest) if flagged.size else None

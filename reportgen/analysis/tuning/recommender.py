@@ -1,11 +1,13 @@
 """The policy to recommend, for the memo, the what-if panel, the approval report and the summary."""
 
 from reportgen.analysis import guards
+from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.metrics import measure
+from reportgen.analysis.tuning.action_tuner import ActionTuner
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.tuner import Tuner, Tuning
 from reportgen.analysis.tuning.verdict import Ruling, ranking_doubt, rule_on
@@ -20,14 +22,22 @@ def sample_of(cases: Cases, settings: Settings) -> Sample:
 
 def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:
     """The current threshold belongs to the first score column."""
-    if settings.current_threshold is None:
-        return None
-    column = next(iter(cases.scores))
-    return Threshold(column, settings.direction_of(column), settings.current_threshold)
+    return stated_policy(next(iter(cases.scores)), settings.current_threshold, settings)
+
+
+def stated_policy(column: str, given: float | tuple[float, ...] | None, settings: Settings) -> Policy | None:
+    """The policy at a threshold that the user gave or, with three or more actions, at several."""
+    direction = settings.direction_of(column)
+    if isinstance(given, tuple):
+        return Bands.at(column, direction, settings.action_names, given)
+    return None if given is None else Threshold(column, direction, given)
 
 
 def tuner_of(cross_fit: CrossFit, settings: Settings) -> Tuner:
-    return Tuner(cross_fit, policy_in_use(cross_fit.sample.cases, settings), settings.baseline_direction)
+    in_use = policy_in_use(cross_fit.sample.cases, settings)
+    if settings.action_names:
+        return ActionTuner(cross_fit, settings.action_names, in_use)
+    return Tuner(cross_fit, in_use, settings.baseline_direction)
 
 
 class Recommender:

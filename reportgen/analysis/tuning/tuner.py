@@ -5,9 +5,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.action_policy import BestAction
+from reportgen.analysis.core.counts import PayoffMatrix, by_step, join_steps
 from reportgen.analysis.core.limits import Confidence, Limits
-from reportgen.analysis.core.policy import Blanket, Cut, PerCase, Policy, TopLottery
+from reportgen.analysis.core.policy import Blanket, PerCase, Policy, TopLottery
 from reportgen.analysis.core.score_table import SLACK
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.reference import Alternatives, alternatives
@@ -67,6 +68,10 @@ class Tuner:
         size = float((self.cross_fit.total[:, 0] / (negative, positive)).sum())
         return replace(limits, confidence=Confidence(settings.confidence, units, size))
 
+    def default(self, column: str) -> Policy | None:
+        """The policy at 0.5, where the scores are probabilities."""
+        return self.cross_fit.sample.default_policy(column)
+
     def candidates(self, column: str, limits: Limits) -> Candidates:
         if (column, limits) not in self._candidates:
             familiar = self.in_use or self.cross_fit.sample.default_policy(column)
@@ -103,7 +108,7 @@ class Tuner:
         given = {
             "current": self.in_use,
             "baseline": self._baselines[workload],
-            "default": sample.default_policy(column),
+            "default": self.default(column),
         }
         return alternatives(
             judged,
@@ -129,7 +134,7 @@ class Tuner:
             return False
         first, second = self.fixed(policy), self.fixed(other)
         near = np.abs(first.sums - second.sums)[:, 0].sum() <= 1e-9 * self.cross_fit.weight
-        return bool(near) and np.array_equal(first.flags, second.flags)
+        return bool(near) and np.array_equal(first.steps, second.steps)
 
     def tune(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
@@ -146,9 +151,8 @@ class Tuner:
                 self._reachable[column, limits] = limits.reachable(cross_fit.sample.table(column))
             if not self._reachable[column, limits]:
                 continue
-            models[column] = thresholds[column] = self.candidates(column, limits).tune(payoffs)
-            by_case = self.per_case.get(column) if amounts_bear_on_choice(cross_fit, payoff, limits) else None
-            rule = by_case.tune(payoff, limits, draft=draft) if by_case else None
+            thresholds[column], rule = self._choices(column, payoff, limits, draft)
+            models[column] = thresholds[column]
             if rule is not None:
                 per_case[column] = rule
                 handicap = _PRICE_OF_PER_CASE * payoffs.headroom(cross_fit.total)
@@ -161,6 +165,15 @@ class Tuner:
             for kind in (thresholds, per_case, models)
         ]
         return Tuning(self._trial(best, limits, payoffs), list(models)[winner], *trials)
+
+    def _choices(
+        self, column: str, payoff: Payoff, limits: Limits, draft: bool
+    ) -> tuple[FoldChoices, FoldChoices | None]:
+        """One model's best rule by score alone, and its per-case rule if it can have one."""
+        cross_fit = self.cross_fit
+        by_score = self.candidates(column, limits).tune(PayoffMatrix.of(payoff, cross_fit.sample.amounts))
+        by_case = self.per_case.get(column) if amounts_bear_on_choice(cross_fit, payoff, limits) else None
+        return by_score, by_case.tune(payoff, limits, draft=draft) if by_case else None
 
     def _pick(
         self, rivals: list[FoldChoices], payoffs: PayoffMatrix, handicaps: list[float]
@@ -180,9 +193,10 @@ class Tuner:
         winners = (earned - behind[:, None]).argmax(axis=0)
 
         def pieces() -> Floats:
-            flags = np.zeros(len(folds.fit))
-            for index in np.unique(winners[1:]):
-                np.copyto(flags, rivals[index].pieces(), where=(winners == index)[folds.fit])
+            first, *others = np.unique(winners[1:])
+            flags = rivals[first].pieces()
+            for index in others:
+                flags = np.where((winners == index)[folds.fit], rivals[index].pieces(), flags)
             return flags
 
         return int(winners[0]), FoldChoices(
@@ -196,10 +210,8 @@ class Tuner:
             return self.fixed(policy)
         sums = tuned.held.sum(axis=0) / folds.repeats
         # Each fold's policy fits the capacity, but by luck their held-out cases together may not.
-        share, fitting = float(sums[0, 0] + sums[1, 0]) / self.cross_fit.weight, 1.0
-        if limits.capacity is not None and share > limits.capacity * (1 + 1e-9):
-            fitting = limits.capacity / share
-        sums = fitting * sums
+        fitting = self._fitting(sums, limits)
+        sums = join_steps(np.tensordot(fitting, by_step(sums, self.cross_fit.total), 1))
         # By luck the folds' policies can earn more than the final one does on the cases that it was tuned on.
         # No more than that is claimed for it.
         surplus = None if _is_draft(policy) else self.fixed(policy).sums - sums
@@ -211,12 +223,18 @@ class Tuner:
             self.cross_fit.strata,
             sums,
             self.cross_fit.total,
-            lambda: fitting * folds.by_stratum(tuned.pieces()),
+            lambda: fitting @ np.stack([folds.by_stratum(each) for each in np.atleast_2d(tuned.pieces())]),
             cross_fitted=True,
             splits_strata=not _is_by_lot(policy),
             # The folds' thresholds stand in for the final one. A per-case rule has no such single number.
-            surplus=surplus if isinstance(policy, Cut) else None,
+            surplus=surplus if policy.cuts else None,
         )
+
+    def _fitting(self, sums: Floats, limits: Limits) -> Floats:
+        """The matrix that turns a policy's steps into steps that fit the capacity."""
+        share = float(sums[0, 0] + sums[1, 0]) / self.cross_fit.weight
+        over = limits.capacity is not None and share > limits.capacity * (1 + 1e-9)
+        return np.full((1, 1), (limits.capacity or 0.0) / share if over else 1.0)
 
 
 def _is_by_lot(policy: Policy) -> bool:
@@ -224,4 +242,6 @@ def _is_by_lot(policy: Policy) -> bool:
 
 
 def _is_draft(policy: Policy) -> bool:
+    if isinstance(policy, BestAction):
+        return policy.prices is None
     return isinstance(policy, PerCase) and policy.least_gain is None

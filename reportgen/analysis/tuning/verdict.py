@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Blanket, Cut, Threshold, TodaysProcess
+from reportgen.analysis.core.policy import Blanket, Threshold, TodaysProcess
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.reference import TODAY, Alternatives, best_without_model
 from reportgen.analysis.stats.estimate import Estimate, critical_value
@@ -140,9 +141,7 @@ def ranking_doubt(tuner: Tuner, metrics: Metrics) -> Reason | None:
 def _curve_leads(cross_fit: CrossFit, best: Trial, rival: Trial, payoffs: PayoffMatrix) -> bool:
     """Whether the probability curve expects the first policy to earn more, whatever the folds showed."""
     policy, other = best.policy, rival.policy
-    if not (
-        isinstance(policy, Threshold) and isinstance(other, Cut) and other.column in (None, policy.column)
-    ):
+    if not (isinstance(policy, Threshold | Bands) and other.cuts and other.column in (None, policy.column)):
         return False
     model = cross_fit.models[policy.column]
     lead = payoffs.gain(model.expected_of(policy) - model.expected_of(other))
@@ -199,7 +198,7 @@ def _trusting_ranking(
     """The ruling when the model does rank: the tuned policy, unless it adds nothing."""
     cross_fit, best = tuner.cross_fit, tuning.best
     ruling = _ruling_for(best, None, tuner, tuning.column, payoffs, limits)
-    policy = tuner.in_use or cross_fit.sample.default_policy(tuning.column)
+    policy = tuner.in_use or tuner.default(tuning.column)
     familiar = tuner.fixed(policy) if policy and tuner.within(policy, limits) else None
     if no_model is not None:
         # A threshold that was set beforehand is out of sample too.

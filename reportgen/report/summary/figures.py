@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.analysis.core.policy import PerCase, Policy, Threshold
 from reportgen.analysis.gates import is_for_segments
 from reportgen.analysis.summary.results import SummaryResults, summarise
+from reportgen.analysis.tuning.recommender import stated_policy
 from reportgen.cases import Cases
 from reportgen.errors import InputError, listing
 from reportgen.inputs.columns import with_directions
@@ -62,8 +63,8 @@ def _summarised(
     if len(given.score) > 1 or len(settings.score) > 1:
         notices.append(f"A summary follows one score: {column!r}.")
     if policy is None:
-        assert settings.current_threshold is not None
-        policy = Threshold(column, settings.direction_of(column), settings.current_threshold)
+        policy = stated_policy(column, settings.current_threshold, settings)
+        assert policy is not None
     policy = policy.reading(column)
     if not set(policy.amounts) <= set(cases.amounts):
         raise InputError(

@@ -150,7 +150,7 @@ def test_folds_that_disagree_widen_the_gain_as_if_each_case_had_its_own_flag():
 
 def test_the_gain_allows_for_a_final_policy_that_earns_more_than_those_of_the_folds():
     strata = cells_of([0, 1], count=400)
-    gain = intervals.paired_gain(strata, np.array([-400.0, 400]), 1.0, 0.0, optimism=200).times(800)
+    gain = intervals.gain_of_moves(strata, [(np.array([-400.0, 400]), np.ones(2))], 200**2, 0.95).times(800)
     assert gain.value == 0 and gain.high > 200
 
 
