@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.settings.actions import Thresholds
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
-from reportgen.settings.values import Day, Many, Number, parse_pairs
+from reportgen.settings.values import Day, Many, parse_pairs
 
 
 def _as_text(given: Any) -> Any:
