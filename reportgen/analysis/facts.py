@@ -28,6 +28,8 @@ class DataFacts:
     is_probability: bool
     lowest_score: float
     highest_score: float
+    # Whether the scores are float32, and so are compared with thresholds in that precision.
+    single_precision: bool
     # Each amount column's mean over the positives.
     mean_amounts: dict[str, float]
     amounts_follow_outcome: bool
@@ -61,6 +63,7 @@ def describe(cross_fit: CrossFit, column: str) -> DataFacts:
         is_probability=sample.is_probability(column),
         lowest_score=lowest,
         highest_score=highest,
+        single_precision=table.precision is np.float32,
         mean_amounts=dict(
             zip(sample.amounts, (table.total[1, 1:] / table.total[1, 0]).tolist(), strict=True)
         ),

@@ -25,6 +25,7 @@ FORMATS = {
     ".pdf": Format(lambda report: report.to_pdf()),
     ".html": Format(lambda report: report.to_html().encode()),
     ".md": Format(lambda report: report.to_markdown().encode()),
+    ".sql": Format(lambda report: report.to_sql().encode(), documents=("memo", "approval")),
     ".json": Format(lambda report: report.to_json().encode()),
 }
 

@@ -170,7 +170,11 @@ class Limits:
             fits = table.share(cut) <= self.usable_capacity * (1 + SLACK)
             ends.append((cut if fits else table.next_above(cut), 1 - _ROUNDING_ROOM))
         if self.constrained and (allowed := self._allowed_corners(table)).size:
-            ends += [(float(allowed[0]), 1 - _ROUNDING_ROOM), (float(allowed[-1]), 1 + _ROUNDING_ROOM)]
+            room = _ROUNDING_ROOM
+            if self.max_bad_rate is not None:
+                # What counts then is the share that is left alone, which may be much the smaller one.
+                room *= min(1 / float(table.share(allowed[-1])) - 1, 1.0)
+            ends += [(float(allowed[0]), 1 - _ROUNDING_ROOM), (float(allowed[-1]), 1 + room)]
         found = []
         for score, factor in ends:
             if score is not None:

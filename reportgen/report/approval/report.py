@@ -132,6 +132,12 @@ class ApprovalReport(BaseReport):
         document = compose_approval(self.results, self._wording, self._provenance, self._stored)
         return arrange(document, self.settings)
 
+    def to_sql(self) -> str:
+        """The policy as one SQL expression that gives each case's action."""
+        from reportgen.report.rule_sql import rule_sql
+
+        return rule_sql(self.policy, self._wording, single_precision=self.results.data.single_precision)
+
     def to_dict(self) -> dict[str, Any]:
         return approval_json(self.results, self._provenance, self._stored, self.headline, self._sentences)
 

@@ -127,6 +127,12 @@ class Report(BaseReport):
             document = replace(document, sections=(document.sections[0], panel, *document.sections[1:]))
         return to_html(arrange(document, settings), settings)
 
+    def to_sql(self) -> str:
+        """The policy as one SQL expression that gives each case's action."""
+        from reportgen.report.rule_sql import rule_sql
+
+        return rule_sql(self.policy, self._wording, single_precision=self.results.data.single_precision)
+
     def to_dict(self) -> dict[str, Any]:
         return memo_json(self.results, self.settings, self.headline)
 

@@ -19,6 +19,7 @@ from reportgen.inputs.engines.aggregate import Aggregate
 from reportgen.inputs.load import open_cases
 from reportgen.settings import Settings
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, PAYOFF, SCENARIOS, assert_as_in_memory
+from tests.report import rules
 
 pytestmark = pytest.mark.external
 PASSWORD = "hunter2-s3cret"
@@ -168,3 +169,23 @@ def test_the_command_shows_no_secret(url, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     shown = done.stdout + done.stderr + "".join(path.name + path.read_text() for path in tmp_path.iterdir())
     assert "PostgreSQL" in shown and PASSWORD not in shown and "k3y" not in shown
+
+
+@pytest.mark.parametrize("name", rules.RULES)
+def test_a_rule_in_sql_gives_the_actions_of_apply(url, name):
+    import psycopg
+    from psycopg.sql import SQL, Identifier
+
+    def run(frame, expression):
+        types = {"float32": "real", "float64": "float8", "int64": "int"}
+        columns = [
+            SQL("{} {}").format(Identifier(key), SQL(types[str(kind)])) for key, kind in frame.dtypes.items()
+        ]
+        with psycopg.connect(url) as connection, connection.cursor() as cursor:
+            cursor.execute(SQL("CREATE TEMPORARY TABLE fresh ({})").format(SQL(", ").join(columns)))
+            with cursor.copy("COPY fresh FROM STDIN") as copy:
+                for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
+                    copy.write_row(row)
+            return [row[0] for row in cursor.execute(f"SELECT {expression} FROM fresh ORDER BY position")]
+
+    rules.check_against_apply(name, run)
