@@ -68,6 +68,9 @@ class Cases:
     # Wall-clock time in the report's time zone.
     date: NDArray[np.datetime64] | None = None
     origin: Origin = field(default_factory=Origin)
+    # Read for an approval only. A feature's numbers hold NaN where one is missing.
+    grade: Categories | None = None
+    features: Mapping[str, Floats | Categories] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -76,6 +79,8 @@ class Cases:
         """The same columns for some of the rows."""
 
         def pick(column: Any) -> Any:
+            if isinstance(column, Categories):
+                return replace(column, codes=column.codes[rows])
             return None if column is None else column[rows]
 
         return replace(
@@ -86,9 +91,11 @@ class Cases:
             weight=pick(self.weight),
             count=pick(self.count),
             amounts={name: column[rows] for name, column in self.amounts.items()},
-            segments={name: replace(each, codes=each.codes[rows]) for name, each in self.segments.items()},
+            segments={name: pick(each) for name, each in self.segments.items()},
             group=pick(self.group),
             date=pick(self.date),
+            grade=pick(self.grade),
+            features={name: pick(each) for name, each in self.features.items()},
         )
 
     def labelled(self) -> Self:

@@ -13,7 +13,9 @@ import numpy as np
 
 from reportgen.analysis.approval.curves import Histogram, NetBenefit, Trace
 from reportgen.analysis.approval.discrimination import Challenger, Discrimination
+from reportgen.analysis.approval.grades import BackTest, Grade
 from reportgen.analysis.approval.policy import Choice
+from reportgen.analysis.approval.population import Feature, Profile
 from reportgen.analysis.approval.results import Fingerprint, Provenance
 from reportgen.analysis.core.counts import Counts
 from reportgen.analysis.core.policy import Policy
@@ -511,6 +513,42 @@ def _groups(groups: Groups) -> Fields:
 @_writes(ClearGap)
 def _clear_gap(gap: ClearGap) -> Fields:
     return {"measure": gap.measure, "higher": gap.higher, "lower": gap.lower, "gap": gap.gap}
+
+
+@_writes(BackTest)
+def _back_test(found: BackTest) -> Fields:
+    return {"grades": found.grades, "overall": found.overall}
+
+
+@_writes(Grade)
+def _grade(grade: Grade) -> Fields:
+    return {
+        "name": grade.name,
+        "scores": grade.scores,
+        "rows": grade.rows,
+        "positives": grade.positives,
+        "predicted": grade.predicted,
+        "observed": grade.observed,
+        "p_value": grade.p_value,
+        "understated": grade.understated,
+    }
+
+
+@_writes(Feature)
+def _feature(feature: Feature) -> Fields:
+    moved = feature.drift
+    return {
+        "name": feature.name,
+        "earlier": feature.earlier,
+        "later": feature.later,
+        "psi": moved and moved.psi,
+        "p_value": moved and moved.p_value,
+    }
+
+
+@_writes(Profile)
+def _profile(profile: Profile) -> Fields:
+    return {"missing": profile.missing, "quartiles": profile.quartiles, "shares": profile.shares}
 
 
 @_writes(Finding)

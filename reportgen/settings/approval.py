@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
@@ -11,7 +12,9 @@ from reportgen.errors import InputError
 from reportgen.settings.actions import Thresholds
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
-from reportgen.settings.values import Day, Many, parse_pairs
+from reportgen.settings.values import Day, Fraction, Many, as_list, parse_pairs
+
+MOST_GRADES = 60
 
 
 def _as_text(given: Any) -> Any:
@@ -23,6 +26,11 @@ def _as_pairs(given: Any) -> Any:
     if isinstance(given, str) and "=" not in given:
         raise InputError(f"Name the column too, as in {{ sex = {given[:60]!r} }}.")
     return parse_pairs(given) if isinstance(given, str) else given
+
+
+def _as_items(given: Any) -> Any:
+    """The command line gives a list as text."""
+    return given.split(",") if isinstance(given, str) else as_list(given)
 
 
 Words = Annotated[str, BeforeValidator(_as_text), Field(max_length=2000)]
@@ -82,6 +90,8 @@ OwnFinding = Annotated[Finding, PlainValidator(_read_finding), PlainSerializer(_
 class Approval(SettingsTable):
     model: Name | None = None
     version: Name | None = None
+    # Hashed, and never loaded.
+    model_file: Location | None = None
     owner: Name | None = None
     purpose: Words | None = None
     intended_uses: Many[Words] = ()
@@ -106,6 +116,14 @@ class Approval(SettingsTable):
     # By segment column: the group that the others are set against.
     reference_group: Annotated[dict[str, Name], BeforeValidator(_as_pairs)] | None = None
 
+    # Either a column of rating grades or the scores between bands, for a back-test of each.
+    grade: str | None = None
+    score_bands: Annotated[tuple[Fraction, ...], BeforeValidator(_as_items)] = Field(
+        (), max_length=MOST_GRADES - 1
+    )
+    # The model's input columns, to describe.
+    features: Many[str] = Field((), max_length=200)
+
     def reference_of(self, column: str) -> str | None:
         return (self.reference_group or {}).get(column)
 
@@ -124,6 +142,13 @@ class Approval(SettingsTable):
             raise InputError("'threshold' and 'policy' both state the policy. Keep one.")
         if self.reference is not None and self.split_date is not None:
             raise InputError("'reference' and 'split_date' both give the earlier data. Keep one.")
+        if self.grade is not None and self.score_bands:
+            raise InputError("'grade' and 'score_bands' both give the grades to back-test. Keep one.")
+        if any(low >= high for low, high in pairwise((0, *self.score_bands, 1))):
+            raise InputError(
+                "'score_bands' lists the scores between the bands, rising, above 0 and below 1: "
+                "[0.01, 0.05, 0.2] makes four bands."
+            )
         if self.adverse_impact and self.favourable is None:
             raise InputError(
                 "'adverse_impact' needs 'favourable': \"flagged\" if a flag is good for the person, or "

@@ -32,7 +32,7 @@ class Keywords(TypedDict, total=False):
     allow_missing: bool | None
     """Go on when over 5% of rows lack a label or a score."""
     approval: Mapping[str, Any] | str | None
-    """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable, reference_group."""
+    """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, model_file, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable, reference_group, grade, score_bands, features."""
     as_of: datetime.date | str | None
     """Report on the last period that ended before this day. By default, today."""
     assumptions: Mapping[str, Any] | str | None

@@ -15,18 +15,9 @@ SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
         *("capacity", "segments", "appendix"),
     ),
     "approval": (
-        *(
-            "approval",
-            "findings",
-            "gates",
-            "about",
-            "policy",
-            "out_of_time",
-            "discrimination",
-            "distributions",
-        ),
-        *("deciles", "models", "calibration", "decision_curve", "sensitivity", "segments"),
-        *("adverse_impact", "appendix"),
+        *("approval", "findings", "gates", "about", "policy", "out_of_time", "population"),
+        *("discrimination", "distributions", "deciles", "models", "calibration", "grades", "decision_curve"),
+        *("sensitivity", "segments", "adverse_impact", "appendix"),
     ),
     "summary": ("summary", "limits", "scores", "history", "segments", "basis"),
 }

@@ -99,7 +99,7 @@ def _parse_quota(given: Any) -> Quota:
     return Quota(count=int(count))
 
 
-def _as_list(given: Any) -> Any:
+def as_list(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else list(given) if getattr(given, "ndim", 0) else [given]
 
 
@@ -124,4 +124,4 @@ Fraction = Annotated[float, BeforeValidator(parse_fraction)]
 Percent = Annotated[float, BeforeValidator(_parse_percent), PlainSerializer(as_percentage)]
 TypedQuota = Annotated[Quota, PlainValidator(_parse_quota), PlainSerializer(Quota.as_typed)]
 # A repeatable setting also takes one value on its own.
-Many = Annotated[tuple[_Item, ...], BeforeValidator(_as_list)]
+Many = Annotated[tuple[_Item, ...], BeforeValidator(as_list)]

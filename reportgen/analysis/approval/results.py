@@ -20,6 +20,7 @@ from reportgen.analysis.approval.discrimination import (
     challengers,
     discriminate,
 )
+from reportgen.analysis.approval.grades import BackTest, back_test
 from reportgen.analysis.approval.policy import (
     Choice,
     Judgement,
@@ -28,6 +29,7 @@ from reportgen.analysis.approval.policy import (
     judge_policy,
     model_column,
 )
+from reportgen.analysis.approval.population import Feature, describe_features
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.policy import FLAG_NONE, Policy
 from reportgen.analysis.core.sample import Sample
@@ -47,7 +49,7 @@ from reportgen.cases import Cases
 from reportgen.errors import InputError, suggestion
 from reportgen.settings import Settings
 
-Role = Literal["data", "outcomes", "reference"]
+Role = Literal["data", "outcomes", "reference", "model"]
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,9 @@ class ApprovalResults:
     groups: dict[str, Groups]
     # The earlier AUC less the later.
     auc_drop: Estimate | None
+    back_test: BackTest | None
+    # The most shifted first.
+    features: tuple[Feature, ...]
     gates: tuple[GateResult, ...]
 
     @property
@@ -182,6 +187,8 @@ def assess(
         impacts=dict(evidence.impacts),
         groups={name: _groups(evidence, sample, name, settings) for name in sample.cases.segments},
         auc_drop=evidence.auc_drop,
+        back_test=back_test(sample, column, asked, seed),
+        features=describe_features(recommender.sample if earlier else None, sample),
         gates=judge_all(settings.gate_limits, evidence),
     )
 

@@ -6,7 +6,8 @@ about ``1/n + 1/m`` times a chi-squared variable with one degree of freedom fewe
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,8 @@ from reportgen.analysis.stats.estimate import Estimate, critical_value
 from reportgen.cases import Cases, Floats, Ints
 
 BINS = 10
+# By a common rule of thumb, a PSI below this is a small shift.
+SMALL_SHIFT = 0.1
 # A score that this share of the earlier cases have can get a bin to itself.
 _LARGE_TIE = 0.05
 # It does once this many cases lie on each side of the new edge. Fewer would upset the chi-squared law.
@@ -92,6 +95,10 @@ class Drift:
     reference: BinnedScores
     current: BinnedScores
 
+    @property
+    def is_notable(self) -> bool:
+        return self.psi.value >= SMALL_SHIFT and self.p_value < 0.05
+
 
 def drift(
     earlier: Cases,
@@ -121,6 +128,20 @@ def drift(
     if around := quantiles.around_ties():
         edges = _with_ties_apart(edges, *binned_sides(tuple(sorted({*edges, *around}))))
     return _between(*binned_sides(edges)) if edges else None
+
+
+def drift_of_codes(sides: Sequence[tuple[Cases, Ints, Floats | None]]) -> Drift | None:
+    """The PSI over categories, from the earlier and the later cases with their codes and weights.
+
+    Categories that are empty on both sides are left out. None if only one is left.
+    """
+    present = np.union1d(*(np.flatnonzero(np.bincount(codes)) for _, codes, _ in sides))
+    edges = tuple(present[1:].astype(float).tolist())
+    binned = (
+        BinnedScores.over(edges, replace(cases, scores={"": codes.astype(np.float32)}), "", weights)
+        for cases, codes, weights in sides
+    )
+    return _between(*binned) if edges else None
 
 
 def _with_ties_apart(edges: tuple[float, ...], then: BinnedScores, now: BinnedScores) -> tuple[float, ...]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from reportgen.analysis.approval.results import Fingerprint, Role
 from reportgen.cases import Cases
 from reportgen.errors import InputError
+from reportgen.inputs.described import load_described
 from reportgen.inputs.formats.lake import current_files
-from reportgen.inputs.load import load_cases
 from reportgen.inputs.paths import location_of
 from reportgen.report.approval.record import of_file, of_values
 from reportgen.settings import Settings
-from reportgen.settings.locations import STANDARD_INPUT, is_url
+from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def load(
     data: object, reference: object, settings: Settings, arrays: Mapping[str, object] | None = None
 ) -> Loaded:
     """``data`` and ``reference`` are frames, or None for what the settings name."""
-    cases, completed = load_cases(data, settings, arrays=arrays)
+    cases, completed = load_described(data, settings, arrays)
     reference = settings.approving.reference if reference is None else reference
     if reference is None:
         return Loaded(cases, None, completed)
@@ -48,7 +48,7 @@ def load(
     if settings.outcomes is not None:
         own |= {"id": None, "only_positives": False}
     try:
-        earlier, _ = load_cases(reference, completed.model_copy(update=own))
+        earlier, _ = load_described(reference, completed.model_copy(update=own), with_grade=False)
     except InputError as error:
         raise InputError(f"In the reference data: {error}") from None
     return Loaded(cases, earlier, completed)
@@ -74,6 +74,18 @@ def file_fingerprints(
     if reference is None:
         files["reference"] = files_of(settings.approving.reference)
     return {role: [of_file(role, path) for path in paths] for role, paths in files.items() if paths}
+
+
+def model_fingerprint(place: str | None) -> tuple[Fingerprint, ...]:
+    """The file's bytes are hashed, and never loaded as a model."""
+    if place is None:
+        return ()
+    if is_url(place) or place == STANDARD_INPUT or (Path(place).exists() and not Path(place).is_file()):
+        raise InputError(
+            f"'model_file' must be one file on this machine, and {short_name(place)!r} is not. If the "
+            "model is a folder, name an archive of it."
+        )
+    return (of_file("model", Path(place)),)
 
 
 def fingerprints(of_files: Mapping[Role, list[Fingerprint]], loaded: Loaded) -> tuple[Fingerprint, ...]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.analysis.approval.results import Fingerprint, Role
 from reportgen.analysis.core.bulk import sort_with_order
-from reportgen.cases import Cases
+from reportgen.cases import Cases, Categories
 from reportgen.errors import InputError
 from reportgen.inputs.values.scores import LEAST_CONFIDENCE, ROUNDING
 from reportgen.settings import Settings
@@ -83,15 +83,22 @@ def of_file(role: Role, path: Path) -> Fingerprint:
 def of_values(role: Role, cases: Cases) -> Fingerprint:
     """Of the columns in use, with the rows sorted, since a database returns them in any order."""
     dates = None if cases.date is None else cases.date.astype("datetime64[ms]").astype(np.int64)
+    described = [each for each in (cases.grade, *cases.features.values()) if each is not None]
+    named = [*cases.segments.values(), *(each for each in described if isinstance(each, Categories))]
     given = (
         *(cases.outcome, *cases.scores.values(), cases.baseline, cases.weight, cases.count),
         *(*cases.amounts.values(), *(each.codes for each in cases.segments.values()), cases.group, dates),
+        # No number that was read is as large as the one that stands for a gap.
+        *(
+            each.codes if isinstance(each, Categories) else np.nan_to_num(each, nan=1e301)
+            for each in described
+        ),
     )
     columns = [each for each in given if each is not None]
     order = sort_with_order(columns[0])[0]
     for column in columns[1:]:
         order = order[sort_with_order(column[order])[0]]
-    digest = hashlib.sha256(json.dumps([each.names for each in cases.segments.values()]).encode())
+    digest = hashlib.sha256(json.dumps([each.names for each in named]).encode())
     for column in columns:
         # Adding zero turns -0.0 into 0.0.
         digest.update((column[order] + 0.0).astype("<f8", copy=False).data)

@@ -18,7 +18,14 @@ from reportgen.cases import Origin
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError, ReportWarning
 from reportgen.render.arrange import arrange
-from reportgen.report.approval.data import Loaded, file_fingerprints, files_of, fingerprints, load
+from reportgen.report.approval.data import (
+    Loaded,
+    file_fingerprints,
+    files_of,
+    fingerprints,
+    load,
+    model_fingerprint,
+)
 from reportgen.report.approval.record import SETTINGS_FILE, recorded_settings, settings_bytes, versions
 from reportgen.report.approval.results_json import approval_json
 from reportgen.report.arguments import read_arguments
@@ -223,10 +230,11 @@ class ApprovalJob:
             result = read_result(settings.approving.policy)
             policy, settings = stored_policy(result), with_scores_of(result, settings)
         of_files = file_fingerprints(source.frame, self.reference, settings, bool(self.arrays))
+        model = model_fingerprint(settings.approving.model_file)
         dated = settings.model_copy(update={"report_date": settings.dated()})
         loaded = load(source.frame, self.reference, dated, self.arrays)
         record = Record(
-            recorded_settings(loaded.settings), fingerprints(of_files, loaded), versions(), policy
+            recorded_settings(loaded.settings), (*fingerprints(of_files, loaded), *model), versions(), policy
         )
         return ApprovalReport(loaded, record, self.files())
 

@@ -79,6 +79,8 @@ def approval_json(
         "segments": segments,
         "segment_differences": {column: each.differences for column, each in r.segments.items()},
         "groups": r.groups,
+        "back_test": r.back_test,
+        "features": r.features,
         "adverse_impact": r.impacts,
         "provenance": record,
         "settings": stored,

@@ -112,13 +112,14 @@ def provenance(r: ApprovalResults, w: Wording, record: Provenance, stored: Mappi
     ]
     roles = dict.fromkeys(each.role for each in record.inputs)
     command = "reportgen verify REPORT.pdf " + " ".join(f"--{role} FILE" for role in roles)
+    model = " The model’s file was hashed and never run, so nothing shows that it made these scores."
     blocks = (
         Table("provenance", (), tuple(rows), text_columns=2),
         Heading("How to check this report"),
         Paragraph(
             "The PDF holds every figure in results.json, the resolved settings in settings.json, and no rows "
             f"of data. To recompute it, run “{command}”. {PROVES} To detect a later change of data or "
-            "settings, file the hashes above elsewhere."
+            f"settings, file the hashes above elsewhere.{model * ('model' in roles)}"
         ),
         Paragraph(
             "Intervals cover sampling error alone, and each holds at 95% on its own. They do not cover a "

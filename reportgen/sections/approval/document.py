@@ -8,9 +8,11 @@ from reportgen.document.blocks import Document, Section
 from reportgen.sections.approval.about import about, model_name, provenance
 from reportgen.sections.approval.calibration import calibration, decision_curve
 from reportgen.sections.approval.discrimination import challengers, deciles, discrimination, distributions
+from reportgen.sections.approval.grades import back_test
 from reportgen.sections.approval.opening import all_gates, further_findings, headline, opening
 from reportgen.sections.approval.out_of_time import out_of_time
 from reportgen.sections.approval.policy import policy, sensitivity
+from reportgen.sections.approval.population import population
 from reportgen.sections.approval.segments import adverse_impact, segments
 from reportgen.sections.wording import Wording
 
@@ -22,11 +24,13 @@ EVIDENCE: dict[str, Callable[[ApprovalResults, Wording], Section | None]] = {
     "about": about,
     "policy": policy,
     "out_of_time": out_of_time,
+    "population": population,
     "discrimination": discrimination,
     "distributions": distributions,
     "deciles": deciles,
     "models": challengers,
     "calibration": calibration,
+    "grades": back_test,
     "decision_curve": decision_curve,
     "sensitivity": sensitivity,
     "segments": segments,

@@ -11,8 +11,9 @@ from reportgen.document.blocks import Paragraph, plain_text
 from reportgen.sections import policies
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, weakest, worst_first
-from reportgen.sections.approval.out_of_time import has_drifted
+from reportgen.sections.approval.grades import grade_name, grade_noun
 from reportgen.sections.approval.phrases import option_noun
+from reportgen.sections.approval.population import shifted
 from reportgen.sections.approval.segments import clear_gaps
 from reportgen.sections.data import how_read, rows_left_out, warnings
 from reportgen.sections.wording import Wording, series
@@ -33,7 +34,7 @@ def findings(r: ApprovalResults, w: Wording) -> tuple[Finding, ...]:
         *(each for column in r.groups for each in group_findings(r, w, column)),
         *_time(r, w),
         *_model(r, w),
-        *_pooled(r),
+        *_pooled(r, w),
         read and Finding(read, "low"),
         Finding(f"Not provided: {series(missing)}.", "low") if missing else None,
     )
@@ -137,8 +138,13 @@ def _time(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
         yield Finding(
             "The reference data runs on past the start of the data judged, so this is no out-of-time test."
         )
-    if earlier.drift is not None and has_drifted(earlier.drift):
+    if earlier.drift is not None and earlier.drift.is_notable:
         yield Finding(f"Scores have shifted since the earlier data (PSI {fixed(earlier.drift.psi.value)}).")
+    if moved := list(map(w.called, shifted(r))):
+        subject = (
+            f"The feature {_some(moved)} has" if len(moved) == 1 else f"The features {_some(moved)} have"
+        )
+        yield Finding(f"{subject} shifted since the earlier data.")
     if r.auc_drop is not None and r.auc_drop.low > 0:
         yield Finding(
             f"The model ranks worse than on the earlier data: its AUC fell from {fixed(earlier.auc.value)} "
@@ -162,6 +168,11 @@ def _model(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
             f"Scores {'overstate' if ratio < 1 else 'understate'} the {w.chance}: for every 100 "
             f"{w.positives} that they predict, there are {w.numbers.count(100 * ratio)}."
         )
+    if r.back_test and (low := [grade_name(each, w) for each in r.back_test.grades if each.understated]):
+        noun = grade_noun(w) + "s" * (len(low) > 1)
+        yield Finding(
+            f"The back-test shows that the predicted {w.chance} is too low in the {noun} {_some(low)}."
+        )
     if found and found.slope and found.slope_is_off:
         kind = "too extreme" if found.slope.value < 1 else "too timid"
         yield Finding(f"Scores are {kind} as chances (calibration slope {fixed(found.slope.value, 2)}).")
@@ -173,22 +184,22 @@ def group_findings(r: ApprovalResults, w: Wording, column: str) -> Iterator[Find
         if low:
             is_clear = any(ratio.high < FOUR_FIFTHS for ratio in low.values())
             yield Finding(
-                f"By {column}, the adverse-impact ratio is under four fifths for {_some(list(low))}: the "
-                f"favourable result is much rarer there than for {policies.quoted(impact.against)}."
+                f"By {w.called(column)}, the adverse-impact ratio is under four fifths for "
+                f"{_some(list(low))}: the favourable result is much rarer there than for "
+                f"{policies.quoted(impact.against)}."
                 + ("" if is_clear else " The interval reaches above four fifths."),
                 "high" if is_clear else "medium",
             )
     if clauses := clear_gaps(column, r, w):
-        yield Finding(f"Results differ by {column}: {'; '.join(clauses)}.")
+        yield Finding(f"Results differ by {w.called(column)}: {'; '.join(clauses)}.")
 
 
-def _pooled(r: ApprovalResults) -> Iterator[Finding]:
+def _pooled(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
     limited = {each.segment[0] for each in r.gates if each.segment}
     for column, breakdown in r.segments.items():
         if column in limited and breakdown.pooled_values > 1:
-            yield Finding(
-                f"The gates judge {breakdown.pooled_values} small values of {column} as one segment.", "low"
-            )
+            values = f"{breakdown.pooled_values} small values of {w.called(column)}"
+            yield Finding(f"The gates judge {values} as one segment.", "low")
 
 
 def _some(names: Sequence[str]) -> str:

@@ -38,7 +38,7 @@ def gate_name(gate: GateResult, r: ApprovalResults, w: Wording) -> str:
         if judgement is not None and judgement.against is not None:
             name += f" against {option_noun(w, judgement, judgement.against)}"
     if is_for_segments(gate.name):
-        name += f" in every {gate.segment[0] if gate.segment else 'segment'}"
+        name += f" in every {w.called(gate.segment[0]) if gate.segment else 'segment'}"
     return name
 
 

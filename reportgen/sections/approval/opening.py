@@ -125,7 +125,7 @@ def opening(r: ApprovalResults, w: Wording) -> Section:
         rest, high = w.counted(len(left), "more finding"), sum(each.severity == "high" for each in left)
         severe = f", with {high} of high severity" if high else ""
         columns = [name for name in r.groups if any(each in left for each in group_findings(r, w, name))]
-        gaps = f" They include gaps between groups by {series(columns)}." if columns else ""
+        gaps = f" They include gaps between groups by {series(map(w.called, columns))}." if columns else ""
         listed.append(Paragraph(f"See “Further open findings” for {rest}{severe}.{gaps}", "note"))
     blocks = (
         Table("subject", (), rows, text_columns=2),

@@ -3,19 +3,12 @@
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.facts import DataFacts
-from reportgen.analysis.stats.drift import Drift
+from reportgen.analysis.stats.drift import SMALL_SHIFT, Drift
 from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Bars, Chart, Panel
 from reportgen.sections.approval.phrases import decimals, p_value
 from reportgen.sections.approval.policy import effect_rows
 from reportgen.sections.wording import Wording, capital
-
-# By a common rule of thumb, a PSI below this is a small shift.
-_SMALL_SHIFT = 0.1
-
-
-def has_drifted(drift: Drift) -> bool:
-    return drift.psi.value >= _SMALL_SHIFT and drift.p_value < 0.05
 
 
 def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
@@ -47,11 +40,9 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
         f"The population stability index (PSI) is {decimals(w, drift.psi)}, on {len(drift.reference.shares)} "
         f"bins frozen on the earlier data. At these sizes, sampling alone would give about "
         f"{w.numbers.number(drift.expected_by_chance, 2)} (p {chance if '<' in chance else '= ' + chance}). "
-        f"By a common rule of thumb, a PSI under {fixed(_SMALL_SHIFT, 1)} is a small shift."
+        f"By a common rule of thumb, a PSI under {fixed(SMALL_SHIFT, 1)} is a small shift."
     )
-    moved = (
-        "have shifted" if has_drifted(drift) else "have shifted a little" if drift.p_value < 0.05 else None
-    )
+    moved = "have shifted" if drift.is_notable else "have shifted a little" if drift.p_value < 0.05 else None
     heading = f"The scores {moved or 'show no clear shift'} since the earlier data"
     return Section("out_of_time", heading, (Paragraph(text), _chart(drift, heading, w), *blocks))
 

@@ -61,10 +61,11 @@ def segments(r: ApprovalResults, w: Wording) -> Section | None:
 def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> Section:
     groups, aucs, clauses = r.groups[column], r.segment_aucs[column], clear_gaps(column, r, w)
     names, compared = in_natural_order(groups.figures), groups.figures[groups.reference]
+    called = w.called(column)
 
     def table(key: str, columns: Sequence[_Column], note: str | None = None) -> Table:
         rows = tuple((name, *(cell(name) for _, cell in columns)) for name in names)
-        header = (column, *(heading for heading, _ in columns))
+        header = (called, *(heading for heading, _ in columns))
         return Table(f"{key}_{column}", header, rows, note=note if explained else None)
 
     ranking: list[_Column] = [("AUC (95% interval)", lambda name: decimals(w, aucs[name]))]
@@ -77,7 +78,7 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
     if len(limits) > _GATES_BESIDE:
         tables.append(table("gates", limits))
     if not compared:
-        return Section("segments", f"Ranking by {column}", tuple(tables))
+        return Section("segments", f"Ranking by {called}", tuple(tables))
 
     tested = series([f"the {_MEASURES[each]}" for each in compared], "or")
     found = " ".join(f"{capital(each)}." for each in clauses) or (
@@ -101,9 +102,9 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
         ]
     # The workload and the cost are not tested, and may still differ.
     alike = (
-        f"{'The error rates show' if r.judgement else 'Calibration shows'} no clear difference by {column}"
+        f"{'The error rates show' if r.judgement else 'Calibration shows'} no clear difference by {called}"
     )
-    heading = f"Results by {column} differ clearly" if clauses else alike
+    heading = f"Results by {called} differ clearly" if clauses else alike
     return Section("segments", heading, (*blocks, *tables))
 
 
@@ -150,14 +151,16 @@ def adverse_impact(r: ApprovalResults, w: Wording) -> Section | None:
             )
             for name in in_natural_order(impact.rates)
         )
-        blocks.append(Table(f"impact_{column}", (column, "Favourable rate", "Ratio (95% interval)"), rows))
+        blocks.append(
+            Table(f"impact_{column}", (w.called(column), "Favourable rate", "Ratio (95% interval)"), rows)
+        )
     low = [
         column
         for column, impact in r.impacts.items()
         if any(ratio and ratio.value < FOUR_FIFTHS for ratio in impact.ratios.values())
     ]
     heading = (
-        f"An adverse-impact ratio by {series(low)} is under four fifths"
+        f"An adverse-impact ratio by {series(map(w.called, low))} is under four fifths"
         if low
         else "On the best estimate, no adverse-impact ratio is under four fifths"
     )
