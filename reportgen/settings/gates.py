@@ -13,15 +13,6 @@ class Gates(SettingsTable):
     """``min_`` sets a floor and ``max_`` a ceiling. A limit with ``_segment_`` holds for every segment."""
 
     min_auc: Fraction | None = None
-    min_gini: Fraction | None = None
-    min_ks: Fraction | None = None
-    # The earlier AUC less the later.
-    max_auc_drop: Fraction | None = None
-    max_brier: Fraction | None = None
-    min_calibration_slope: Number | None = Field(None, gt=0)
-    max_calibration_slope: Number | None = Field(None, gt=0)
-    min_observed_over_expected: Number | None = Field(None, gt=0)
-    max_observed_over_expected: Number | None = Field(None, gt=0)
     min_recall: Fraction | None = None
     min_precision: Fraction | None = None
     max_false_alarm_rate: Fraction | None = None
@@ -35,6 +26,15 @@ class Gates(SettingsTable):
     min_segment_precision: Fraction | None = None
     max_segment_false_alarm_rate: Fraction | None = None
     min_adverse_impact_ratio: Fraction | None = None
+    min_gini: Fraction | None = None
+    min_ks: Fraction | None = None
+    # The earlier AUC less the later.
+    max_auc_drop: Fraction | None = None
+    max_brier: Fraction | None = None
+    min_calibration_slope: Number | None = Field(None, gt=0)
+    max_calibration_slope: Number | None = Field(None, gt=0)
+    min_observed_over_expected: Number | None = Field(None, gt=0)
+    max_observed_over_expected: Number | None = Field(None, gt=0)
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:

@@ -84,7 +84,7 @@ class Keywords(TypedDict, total=False):
     every: Literal["day", "week", "month", "quarter", "year"] | None
     """What one summary covers: day, week, month, quarter or year. By default, period if that is a month or less, else a week."""
     gates: Mapping[str, Any] | str | None
-    """Limits to meet: min_auc=0.75,min_recall=60%,max_psi=0.1. Keys: min_auc, min_gini, min_ks, max_auc_drop, max_brier, min_calibration_slope, max_calibration_slope, min_observed_over_expected, max_observed_over_expected, min_recall, min_precision, max_false_alarm_rate, max_bad_rate, min_gain, max_flagged_share, max_psi, min_segment_auc, min_segment_recall, min_segment_precision, max_segment_false_alarm_rate, min_adverse_impact_ratio."""
+    """Limits to meet: min_auc=0.75,min_recall=60%,max_psi=0.1. Keys: min_auc, min_recall, min_precision, max_false_alarm_rate, max_bad_rate, min_gain, max_flagged_share, max_psi, min_segment_auc, min_segment_recall, min_segment_precision, max_segment_false_alarm_rate, min_adverse_impact_ratio, min_gini, min_ks, max_auc_drop, max_brier, min_calibration_slope, max_calibration_slope, min_observed_over_expected, max_observed_over_expected."""
     group: str | Values | None
     """The column that ties repeated cases, such as a customer."""
     history: int | None

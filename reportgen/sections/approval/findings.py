@@ -173,6 +173,8 @@ def _model(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
         yield Finding(
             f"The back-test shows that the predicted {w.chance} is too low in the {noun} {_some(low)}."
         )
+    elif r.back_test and r.back_test.overall.understated:
+        yield Finding(f"The back-test shows that the predicted {w.chance} is too low overall.", "low")
     if found and found.slope and found.slope_is_off:
         kind = "too extreme" if found.slope.value < 1 else "too timid"
         yield Finding(f"Scores are {kind} as chances (calibration slope {fixed(found.slope.value, 2)}).")

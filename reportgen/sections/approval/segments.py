@@ -7,7 +7,6 @@ from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import FIGURES
 from reportgen.analysis.groups import FOUR_FIFTHS, GroupMeasure, Groups
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.metrics import FEW_FOR_AUC
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table, Text
 from reportgen.sections import policies
 from reportgen.sections.approval.gates import RESULTS, grouped, limit_text
@@ -63,20 +62,24 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
     names, compared = in_natural_order(groups.figures), groups.figures[groups.reference]
     called = w.called(column)
 
-    def table(key: str, columns: Sequence[_Column], note: str | None = None) -> Table:
+    against = f"against {policies.quoted(groups.reference)}"
+
+    def table(key: str, title: str, columns: Sequence[_Column], note: str | None = None) -> list[Block]:
         rows = tuple((name, *(cell(name) for _, cell in columns)) for name in names)
         header = (called, *(heading for heading, _ in columns))
-        return Table(f"{key}_{column}", header, rows, note=note if explained else None)
+        return [Paragraph(title), Table(f"{key}_{column}", header, rows, note=note if explained else None)]
 
     ranking: list[_Column] = [("AUC (95% interval)", lambda name: decimals(w, aucs[name]))]
-    note = f"The AUC’s interval is widened for a group with fewer than {FEW_FOR_AUC} of either outcome."
+    title = "How well the model ranks within each group:"
+    note = "The AUC’s interval is DeLong’s, widened for a group with few cases of either outcome."
     if "observed_over_expected" in compared:
         ranking += _with_gap("observed_over_expected", "Observed over expected", groups, w)
+        title = f"Ranking and calibration within each group, with the gap {against}:"
         note += " Observed over expected is above 1 where the scores understate the group’s positives."
     limits = _limits(column, r, w)
-    tables = [table("floors", ranking + limits * (len(limits) <= _GATES_BESIDE), note)]
+    tables = table("floors", title, ranking + limits * (len(limits) <= _GATES_BESIDE), note)
     if len(limits) > _GATES_BESIDE:
-        tables.append(table("gates", limits))
+        tables += table("gates", "The gates in each group:", limits)
     if not compared:
         return Section("segments", f"Ranking by {called}", tuple(tables))
 
@@ -84,9 +87,7 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
     found = " ".join(f"{capital(each)}." for each in clauses) or (
         f"Allowing for the number of groups, any gap in {tested} is small or could be luck."
     )
-    blocks: list[Block] = [
-        Paragraph(f"{found} The tables’ gaps are against {policies.quoted(groups.reference)}.")
-    ]
+    blocks: list[Block] = [Paragraph(found)]
     if r.judgement is not None:
         errors = [
             *_with_gap("false_alarm_rate", "False-alarm rate", groups, w),
@@ -94,17 +95,17 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
         ]
         note = (
             "The false-alarm rate is the share of a group’s negatives that are flagged, and the miss rate "
-            "the share of its positives that are not. Their gaps are in percentage points."
+            "the share of its positives that are not."
         )
-        blocks += [
-            segment_table(column, r.segments[column], r.judgement.policy, w),
-            table("errors", errors, note),
-        ]
+        blocks.append(segment_table(column, r.segments[column], r.judgement.policy, w))
+        blocks += table(
+            "errors", f"Each group’s errors, with the gap {against} in percentage points:", errors, note
+        )
     # The workload and the cost are not tested, and may still differ.
-    alike = (
-        f"{'The error rates show' if r.judgement else 'Calibration shows'} no clear difference by {called}"
+    subject = "The error rates show" if r.judgement else "Calibration shows"
+    heading = (
+        f"Results by {called} differ clearly" if clauses else f"{subject} no clear difference by {called}"
     )
-    heading = f"Results by {called} differ clearly" if clauses else alike
     return Section("segments", heading, (*blocks, *tables))
 
 
