@@ -17,7 +17,7 @@ from reportgen.analysis.approval.grades import BackTest, Grade
 from reportgen.analysis.approval.policy import Choice
 from reportgen.analysis.approval.population import Feature, Profile
 from reportgen.analysis.approval.results import Fingerprint, Provenance
-from reportgen.analysis.core.counts import Counts
+from reportgen.analysis.core.counts import ActionCounts, Counts
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect, Evaluation
 from reportgen.analysis.facts import DataFacts
@@ -128,10 +128,18 @@ def _data_facts(data: DataFacts) -> Fields:
     }
 
 
+def policy_json(evaluation: Evaluation) -> Fields:
+    """The policy, in which each band is given the share of the cases that it holds."""
+    fields = evaluation.policy.to_dict()
+    for band in fields.get("bands", ()):
+        band["share"] = evaluation.counts.actions[band["action"]].share
+    return fields
+
+
 @_writes(Evaluation)
 def _evaluation(evaluation: Evaluation) -> Fields:
     fields = {
-        **evaluation.policy.to_dict(),
+        **policy_json(evaluation),
         **_counts(evaluation.counts),
         "out_of_sample": evaluation.expected,
         "gain": evaluation.gain,
@@ -160,6 +168,20 @@ def _counts(counts: Counts) -> Fields:
         "false_alarm_rate": counts.false_alarm_rate,
         "bad_rate": counts.bad_rate,
         "value_recall": counts.value_recall,
+        "payoff_per_case": counts.payoff_per_case,
+        **({"by_action": counts.actions} if counts.actions else {}),
+    }
+
+
+@_writes(ActionCounts)
+def _action_counts(counts: ActionCounts) -> Fields:
+    return {
+        "positives": counts.positives,
+        "negatives": counts.negatives,
+        "share": counts.share,
+        "share_of_positives": counts.share_of_positives,
+        "share_of_negatives": counts.share_of_negatives,
+        "positive_rate": counts.positive_rate,
         "payoff_per_case": counts.payoff_per_case,
     }
 

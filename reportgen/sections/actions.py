@@ -32,7 +32,9 @@ def capacities(w: Wording) -> dict[str, float]:
 
 def over_capacity(w: Wording, counts: Counts) -> str:
     """To follow "more than": "the room to review 200 a month"."""
-    over = (f"{name} {room(w, most)}" for name, most in capacities(w).items() if counts.actions[name].share > most)
+    over = (
+        f"{name} {room(w, most)}" for name, most in capacities(w).items() if counts.actions[name].share > most
+    )
     return f"the room to {series(over)}"
 
 
@@ -71,7 +73,12 @@ def action_table(w: Wording, policy: Policy, counts: Counts) -> Table:
             row.append(w.workload(limited[name]) if name in limited else UNDEFINED)
         rate = UNDEFINED if each.positive_rate is None else w.percent(each.positive_rate)
         rows.append((*row, rate, w.numbers.percent(each.share_of_positives), w.total(each.payoff_per_case)))
-    header = ["Action", *["Score"] * isinstance(policy, Bands), capital(w.cases), *["Capacity"] * bool(limited)]
+    header = [
+        "Action",
+        *["Score"] * isinstance(policy, Bands),
+        capital(w.cases),
+        *["Capacity"] * bool(limited),
+    ]
     header += ["Hit rate", "Share of positives", capital(w.total_name)]
     note = (
         f"The hit rate is the share of an action’s {w.cases} that {w.are_positive}. The next column says how "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.analysis.evaluation import Evaluation
@@ -19,6 +20,7 @@ _LABELS = {
     "unlimited": "With no capacity limit",
     "unconstrained": "Without the constraint",
     "one_threshold": "One threshold",
+    "bands": "By score alone",
 }
 
 
@@ -49,7 +51,10 @@ def starred(label: str, option: Evaluation) -> str:
 def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
     if not any(row[0].endswith(" *") for row in rows):
         return ""
-    given = (("the capacity", w.settings.capacity), ("the constraint", Limits.of(w.settings).constrained))
+    given = (
+        ("the capacity", w.settings.capacity or w.settings.action_capacities),
+        ("the constraint", Limits.of(w.settings).constrained),
+    )
     return f"* Breaks {' or '.join(words for words, applies in given if applies)}."
 
 
@@ -68,6 +73,8 @@ def tallies_note(w: Wording) -> str:
 def option_noun(w: Wording, key: str, policy: Policy) -> str:
     """As ``Policy.noun``, but saying whose threshold it is: "the default threshold of 0.5"."""
     noun = policy.noun(w)
+    if isinstance(policy, Bands) and key in ("current", "default"):
+        return f"{'today’s' if key == 'current' else 'the default'} {noun.removeprefix('a ')}"
     if not isinstance(policy, Threshold):
         return noun
     whose = {"current": "today’s", "default": "the default"}.get(key, "a")
@@ -103,9 +110,20 @@ def value_of(w: Wording, cell: Cell) -> str:
     return f"{'costs' if leading < 0 else 'is worth'} {size(abs(leading), first)}{''.join(others)}"
 
 
+def _action_sentence(w: Wording, name: str, cells: tuple[Cell, Cell]) -> str:
+    negative, positive = (value_of(w, cell) for cell in cells)
+    if negative == positive:
+        return f"To {name} any {w.case} {positive}."
+    return f"To {name} one of the {w.positives} {positive}, and to {name} any other {negative}."
+
+
 def payoff_sentence(w: Wording) -> str:
     """All four cells, the zeros too."""
     assert w.settings.payoff is not None
+    if actions := w.settings.action_names:
+        return " ".join(
+            _action_sentence(w, *each) for each in zip(actions, w.settings.payoff.rows, strict=True)
+        )
     tp, fp, fn, tn = (value_of(w, cell) for cell in w.settings.payoff.cells.values())
     return f"Each catch {tp}, each false alarm {fp}, each miss {fn}, and each {outcome(w, 'tn')} {tn}."
 

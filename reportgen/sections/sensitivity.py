@@ -90,7 +90,7 @@ def _gains(r: MemoResults) -> bool:
 
 def firmness(r: MemoResults, w: Wording) -> str | None:
     """One sentence for page one: the break-even value that is nearest to the stated one."""
-    if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
+    if r.decision is None or r.decision.reason in ("too_little", "no_ranking") or not r.sensitivity:
         return None
     if not _gains(r):
         return f"{_worst_loss(r.sensitivity, w)}."
@@ -129,7 +129,7 @@ def _worst_loss(drivers: tuple[Driver, ...], w: Wording, noun: str = "advice") -
 
 
 def sensitivity(r: MemoResults, w: Wording) -> Section | None:
-    if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
+    if r.decision is None or r.decision.reason in ("too_little", "no_ranking") or not r.sensitivity:
         return None
     slight = abs(r.decision.gain.value) / 1000
     fixed = bool(r.decision.more_capacity) and all(each.worst_loss <= slight for each in r.sensitivity[:-1])

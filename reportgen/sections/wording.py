@@ -40,6 +40,11 @@ def _numbers(settings: Settings, tenths: bool) -> Numbers:
     """Formats that know the user's own figures and limits."""
     named = {
         **Limits.of(settings).constraints,
+        **{
+            f"capacity of {name}": each.capacity.share
+            for name, each in (settings.actions or {}).items()
+            if each.capacity and settings.action_names
+        },
         "capacity": settings.capacity.share if settings.capacity else None,
     }
     limits = [
@@ -68,6 +73,9 @@ class Wording(Vocabulary):
         self.numbers = _numbers(settings, tenths)
         nouns = settings.nouns or Nouns.read({})
         self.case, self.action = nouns.case, nouns.action
+        if later := settings.action_names[1:]:
+            # To flag a case is to give it any action but the first.
+            self.action = series(later, "or") if len(later) == 2 else "act on"
         self.cases = nouns.cases or _plural(nouns.case)
         self.names_scores, self.baseline = len(settings.score) > 1, settings.baseline
         self.names = settings.names or {}

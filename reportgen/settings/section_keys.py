@@ -11,7 +11,17 @@ DocumentKind = Literal["memo", "approval", "summary"]
 OWN_SECTION = "commentary"
 SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
     "memo": (
-        *("decision", "what_if", "payoff", "trades", "sensitivity", "models", "baseline", "amounts"),
+        *(
+            "decision",
+            "what_if",
+            "actions",
+            "payoff",
+            "trades",
+            "sensitivity",
+            "models",
+            "baseline",
+            "amounts",
+        ),
         *("capacity", "segments", "appendix"),
     ),
     "approval": (

@@ -149,9 +149,13 @@ def _moves(
     cutoffs = sorted({each for each in policy.cutoffs if np.isfinite(each)})
     ends, moves = (table.lowest, *cutoffs, table.highest), []
     for at, cutoff in enumerate(cutoffs):
-        reach = np.append(edges[(edges >= ends[at]) & (edges <= ends[at + 2])], cutoffs[max(at - 1, 0) : at + 2])
+        reach = np.append(
+            edges[(edges >= ends[at]) & (edges <= ends[at + 2])], cutoffs[max(at - 1, 0) : at + 2]
+        )
         tried = np.unique(reach)
-        sums = join_steps([table.sums(tried if x == cutoff else np.full(len(tried), x)) for x in policy.cutoffs])
+        sums = join_steps(
+            [table.sums(tried if x == cutoff else np.full(len(tried), x)) for x in policy.cutoffs]
+        )
         moves.append(
             ThresholdMove(
                 used[at],

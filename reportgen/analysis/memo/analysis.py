@@ -12,6 +12,7 @@ from reportgen.analysis.core.policy import Cut, Policy
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.facts import describe
+from reportgen.analysis.memo.actions import weigh_actions
 from reportgen.analysis.memo.calibration import near_cut
 from reportgen.analysis.memo.capacity import RecallTarget, audit, recall_target, trades
 from reportgen.analysis.memo.curves import (
@@ -88,16 +89,22 @@ class MemoAnalysis:
     @cached_property
     def results(self) -> MemoResults:
         settings, sample, cross_fit, payoffs = self.settings, self.sample, self.cross_fit, self.payoffs
+        # Curves and audits put a price on flagging or not, which is no whole policy among three actions.
+        flag_payoffs = None if settings.action_names else payoffs
         column, payoff, metrics = self._column, settings.payoff, self.recommender.metrics[self._column]
         menu = Options(self.tuner, payoffs, self.limits, self._alternatives)
         decision, options = self._options(menu)
+        actions = None
+        if settings.action_names and self.tuning and self.ruling:
+            actions, added = weigh_actions(menu, self.tuning, self.ruling, settings)
+            options |= added
         focus = next(key for key in ("recommended", "current", "audit") if key in options)
         if options[focus].effect is None:
             effect = menu.counted(options[focus].policy, with_effect=True).effect
             options[focus] = replace(options[focus], effect=effect)
         policy, recommended = options[focus].policy, options.get("recommended")
         against = options[self._alternatives.against].policy
-        workload, bootstrap = self._workload(options[focus]), cross_fit.bootstrap(column, payoffs)
+        workload, bootstrap = self._workload(options[focus]), cross_fit.bootstrap(column, flag_payoffs)
         periods = Periods(sample, settings.period, settings.volume)
         return MemoResults(
             data=describe(cross_fit, column),
@@ -113,19 +120,22 @@ class MemoAnalysis:
             formula_threshold=payoff.formula_threshold if payoff else None,
             formula_shortened=self._shortened(options.get("formula")),
             main_share=self._main_share,
-            audits=audit(cross_fit, column, self._audit_shares(), payoffs, self._today_table),
+            audits=audit(cross_fit, column, self._audit_shares(), flag_payoffs, self._today_table),
             recall_targets=self._recall_targets(),
             period_audits=self._period_audits(periods),
             overflow=self._overflow(periods, recommended),
             performance=self._performance(bootstrap, options[focus].counts.flagged_share),
-            payoff_curve=payoff_curve(cross_fit, column, bootstrap, payoffs, against) if payoffs else None,
+            payoff_curve=payoff_curve(cross_fit, column, bootstrap, flag_payoffs, against)
+            if flag_payoffs
+            else None,
             sensitivity=self._sensitivity(),
             calibration=near_cut(cross_fit, column, self._chance_at_cut(policy)),
             trades=() if payoff else trades(self.tuner, column, self.limits),
             contest=self._contest(menu, workload),
             baseline=self._baseline(options.get("baseline"), workload),
             segments=self._segments(options, focus),
-            separate_thresholds=self._separate_thresholds(policy),
+            separate_thresholds=self._separate_thresholds(policy) if flag_payoffs else {},
+            actions=actions,
         )
 
     @property
@@ -184,13 +194,15 @@ class MemoAnalysis:
         table = self.sample.table(self._column)
         # The curves must reach the policy that page one marks on them.
         shares = share_grid(table, workload / 2) if 0 < workload < SMALLEST_SHARE else share_grid(table)
-        usual = performance(table, bootstrap, self.payoffs, METRICS, shares)
+        usual = performance(
+            table, bootstrap, None if self.settings.action_names else self.payoffs, METRICS, shares
+        )
         own = own_curves(self.sample, self._column, self._own_metrics, bootstrap, shares, self.settings.seed)
         return replace(usual, curves=usual.curves | own)
 
     def _sensitivity(self) -> tuple[Driver, ...]:
         ruling, payoff = self.ruling, self.settings.payoff
-        if ruling is None or payoff is None:
+        if ruling is None or payoff is None or payoff.actions:
             return ()
         compared = (ruling.recommended, ruling.reference)
         return vary(self.tuner, self._column, compared, payoff, self.settings.ranges, self.limits)

@@ -77,7 +77,8 @@ def decide(
     rungs: tuple[Rung, ...] = ()
     if column in tuning.per_case and ranked:
         rule, threshold = tuning.per_case[column], tuning.thresholds[column]
-        options |= {"per_case": menu.valued(rule), "one_threshold": menu.valued(threshold)}
+        by_score = "bands" if payoffs.actions else "one_threshold"
+        options |= {"per_case": menu.valued(rule), by_score: menu.valued(threshold)}
         per_case_gain = rule.gain_over(threshold, payoffs)
         rungs = ladder(cross_fit, rule.policy) if isinstance(rule.policy, PerCase) else ()
     if ranked and limits.constrained and (free := tuner.tune(payoff, limits.without_constraints, (column,))):
@@ -134,7 +135,7 @@ def _more_capacity(menu: Options, chosen: Trial, column: str, payoff: Payoff) ->
 
 
 def _cases_to_erase(tuner: Tuner, gain: Estimate | None, payoffs: PayoffMatrix) -> int | None:
-    if gain is None or gain.value <= 0:
+    if gain is None or gain.value <= 0 or payoffs.actions:
         return None
     strata = tuner.cross_fit.strata
     stakes = strata.stakes(payoffs)
@@ -144,8 +145,11 @@ def _cases_to_erase(tuner: Tuner, gain: Estimate | None, payoffs: PayoffMatrix) 
 
 def _cases_for_half(tuner: Tuner, ruling: Ruling, payoffs: PayoffMatrix) -> int | None:
     strata = tuner.cross_fit.strata
-    earned = (ruling.subject.flags - ruling.reference.flags) * strata.stakes(payoffs)
-    if not payoffs.stakes[:, 1:].any() or earned.sum() <= 0:
+    change = ruling.subject.steps - ruling.reference.steps
+    earned = np.sum(
+        [each * strata.stakes(payoffs.between(at, at + 1)) for at, each in enumerate(change)], axis=0
+    )
+    if not payoffs.step_stakes[..., 1:].any() or earned.sum() <= 0:
         return None
     half, earning = earned.sum() / 2, earned > 0
     earned, count = earned[earning], strata.count[earning]

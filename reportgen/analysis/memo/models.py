@@ -73,6 +73,9 @@ def compare_models(
 ) -> Contest:
     cross_fit, payoffs = menu.tuner.cross_fit, menu.payoffs
     sample = cross_fit.sample
+    if payoffs is not None and payoffs.actions:
+        # Equal workloads are compared by what they catch, since they do not say which action a case gets.
+        payoffs = None
     # Under 5%, since a threshold's own luck can set two equally good models apart.
     level = 1 - 0.035 / (len(metrics) * (len(metrics) - 1) / 2)
     trials = tuning.models if tuning else {}
@@ -100,8 +103,10 @@ def _deficit(menu: Options, best: Trial, other: Trial, level: float) -> Deficit 
     tuner, payoffs = menu.tuner, menu.payoffs
     if payoffs is None:
         return None
-    change = tuner.cross_fit.strata.flagged(best.flags - other.flags)
-    false_alarms, catches = ((change * payoffs.stakes).sum(axis=-1) / tuner.cross_fit.weight).tolist()
+    change = np.stack([tuner.cross_fit.strata.flagged(each) for each in best.steps - other.steps])
+    false_alarms, catches = (
+        (change * payoffs.step_stakes).sum(axis=(0, 2)) / tuner.cross_fit.weight
+    ).tolist()
     return Deficit(best.gain_over(other, payoffs, level), catches, false_alarms)
 
 

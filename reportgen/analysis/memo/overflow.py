@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.core import bulk
+from reportgen.analysis.core.action_policy import Bands, BestAction
 from reportgen.analysis.core.calendar import period_numbers
 from reportgen.analysis.core.policy import PerCase, Policy, Threshold, in_precision
 from reportgen.analysis.core.sample import Sample
@@ -89,12 +90,14 @@ class Periods:
         above = weights.sum(axis=1, keepdims=True) - weights.cumsum(axis=1)
         return np.flatnonzero((above < count).take(place))
 
-    def overflow(self, policy: Policy, share: float, capacity: float, count: int | None) -> Overflow | None:
+    def overflow(
+        self, policy: Policy, share: float, capacity: float, count: int | None, action: int = 1
+    ) -> Overflow | None:
         """None where the size of a period is not known, or a pick by lot fills the capacity exactly."""
-        if not isinstance(policy, Threshold | PerCase):
+        if not isinstance(policy, Threshold | PerCase | Bands | BestAction):
             return None
         if self._code is not None:
-            flagged = np.bincount(self._code, self._weights * self._sample.reached(policy))
+            flagged = np.bincount(self._code, self._weights * (self._sample.assign(policy).tier == action))
             return Overflow(float(np.mean(flagged > (count or capacity * self._sizes) + 1e-9)), by_date=True)
         if self._volume is None:
             return None

@@ -7,6 +7,7 @@ from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.evaluation import Effect, Evaluation
 from reportgen.analysis.facts import DataFacts
+from reportgen.analysis.memo.actions import ActionFindings
 from reportgen.analysis.memo.calibration import Calibration
 from reportgen.analysis.memo.capacity import Audit, RecallTarget, Trade
 from reportgen.analysis.memo.curves import PayoffCurve, Performance
@@ -55,6 +56,8 @@ class MemoResults:
     baseline: Baseline | None
     segments: dict[str, Breakdown]
     separate_thresholds: dict[str, SeparateThresholds]
+    # Only with three or more actions.
+    actions: ActionFindings | None
 
     @property
     def effect(self) -> Effect:

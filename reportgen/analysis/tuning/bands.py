@@ -41,7 +41,9 @@ def best_cuts(gains: Floats, shares: Floats, capacities: Capacities) -> Ints:
         best = np.take_along_axis(best, earlier[-1], axis=1)
     cuts, following = np.empty((fits, steps), np.intp), np.full(fits, size - 1)
     for step in reversed(range(steps)):
-        cuts[:, step] = following = earlier[step][np.arange(fits), following]
+        start = earlier[step][np.arange(fits), following]
+        # A band that no case falls in is no band.
+        cuts[:, step] = following = np.where(shares[start] == shares[following], following, start)
     return cuts
 
 

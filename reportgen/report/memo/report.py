@@ -122,7 +122,9 @@ class Report(BaseReport):
         from reportgen.sections.memo.what_if import KEY, what_if
 
         settings, document = self.settings.for_document("memo"), self._composed
-        wanted = not settings.one_page and (KEY in settings.sections or not settings.sections)
+        wanted = not (settings.one_page or settings.action_names) and (
+            KEY in settings.sections or not settings.sections
+        )
         if wanted and (panel := what_if(self._what_if, self.results, self._wording)):
             document = replace(document, sections=(document.sections[0], panel, *document.sections[1:]))
         return to_html(arrange(document, settings), settings)

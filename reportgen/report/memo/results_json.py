@@ -5,6 +5,7 @@ from typing import Any
 from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.metrics import Metrics
+from reportgen.report.memo.actions_json import actions_json
 from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
 from reportgen.version import __version__
@@ -86,6 +87,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "gain": gain,
         "effect": _effect(r),
         "decision": decision,
+        **actions_json(r.actions),
         "overflow": r.overflow,
         "audits": r.audits,
         "period_audits": r.period_audits,

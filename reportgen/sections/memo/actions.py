@@ -52,15 +52,18 @@ def action_advice(r: MemoResults, w: Wording) -> Parts | None:
     parts: Parts = []
     if isinstance(chosen.policy, BestAction):
         parts.append(f"The rule weighs each {w.case}’s {w.chance} against its {policies.amounts(w)}.")
-    caught = w.numbers.percent(chosen.expected.recall)
+    percent = w.numbers.percent
+    caught = percent(chosen.expected.recall)
     parts.append(f"That way you {workloads(w, chosen.expected)}, which catches {caught} of {w.positives}.")
     if chosen.policy != reference.policy and not isinstance(reference.policy, Blanket):
-        noun, caught = policies.option_noun(w, r.against, reference.policy), reference.counts.recall
-        parts.append(f"With {noun} you {workloads(w, reference.counts)}, and catch {w.numbers.percent(caught)}.")
+        noun, caught = policies.option_noun(w, r.against, reference.policy), percent(reference.counts.recall)
+        parts.append(f"With {noun} you {workloads(w, reference.counts)}, and catch {caught}.")
         if not reference.within_limits:
             parts.append(Strong(f"That is more than {over_capacity(w, reference.counts)}."))
     if decision.reason == "unclear" and decision.subject == "recommended":
-        parts.append(f"A change could lose money, but a loss above {w.worth(-decision.gain.low)} is unlikely.")
+        parts.append(
+            f"A change could lose money, but a loss above {w.worth(-decision.gain.low)} is unlikely."
+        )
     for name, each in found.actions.items():
         if each.unused:
             parts.append(Strong(f"“{capital(name)}” is unused:"))
@@ -94,14 +97,14 @@ def more_capacity(r: MemoResults, w: Wording) -> Parts:
     name = max(steps, key=lambda each: steps[each].extra.value)
     return [
         Strong("More capacity would pay:"),
-        f"room to {name} {room(w, steps[name].share)} would {w.save} {w.worth(steps[name].extra.value)} more, "
-        "less what that room costs.",
+        f"room to {name} {room(w, steps[name].share)} would {w.save} {w.worth(steps[name].extra.value)} "
+        "more, less what that room costs.",
     ]
 
 
 def workload_figures(r: MemoResults, w: Wording) -> tuple[KeyFigure, ...]:
     """The workload of each action after the first, where there are only two of those."""
-    _, *later = r.options["recommended"].expected.actions.items() if r.actions else [None]
+    later = list(r.options["recommended"].expected.actions.items())[1:]
     figures = []
     for name, each in later if len(later) == 2 else ():
         rate = each.positive_rate
@@ -137,7 +140,9 @@ def actions(r: MemoResults, w: Wording) -> Section | None:
     first, *middle, last = found.actions
     gain, able = found.gain_over_one_threshold, f"Being able to {series(middle, 'or')}"
     own = [found.actions[name].adds for name in middle]
-    sentences = [f"Against the best single threshold between “{first}” and “{last}”, the best policy {w.effect(gain)}."]
+    sentences = [
+        f"Against the best single threshold between “{first}” and “{last}”, the best policy {w.effect(gain)}."
+    ]
     if not any(own):
         heading, sentences = f"{able} adds nothing here", []
     elif decision.per_case_gain is not None or len(middle) > 1:
@@ -157,16 +162,18 @@ def actions(r: MemoResults, w: Wording) -> Section | None:
     if decision.per_case_gain is not None:
         sentences.append(
             f"The per-case rule gives each {w.case} the action that is expected to be worth most, by its "
-            f"{w.chance} and its {policies.amounts(w)}, which must be known before the decision. Against the best "
-            f"bands of scores it {w.effect(decision.per_case_gain)}."
+            f"{w.chance} and its {policies.amounts(w)}, which must be known before the decision. Against "
+            f"the best bands of scores it {w.effect(decision.per_case_gain)}."
         )
     elif r.data.amounts_follow_outcome:
         sentences.append(
-            f"{capital(policies.amounts(w))} is zero for nearly all {w.cases} of one outcome, so it seems to be "
-            "known only afterwards. It is used to value the results, but not to choose an action."
+            f"{capital(policies.amounts(w))} is zero for nearly all {w.cases} of one outcome, so it "
+            "seems to be known only afterwards. It is used to value the results, but not to choose an action."
         )
     blocks: list[Block] = [Paragraph(" ".join(sentences))] if sentences else []
-    return Section("actions", heading, (*blocks, *_ladder(found, w), *_moves(r, found, w), *_more_room(r, found, w)))
+    return Section(
+        "actions", heading, (*blocks, *_ladder(found, w), *_moves(r, found, w), *_more_room(r, found, w))
+    )
 
 
 def _ladder(found: ActionFindings, w: Wording) -> tuple[Block, ...]:
@@ -176,7 +183,10 @@ def _ladder(found: ActionFindings, w: Wording) -> tuple[Block, ...]:
     rows = tuple(
         (
             f"Score to {name} at, about",
-            *("never" if each[name] is None else w.numbers.number(each[name]) for each in found.ladder.values()),
+            *(
+                "never" if each[name] is None else w.numbers.number(each[name])
+                for each in found.ladder.values()
+            ),
         )
         for name in list(found.actions)[1:]
     )
@@ -193,7 +203,9 @@ def _moves(r: MemoResults, found: ActionFindings, w: Wording) -> tuple[Block, ..
 
 
 def _move_panel(move: ThresholdMove, r: MemoResults, w: Wording) -> Panel:
-    points = sorted(zip(move.thresholds.tolist(), (move.changes * w.scale).tolist(), move.within_capacity, strict=True))
+    points = sorted(
+        zip(move.thresholds.tolist(), (move.changes * w.scale).tolist(), move.within_capacity, strict=True)
+    )
     # Far from the threshold the loss dwarfs everything near it, so the chart stops at the size of the gain.
     assert r.decision is not None
     floor = -max(abs(r.decision.gain.value) * w.scale, *(change for _, change, _ in points))
@@ -215,9 +227,11 @@ def _more_room(r: MemoResults, found: ActionFindings, w: Wording) -> tuple[Block
         if each.capacity is None:
             continue
         if not each.more_capacity:
-            blocks.append(Paragraph(f"The room to {name} {room(w, each.capacity)} is enough: more would go unused."))
+            blocks.append(Paragraph(f"The room to {name} {room(w, each.capacity)} is enough."))
             continue
-        blocks.append(Heading(f"More room to {name} {'would pay' if each.paying_capacity else 'is not shown to pay'}"))
+        blocks.append(
+            Heading(f"More room to {name} {'would pay' if each.paying_capacity else 'is not shown to pay'}")
+        )
         rows = tuple(
             (
                 "No limit" if step.capacity is None else capital(room(w, step.capacity)),
@@ -227,8 +241,8 @@ def _more_room(r: MemoResults, found: ActionFindings, w: Wording) -> tuple[Block
             for step in each.more_capacity
         )
         note = (
-            f"Against room for {room(w, each.capacity)}, with the policy tuned again each time, and before what "
-            f"the room itself costs. {w.money_note} Brackets hold 95% intervals."
+            f"Against room for {room(w, each.capacity)}, with the policy tuned again each time, and "
+            f"before what the room itself costs. {w.money_note} Brackets hold 95% intervals."
         )
         share = r.options["recommended"].counts.actions[name].share
         if 0 < share < (1 - _IDLE) * each.capacity and r.verdict == "change":

@@ -8,6 +8,7 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Bullets, Heading
 from reportgen.sections import policies
 from reportgen.sections.data import how_read
+from reportgen.sections.memo.actions import overflow
 from reportgen.sections.sensitivity import firmness
 from reportgen.sections.wording import Wording, capital
 
@@ -21,7 +22,7 @@ def risks(r: MemoResults, w: Wording) -> list[str]:
     """What could make the advice wrong, the most pressing first."""
     pressing, ordinary = (_constraint(r, w), _few_cases(r, w)), (firmness(r, w), _thin_workload(r, w))
     found = (*pressing, *ordinary) if _is_at_risk(r) else (*pressing[1:], *ordinary, pressing[0])
-    return [each for each in (*found, _overflow(r, w)) if each]
+    return [each for each in (*found, _overflow(r, w), overflow(r, w)) if each]
 
 
 def _is_at_risk(r: MemoResults) -> bool:

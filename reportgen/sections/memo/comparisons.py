@@ -120,7 +120,7 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
 
 
 def _equal_capacity(contest: Contest, w: Wording) -> Table:
-    percent, has_payoff = w.numbers.percent, w.settings.payoff is not None
+    percent, has_payoff = w.numbers.percent, w.settings.payoff is not None and not w.settings.action_names
     first = next(each.equal_capacity for each in contest.models.values() if each.equal_capacity)
     rows = []
     for name, model in contest.models.items():

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Document, Heading, Section
 from reportgen.sections.data import warnings
+from reportgen.sections.memo.actions import actions, who_gets_what
 from reportgen.sections.memo.amounts import amounts
 from reportgen.sections.memo.appendix import appendix
 from reportgen.sections.memo.assumptions import rests_on, risks
@@ -26,7 +27,9 @@ from reportgen.settings import Settings
 def opening(r: MemoResults, w: Wording) -> Section:
     figures = key_figures(r, w)
     evidence: tuple[Block, ...]
-    if w.settings.payoff is not None:
+    if r.actions is not None:
+        evidence = (*who_gets_what(r, w), *options_table(r, w))
+    elif w.settings.payoff is not None:
         evidence = (*payoff_chart(r, w), *options_table(r, w))
     else:
         finding = (
@@ -53,6 +56,7 @@ SECTIONS: dict[str, Callable[[MemoResults, Wording], Section | None]] = {
     "decision": opening,
     # Report.to_html adds this one, so that no other format waits for it.
     "what_if": lambda r, w: None,
+    "actions": actions,
     "payoff": payoff,
     "trades": trades,
     "sensitivity": sensitivity,
@@ -65,10 +69,14 @@ SECTIONS: dict[str, Callable[[MemoResults, Wording], Section | None]] = {
 }
 
 
+# These are about one threshold, and what flagging a case or not is worth.
+_FOR_TWO_ACTIONS = ("payoff", "amounts", "capacity")
+
+
 def compose_memo(r: MemoResults, settings: Settings) -> Document:
     w = Wording(settings, r.data.base_rate)
     basis = f"based on {w.counted(r.data.rows)}, {w.numbers.count(r.data.positives)} of them {w.positive}"
-    sections = (write(r, w) for write in SECTIONS.values())
+    sections = (write(r, w) for key, write in SECTIONS.items() if not (r.actions and key in _FOR_TWO_ACTIONS))
     return Document(
         kind="Decision memo",
         headline=headline(r, w),

@@ -9,6 +9,7 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.reference import TODAY
 from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
+from reportgen.sections.memo.actions import action_advice, more_capacity
 from reportgen.sections.memo.amounts import rule_in_brief
 from reportgen.sections.wording import Wording, capital
 
@@ -25,7 +26,8 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
     elif r.decision is None:
         advice = _without_payoff(r, w)
     else:
-        advice, compared = _with_payoff(r, r.decision, w), _comparisons(r, r.decision, w)
+        advice = action_advice(r, w) or _with_payoff(r, r.decision, w)
+        compared = _comparisons(r, r.decision, w) + more_capacity(r, w)
         compared += _idle_capacity(r, w) or _more_capacity(r, r.decision, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
         advice.append(f"The models are too close to call; {w.cited(r.contest.best)} is narrowly ahead.")

@@ -7,11 +7,12 @@ from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Block, Heading, KeyFigure, KeyFigures, Table
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
+from reportgen.sections.memo.actions import workload_figures
 from reportgen.sections.wording import Wording, capital
 
 _ORDER = (
-    "recommended", "candidate", "current", "baseline", "default", "one_threshold", "unlimited",
-    "unconstrained", "random", "flag_none", "flag_all",
+    "recommended", "candidate", "current", "baseline", "default", "bands", "one_threshold", "unlimited",
+    "unconstrained", "random", "one_action", "flag_none", "flag_all",
 )  # fmt: skip
 # The first to go when the table is too long.
 _SPARE = ("random", "flag_all", "unconstrained", "one_threshold", "unlimited", "flag_none", "candidate")
@@ -87,7 +88,8 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
     if stays:
         beside = f"{numbers.percent(1 - recall)} missed"
     caught = KeyFigure(numbers.percent(recall), (f"of {w.positives} caught", beside))
-    return KeyFigures((money, caught, _workload(w, counts.flagged_share, counts.precision)))
+    work = workload_figures(r, w) or (_workload(w, counts.flagged_share, counts.precision),)
+    return KeyFigures((money, caught, *work))
 
 
 def _lines(first: str, second: str, last: str) -> tuple[str, ...]:
@@ -126,10 +128,13 @@ def _capacity_figures(r: MemoResults, w: Wording) -> KeyFigures:
 def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     reference, percent = r.options[r.against].policy, w.numbers.percent
     has_payoff, rows = w.settings.payoff is not None, []
+    later = w.settings.action_names[1:]
     for key, option in shown_options(r).items():
         counts = option.expected
         row = [policies.starred(option_label(r, w, key), option), w.workload(counts.flagged_share)]
         row += [percent(counts.recall), percent(counts.precision)]
+        if r.actions is not None:
+            row[1:] = [*(w.workload(counts.actions[name].share) for name in later), percent(counts.recall)]
         if option.gain is not None:
             gain = UNDEFINED if option.policy == reference else w.short(option.gain.value, signed=True)
             row += [w.total(counts.payoff_per_case), gain]
@@ -139,6 +144,9 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         f"Of those you {w.action}, the hit rate is the share that {w.are_positive}; the rest are false "
         "alarms."
     ]
+    if r.actions is not None:
+        header[1:] = [*map(capital, later), "Caught"]
+        notes = [f"“Caught” is the share of {w.positives} that you {w.action}."]
     if has_payoff:
         header += [f"Total {w.total_name}", capital(w.saving)]
         if isinstance(reference, Threshold):
