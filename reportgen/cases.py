@@ -15,6 +15,8 @@ POSITIVE, NEGATIVE, UNKNOWN = 1, 0, -1
 MISSING_SEGMENT = "(missing)"
 # How a note begins that tells of rows or files which were given twice.
 COUNTED_ONCE = "Counted"
+# Why a lender's rows were left out, where those with no outcome are the riskier ones.
+NEVER_LENT = "had no outcome and look declined"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,18 @@ class Categories:
 
     codes: Ints
     names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Each case's true and predicted class, as codes into ``names``. One that is not known is ``UNKNOWN``."""
+
+    actual: Ints
+    predicted: Ints
+    names: tuple[str, ...]
+
+    def take(self, rows: Bools | Ints | slice) -> "Classes":
+        return Classes(self.actual[rows], self.predicted[rows], self.names)
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,8 @@ class Cases:
     # Read for an approval only. A feature's numbers hold NaN where one is missing.
     grade: Categories | None = None
     features: Mapping[str, Floats | Categories] = field(default_factory=dict)
+    # Where the outcome is whether a prediction was wrong.
+    classes: Classes | None = None
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -96,6 +112,7 @@ class Cases:
             date=pick(self.date),
             grade=pick(self.grade),
             features={name: pick(each) for name, each in self.features.items()},
+            classes=self.classes and self.classes.take(rows),
         )
 
     def labelled(self) -> Self:

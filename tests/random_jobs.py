@@ -1,11 +1,13 @@
 """Simulated jobs that combine the features at random. A seed always gives the same job."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 import reportgen
+from reportgen.settings.presets import Preset
 from tests.scenarios import sigmoid
 
 DOCUMENTS = ("memo", "approval", "summary")
@@ -119,4 +121,10 @@ def random_job(seed):
         frame = frame.assign(score=frame.score.mask(last_week, np.sqrt(frame.score)))
     elif upset < 0.24:
         frame = frame[~last_week | (random.random(len(frame)) < 0.4)].reset_index(drop=True)
+    settings |= sometimes(0.3, *({"preset": each} for each in get_args(Preset)))
+    if settings.get("preset") == "automation":
+        said = random.integers(5, size=len(frame))
+        truth = (said + frame.label * random.integers(1, 5, len(frame))) % 5
+        frame = frame.assign(said=said, truth=truth, score=(1 - frame.score).round(6))
+        settings |= {"label": "truth", "predicted": "said"}
     return Job(frame, settings, own)

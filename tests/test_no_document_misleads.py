@@ -26,6 +26,7 @@ from reportgen.document.blocks import KeyFigures, Table, plain_text
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Numbers
 from reportgen.sections.memo.options_table import shown_options
+from reportgen.sections.wording import Wording
 from tests.random_jobs import DOCUMENTS, random_job
 
 SEEDS = range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":")))
@@ -103,7 +104,8 @@ def is_rounded(figure):
 
 def cases_per_figure(report):
     """The numbers of cases that a figure per case may be stated for: only those that the document names."""
-    said = re.findall(r"(?:per|for|In|of) (\d[\d,]*) cases", " ".join(texts(report.document)))
+    cases = Wording(report.settings).cases
+    said = re.findall(rf"(?:per|for|In|of) (\d[\d,]*) {cases}", " ".join(texts(report.document)))
     sizes = {1, 1000, report.settings.volume or 1, *(read(each)[0] for each in said)}
     stored = dict(leaves(report.to_dict()))
     positives = {each * stored.get(".data.base_rate", 1) for each in sizes}
@@ -333,8 +335,8 @@ def shows(text, value):
 def test_page_one_is_all_about_the_recommended_policy(seed):
     _, report = written(seed, "memo")
     stored, page, settings = report.to_dict(), report.document.sections[0], report.settings
-    if "recommended" not in stored["policies"]:
-        pytest.skip("no advice")
+    if "recommended" not in stored["policies"] or settings.preset:
+        pytest.skip("no advice, or a preset's page")
     advice = stored["policies"]["recommended"]
     expected, gain = advice["out_of_sample"], advice["gain"] and advice["gain"]["value"]
     ((table,), (chart,), (figures,)) = (blocks_of(page, kind) for kind in (Table, Chart, KeyFigures))
@@ -371,6 +373,24 @@ def test_page_one_is_all_about_the_recommended_policy(seed):
 
 
 @each_seed
+def test_a_presets_page_one_is_all_about_the_recommended_policy(seed):
+    _, report = written(seed, "memo")
+    stored, page = report.to_dict(), report.document.sections[0]
+    if "recommended" not in stored["policies"] or "preset" not in stored:
+        pytest.skip("no advice, or no preset")
+    advice, own = stored["policies"]["recommended"], stored["preset"]["policies"]["recommended"]
+    ((table,), (figures,)) = (blocks_of(page, kind) for kind in (Table, KeyFigures))
+    label, *row = map(plain_text, table.rows[table.highlight])
+    thresholds = re.findall(r"(?:≥|≤|below|above) ([\d.]+)", label)
+    assert next(map(float, thresholds), None) == advice["threshold"]
+    shares = [text for text in (*row, *(each.value for each in figures.figures)) if "%" in text]
+    shares += re.findall(r"(?:the|rate of|ity of|stop|keep|reach) ([\d.]+%)", report.headline)
+    known = [*filter(lambda value: value is not None, own.values()), advice["out_of_sample"]["recall"]]
+    assert all(any(shows(text, value) for value in known) for text in shares)
+    assert {each.value.lstrip("−") for each in figures.figures} <= {each.lstrip("+−") for each in row}
+
+
+@each_seed
 def test_an_approvals_page_one_is_all_about_the_policy_to_approve(seed):
     _, report = written(seed, "approval")
     stored = report.to_dict()
@@ -380,8 +400,12 @@ def test_an_approvals_page_one_is_all_about_the_policy_to_approve(seed):
     thresholds = re.findall(r"score ([\d.]+) or", said["Policy\xa0to\xa0approve"])
     assert next(map(float, thresholds), None) == stored["policy"]["threshold"]
     flagged, caught, *money = MONEY_OR_SHARE.findall(said["Effect"])
-    assert shows(flagged, stored["effect"]["flagged_share"]["value"])
-    assert shows(caught, stored["effect"]["recall"]["value"])
+    effect = {name: each["value"] for name, each in stored["effect"].items() if each}
+    if said["Effect"].startswith(("With it you approve", "With it you automate")):
+        assert shows(flagged, 1 - effect["flagged_share"]) and shows(caught, effect["bad_rate"])
+    else:
+        assert shows(flagged, effect["flagged_share"]) and shows(caught, effect["recall"])
+    money = [each for each in money if "$" in each]
     if money:
         cases = report.settings.volume or read(said["Effect"].partition(" per ")[2])[0]
         assert shows(money[0], abs(cases * stored["gain"]["value"]))

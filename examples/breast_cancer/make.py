@@ -24,11 +24,12 @@ def screening_memo() -> reportgen.Report:
     return reportgen.analyze(
         label=malignant,
         score=chances,
+        preset="screening",
         payoff=[[0, -1], [-100, 1]],
         target_recall="99%",
         title="Breast cancer screening",
         data_note="Wisconsin diagnostic data (UCI), scored by five-fold cross-validation",
-        nouns={"case": "patient", "action": "refer", "event": "cancer"},
+        nouns={"event": "cancer"},
     )
 
 

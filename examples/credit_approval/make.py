@@ -1,4 +1,4 @@
-"""An approval report for a credit scorecard, on simulated loan applications; and its verification."""
+"""A lender's memo, and a scorecard's approval report and its verification, on simulated applications."""
 
 from pathlib import Path
 
@@ -58,6 +58,9 @@ if __name__ == "__main__":
     simulated_applications().to_csv(OUTPUT / "applications.csv", index=False)
     # A stand-in for the file that the model is deployed from.
     (OUTPUT / "scorecard-v3.txt").write_text("Simulated scorecard, version 3.0\n")
+    memo = reportgen.analyze(HERE / "report.toml")
+    memo.save(*(OUTPUT / f"credit-memo.{suffix}" for suffix in ("pdf", "html", "json")))
+    print(memo.headline)
     report = reportgen.approval(HERE / "report.toml")
     report.save(*(OUTPUT / f"credit-approval.{suffix}" for suffix in ("pdf", "html", "json")))
     print(report.headline)

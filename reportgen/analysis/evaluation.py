@@ -49,6 +49,8 @@ class Evaluation:
     gain: Estimate | None
     # Only where it was asked for, since most tables need no more than counts.
     effect: Effect | None
+    # The flagged sums behind ``expected``.
+    expected_sums: Floats = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,6 +192,7 @@ def evaluate(
         unweighted=unweighted,
         gain=trial.gain_over(reference, payoffs) if reference and payoffs else None,
         effect=_effect(trial, payoffs, expected) if with_effect else None,
+        expected_sums=trial.sums,
     )
 
 

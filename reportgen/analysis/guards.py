@@ -8,23 +8,32 @@ from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.estimate import critical_value
 from reportgen.analysis.stats.metrics import Metrics, above_chance
+from reportgen.cases import NEVER_LENT
 from reportgen.errors import InputError
+from reportgen.settings import Settings
 from reportgen.settings.actions import check_action_order
 from reportgen.settings.data import Direction
 from reportgen.settings.payoff import Payoff, check_order
 
-Oddity = Literal["constant", "two_values", "near_perfect", "never_below_half"]
+Oddity = Literal["constant", "two_values", "near_perfect", "never_below_half", "approved_only"]
 
 # Noise is refused as inverted once in 200 runs.
 _INVERTED = -critical_value(0.99)
 _NEAR_PERFECT_AUC = 0.997
 FEWEST_GROUPS = 10
+# Up to this share of a lender's loans may have been made against the threshold.
+_OVERRIDES = 0.01
 # A threshold just past 0 or 1 is a way to say everyone or nobody.
 _SLACK = 0.25
 
 
 def check_sample(sample: Sample, payoff: Payoff | None) -> None:
     origin, cases = sample.cases.origin, sample.cases
+    if not sample.seen.all() and cases.classes is not None:
+        raise InputError(
+            f"All {sample.seen.sum():,.0f} predictions are {'wrong' if sample.seen[1] else 'right'}, and a "
+            "threshold can be judged only on some of each. Add cases, or check 'label' and 'predicted'."
+        )
     if not sample.seen.all():
         present, absent = (origin.positive, origin.negative)[:: 1 if sample.seen[1] else -1]
         raise InputError(
@@ -71,6 +80,12 @@ def check_direction(sample: Sample, column: str, metrics: Metrics) -> None:
     if metrics.above_chance >= _INVERTED:
         return
     origin, direction = sample.cases.origin, sample.direction_of(column)
+    if sample.cases.classes is not None:
+        raise InputError(
+            f"Predictions with a high {column!r} are wrong more often than those with a low one (AUC "
+            f"{metrics.auc.value:.2f}). Set 'score' to the confidence in the predicted class. For a measure "
+            "of doubt, such as entropy, give its negative."
+        )
     other = "low" if direction == "high" else "high"
     option, line = other, f'"{other}"'
     if len(sample.cases.scores) > 1:
@@ -99,7 +114,7 @@ def check_baseline(sample: Sample, direction: Direction) -> None:
         )
 
 
-def oddities(sample: Sample, column: str, metrics: Metrics) -> tuple[Oddity, ...]:
+def oddities(sample: Sample, column: str, metrics: Metrics, settings: Settings) -> tuple[Oddity, ...]:
     table = sample.table(column)
     if table.lowest == table.highest:
         return ("constant",)
@@ -109,6 +124,19 @@ def oddities(sample: Sample, column: str, metrics: Metrics) -> tuple[Oddity, ...
     if metrics.auc.value >= _NEAR_PERFECT_AUC and metrics.above_chance > critical_value():
         found.append("near_perfect")
     least = min(oriented(end, sample.direction_of(column)) for end in (table.lowest, table.highest))
-    if sample.is_probability(column) and least >= 0.5 and sample.seen.sum() >= 30:
+    if sample.default_policy(column) and least >= 0.5 and sample.seen.sum() >= 30:
         found.append("never_below_half")
+    if settings.preset == "lending" and _lacks_declined(sample, settings.current_threshold):
+        found.append("approved_only")
     return tuple(found)
+
+
+def _lacks_declined(sample: Sample, in_use: float | tuple[float, ...] | None) -> bool:
+    """Whether the risky applications have no outcome, or today's threshold declines almost none that have."""
+    if NEVER_LENT in sample.cases.origin.excluded:
+        return True
+    first = next(iter(sample.cases.scores))
+    # Of several thresholds, the last is the one that declines.
+    in_use = in_use[-1] if isinstance(in_use, tuple) else in_use
+    cutoff = None if in_use is None else oriented(in_use, sample.direction_of(first))
+    return cutoff is not None and bool(sample.table(first).share(cutoff) < _OVERRIDES)

@@ -42,7 +42,7 @@ def command(file: str, output: Path | None, overrides: dict[str, Any]) -> None:
         warn(note)
     for reason, rows in cases.origin.excluded.items():
         warn(f"Left out: {rows:,} that {reason}.")
-    say(f"Wrote {output}. Put in your payoffs, then run: reportgen memo {shlex.quote(str(output))}")
+    say(f"Wrote {output}. Put in your own figures, then run: reportgen memo {shlex.quote(str(output))}")
 
 
 def _encoded(text: str) -> bytes:

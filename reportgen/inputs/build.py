@@ -13,9 +13,10 @@ from reportgen.inputs.arrow import distinct, release_memory
 from reportgen.inputs.columns import named_columns
 from reportgen.inputs.exclusions import OutcomeUse, present_entries, usable_entries, with_pending_filled
 from reportgen.inputs.table import Column, ColumnKind
+from reportgen.inputs.values.classes import read_predictions
 from reportgen.inputs.values.dates import read_dates
 from reportgen.inputs.values.keys import copied_rows, read_groups, read_segments
-from reportgen.inputs.values.labels import LabelReading, outcomes_by_code, read_labels
+from reportgen.inputs.values.labels import MOST_LABELS, LabelReading, outcomes_by_code, read_labels
 from reportgen.inputs.values.numbers import read_numbers, refuse_any, shared_decimal
 from reportgen.inputs.values.scores import chance_of_positive, within_unit_range
 from reportgen.settings import Settings
@@ -23,7 +24,6 @@ from reportgen.settings.cell import LARGEST_VALUE
 
 _NUMERIC = ("score", "baseline", "weight", "count", "payoff")
 _FEW_VALUES = ("label", "predicted", "segment")
-_MOST_LABELS = 10_000
 
 
 def column_kinds(settings: Settings) -> dict[str, ColumnKind]:
@@ -59,8 +59,14 @@ def build_cases(
                 f"{COUNTED_ONCE} each {settings.id!r} once: "
                 f"{len(copies):,} of the rows repeated an earlier one."
             )
-    outcome, reading = _read_outcomes(columns.get(settings.label or ""), present, settings, outcomes)
-    if score is not None:
+    label, classes = columns.get(settings.label or ""), None
+    if score is not None and settings.automates:
+        found = read_predictions(label, columns[str(settings.predicted)], present)
+        outcome, reading, classes = found.outcome, found.reading, found.classes
+        numbers[score.name] = np.where(found.has_prediction, numbers[score.name], np.nan)
+    else:
+        outcome, reading = _read_outcomes(label, present, settings, outcomes)
+    if score is not None and not settings.automates:
         predicted = columns[str(settings.predicted)]
         numbers[score.name] = chance_of_positive(score, numbers[score.name], predicted, reading, settings)
         origin = origin.noting(
@@ -93,6 +99,7 @@ def build_cases(
         segments={name: read_segments(columns[name], rows) for name in settings.segment},
         group=read_groups(columns[settings.group], rows) if settings.group else None,
         date=None if dates is None else dates[rows],
+        classes=classes and classes.take(rows),
         origin=replace(
             origin,
             label=settings.label or origin.label,
@@ -128,7 +135,7 @@ def _read_outcomes(
     if column is None:
         return np.full(len(present), UNKNOWN, np.int8), read_labels({}, settings)
     codes, values = distinct(column.values)
-    if len(values) > _MOST_LABELS:
+    if len(values) > MOST_LABELS:
         raise InputError(
             f"Column {column.name!r} holds {len(values):,} different values, and an outcome needs two. "
             "Set 'label' to the column of true outcomes."

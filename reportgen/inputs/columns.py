@@ -47,6 +47,12 @@ def choose_columns(table: RawTable, settings: Settings, labelled: bool = True) -
     table.check_not_empty()
     if not labelled:
         settings = settings.model_copy(update={"label": None})
+    if settings.automates and settings.predicted is None:
+        raise InputError(
+            "The automation preset needs three columns: the true class ('label'), the model's answer "
+            "('predicted') and its confidence in that answer ('score'). Set 'predicted' (--predicted). From "
+            "a chance for each class, the answer is the likeliest class and the confidence is its chance."
+        )
     settings = _respell(settings, table.names, table.name)
     notes = []
     if not settings.score or (labelled and settings.label is None):
@@ -92,7 +98,7 @@ def _check_predicted(settings: Settings) -> None:
             "'predicted' goes with one 'score', the confidence in it. To compare models, give each one's "
             "chance of a positive."
         )
-    if settings.direction != "high" or settings.probability is False:
+    if not settings.automates and (settings.direction != "high" or settings.probability is False):
         raise InputError(
             "With 'predicted', the score becomes the chance of a positive. Leave out 'direction' and "
             "'probability'."

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.cases import NEGATIVE, POSITIVE, UNKNOWN, Bools, Floats, Ints, Origin
+from reportgen.cases import NEGATIVE, NEVER_LENT, POSITIVE, UNKNOWN, Bools, Floats, Ints, Origin
 from reportgen.errors import InputError
 from reportgen.inputs.values.labels import ONE_AGAINST_THE_REST, OTHER
 from reportgen.settings import Settings
@@ -68,8 +68,9 @@ def usable_entries(
         check_other_share(other, _total(present, sizes), settings, origin.name)
     gaps = {_NO_SCORE: np.logical_or.reduce([np.isnan(numbers[name]) for name in settings.score])}
     if required:
-        _check_unlabelled(numbers, outcome, count, present & ~gaps[_NO_SCORE], settings)
-        gaps |= {_NO_OUTCOME: outcome == UNKNOWN, _OTHER_OUTCOME: outcome == OTHER}
+        riskier = _check_unlabelled(numbers, outcome, count, present & ~gaps[_NO_SCORE], settings)
+        unlabelled = NEVER_LENT if riskier and settings.preset == "lending" else _NO_OUTCOME
+        gaps |= {unlabelled: outcome == UNKNOWN, _OTHER_OUTCOME: outcome == OTHER}
     gaps |= {f"had no {name!r}": np.isnan(numbers[name]) for name in numbers if name not in settings.score}
     if dates is not None:
         gaps["had no date"] = np.isnat(dates)
@@ -84,7 +85,9 @@ def usable_entries(
     lost = {reason: _total(gap, sizes) for reason, gap in gaps.items()}
     unmatched = origin.excluded if required else {}
     if required or not keep.any():
-        missing = {reason: size for reason, size in lost.items() if reason != _OTHER_OUTCOME}
+        missing = {
+            reason: size for reason, size in lost.items() if reason not in (_OTHER_OUTCOME, NEVER_LENT)
+        }
         whole = _total(present, sizes) + sum(unmatched.values())
         check_missing_share({**missing, **unmatched}, whole, settings, origin.name)
         _check_classes(outcome, present, keep, rows, settings)
@@ -105,21 +108,25 @@ def _check_unlabelled(
     count: Floats | None,
     scored: Bools,
     settings: Settings,
-) -> None:
+) -> bool:
+    """Also returns whether some score ranks the cases with no outcome as the likelier positives."""
     # A third label may mean "not reviewed". Only the user can say that it does not.
     rows = scored & (outcome != OTHER) if settings.allow_missing else scored
     known = outcome[rows] >= NEGATIVE if outcome.min(initial=0) < NEGATIVE else None
     if known is None or known.all():
-        return
+        return False
+    riskier = False
     sizes = 1.0 if count is None else np.nan_to_num(count[rows])
     for name in settings.score:
         bins = score_bins(numbers[name][rows])
         labelled, unlabelled = (_sums(bins, side * sizes) for side in (known, ~known))
+        direction = settings.direction_of(name)
+        riskier |= _clearly_outranks(unlabelled, labelled, direction, _DECLINED_SKEW)
         weighted = None
         if settings.weight:
             weighted = _sums(bins, known * sizes * np.nan_to_num(numbers[settings.weight][rows]))
         try:
-            check_unlabelled_scores(labelled, unlabelled, settings.direction_of(name), weighted)
+            check_unlabelled_scores(labelled, unlabelled, direction, weighted)
         except InputError as error:
             if (outcome[rows] == OTHER).any():
                 raise InputError(
@@ -127,6 +134,7 @@ def _check_unlabelled(
                     "set 'allow_missing' to leave them out all the same."
                 ) from None
             raise
+    return riskier
 
 
 def _check_classes(
@@ -148,6 +156,8 @@ MOST_MISSING = 0.05
 # Data is refused if the AUC of labelled against unlabelled rows reaches 0.7, and is 3 standard errors
 # above 0.5.
 _MOST_SKEW, _SURE = 0.7, 3.0
+# Applications were declined by an older score, so they need not stand out as far on this one.
+_DECLINED_SKEW = 0.6
 
 
 def check_missing_share(missing: Mapping[str, float], total: float, settings: Settings, table: str) -> None:
@@ -187,13 +197,10 @@ def check_unlabelled_scores(
     known, unknown = labelled.sum(), unlabelled.sum()
     if not known or unknown <= MOST_MISSING * (known + unknown):
         return
+    if not _clearly_outranks(labelled, unlabelled, direction, _MOST_SKEW):
+        return
     step = -1 if direction == "low" else 1
     labelled, unlabelled = labelled[::step], unlabelled[::step]
-    below = np.cumsum(unlabelled) - unlabelled / 2
-    outranks = (labelled * below).sum() / (known * unknown)
-    error = np.sqrt((known + unknown + 1) / (12 * known * unknown))
-    if outranks < max(_MOST_SKEW, 0.5 + _SURE * error):
-        return
     if weighted is not None:
         # A weighted audit makes the labelled rows stand for the low scores too.
         low = np.cumsum(unlabelled) - unlabelled < unknown / 2
@@ -208,6 +215,17 @@ def check_unlabelled_scores(
         "cannot be known. Audit a random sample of the unreviewed cases, say 1 in 20. Give each audited case "
         "a weight of 20 and each reviewed case 1, remove the other rows, and name that column as 'weight'."
     )
+
+
+def _clearly_outranks(one: Floats, other: Floats, direction: Direction, least: float) -> bool:
+    """Whether the AUC of one set of rows against another reaches ``least``. Both are counted in bins."""
+    pairs, step = one.sum() * other.sum(), -1 if direction == "low" else 1
+    if not pairs:
+        return False
+    one, other = one[::step], other[::step]
+    outranks = (one * (np.cumsum(other) - other / 2)).sum() / pairs
+    error = np.sqrt((one.sum() + other.sum() + 1) / (12 * pairs))
+    return bool(outranks >= max(least, 0.5 + _SURE * error))
 
 
 def score_bins(scores: Floats, bins: int = 256) -> Ints:

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns import named_columns
 from reportgen.inputs.load import open_rows, read_cases
 from reportgen.inputs.source import find_source
+from reportgen.inputs.starter_presets import preset_steps
 from reportgen.inputs.table import FirstRows, as_written, words
 from reportgen.inputs.values.scores import named_as_prediction
 from reportgen.inputs.values.spelling import is_missing, looks_numeric
@@ -20,13 +21,14 @@ from reportgen.settings.formula import Name
 from reportgen.settings.locations import STANDARD_INPUT, change_locations, is_url
 
 _EXPLAINED = {
+    "preset": "the kind of job, which sets the words and page one",
     "label": "the true outcome",
     "positive": "the outcome that you want to catch",
     "others": "what the other labels are",
     "score": "the model's score",
     "predicted": "the class in which the score is the confidence",
 }
-_AMOUNT = re.compile(r"\b(amount|amt|value|loss|cost|price|balance|exposure|revenue)\b")
+_AMOUNT = re.compile(r"\b(amount|amt|value|loss|cost|price|balance|exposure|revenue|clv|ltv)\b")
 _DATE = re.compile(r"\b(date|day|time|timestamp|datetime)\b| at$")
 _WRITTEN_DATE = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})($|[ T])")
 
@@ -66,14 +68,23 @@ def starter_file(settings: Settings, folder: Path) -> tuple[str, Cases]:
         }
     given = settings.model_dump(mode="json", include=set(DataSettings.model_fields), exclude_defaults=True)
     given = change_locations(Settings, given, lambda _, location: _seen_from(folder, location))
+    if settings.automates:
+        given = {key: value for key, value in given.items() if key not in ("positive", "direction")}
     positives = int(cases.outcome.sum())
     if positives in (0, len(cases)):
         raise InputError(f"Column {settings.label!r} holds only one outcome, and a memo needs cases of both.")
+    kind = "wrong" if settings.automates else "positive"
     lines = [
-        f"# Settings for reportgen. The data has {len(cases):,} usable rows, {positives:,} of them positive."
+        f"# Settings for reportgen. The data has {len(cases):,} usable rows, {positives:,} of them {kind}."
     ]
     lines += [_line(key, value, _EXPLAINED.get(key)) for key, value in given.items()]
-    steps = _NEXT_STEPS.format(columns=_column_hints(spare, given), amount=_amount_hint(spare))
+    columns, amount = _column_hints(spare, given), _amount_column(spare)
+    if settings.preset:
+        steps = preset_steps(settings.preset, columns, amount, source.names, _toml)
+    else:
+        line = _line("fn", f"-{amount}", None)
+        hint = f"# Where the loss differs from case to case, name its column: {line}\n"
+        steps = _NEXT_STEPS.format(columns=columns, amount=hint if amount else "")
     return "\n".join([*lines, "", steps]), cases
 
 
@@ -123,9 +134,9 @@ def _column_hints(spare: FirstRows, given: Mapping[str, object]) -> str:
     return "".join(f"# {_line(key, names, why)}\n" for key, names, why in hints if names and key not in given)
 
 
-def _amount_hint(spare: FirstRows) -> str:
+def _amount_column(spare: FirstRows) -> str | None:
+    """As a formula names it."""
     for name, cells in spare.items():
         if _AMOUNT.search(words(name)) and any(map(looks_numeric, cells)) and "`" not in name:
-            cell = f"-{Name(name)}"
-            return f"# Where the loss differs from case to case, name its column: {_line('fn', cell, None)}\n"
-    return ""
+            return str(Name(name))
+    return None

@@ -620,6 +620,7 @@ def _findings(findings: Findings) -> Fields:
         "base_rate": findings.base_rate,
         "recall": findings.recall,
         "false_alarm_rate": findings.false_alarm_rate,
+        "bad_rate": findings.bad_rate,
         "value_recall": findings.value_recall,
         "payoff": findings.payoff,
     }

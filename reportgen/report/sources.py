@@ -32,6 +32,13 @@ def with_scores_of(result: Mapping[str, Any], settings: Settings) -> Settings:
     """A policy made with ``predicted`` cuts the chance of a positive, and not the confidence as it stands."""
     stored = result.get("settings")
     predicted = stored.get("predicted") if isinstance(stored, Mapping) else None
+    if isinstance(stored, Mapping) and stored.get("preset") == "automation":
+        if settings.preset not in (None, "automation"):
+            raise InputError("The policy was made with the automation preset. Leave out 'preset'.")
+        reading = {"preset": "automation", "direction": "low", "predicted": settings.predicted or predicted}
+        return settings.model_copy(update=reading)
+    if settings.automates:
+        raise InputError("The policy was not made with the automation preset, so it cuts no confidence.")
     if isinstance(predicted, str) and settings.predicted is None and settings.probability is None:
         return settings.model_copy(update={"predicted": predicted})
     return settings

@@ -21,6 +21,11 @@ _ODDITIES: dict[Oddity, tuple[str, str]] = {
         "No score is below 0.5.",
         "Check that the column is the chance of a positive, and not the confidence in the predicted class.",
     ),
+    "approved_only": (
+        "Outcomes appear to exist only for approved loans.",
+        "So every figure here, and the volume, is of the loans that are approved today. Nothing shows how "
+        "the declined would have done: go on declining them, and use this policy only on the rest.",
+    ),
 }
 
 
@@ -39,7 +44,12 @@ def how_read(origin: Origin, w: Wording) -> str | None:
     """What the reader must know of the data before using a threshold on it."""
     settings, positive = w.settings, policies.quoted(origin.positive)
     score = None
-    if settings.predicted is not None:
+    if settings.automates:
+        score = (
+            f"The confidence is taken from {policies.quoted(settings.score[0])}. An answer is wrong "
+            f"where {policies.quoted(settings.predicted)} differs from {policies.quoted(origin.label)}."
+        )
+    elif settings.predicted is not None:
         score = (
             f"The score is the chance of {positive}: {policies.quoted(settings.score[0])} where "
             f"{policies.quoted(settings.predicted)} is {positive}, and 1 minus it elsewhere."
@@ -61,7 +71,11 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
     source = w.counted(data.rows) + ("" if origin.name == Origin().name else f" in {origin.name}")
     if data.first_date is not None and data.last_date is not None:
         source += f", from {numbers.date(data.first_date)} to {numbers.date(data.last_date)}"
-    name = column if settings.predicted is None else f"{column} as the chance of “{origin.positive}”"
+    name = (
+        column
+        if settings.predicted is None or settings.automates
+        else f"{column} as the chance of “{origin.positive}”"
+    )
     scores = f"{name}, from {numbers.number(data.lowest_score)} to {numbers.number(data.highest_score)}"
     kind = "read as probabilities" if data.is_probability else "not probabilities"
     rows = [
@@ -73,6 +87,9 @@ def data_rows(data: DataFacts, column: str, w: Wording) -> list[tuple[str, str]]
         ),
         ("Score", f"{scores}, {kind}. {settings.direction_of(column).capitalize()} means positive."),
     ]
+    if settings.automates:
+        wrong = f"{settings.predicted} differs from {origin.label} ({w.counted(data.positives)})"
+        rows[1] = ("Outcome", f"Positive means that the answer is wrong: {wrong}.")
     sampling = []
     if settings.weight:
         sampling.append(

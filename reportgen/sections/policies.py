@@ -84,7 +84,7 @@ def option_noun(w: Wording, key: str, policy: Policy) -> str:
 
 
 def outcome(w: Wording, cell: str) -> str:
-    return OUTCOMES.get(cell, f"{w.case} rightly left alone")
+    return {**OUTCOMES, **w.outcomes}.get(cell, "{case} rightly left alone").replace("{case}", w.case)
 
 
 def value_of(w: Wording, cell: Cell) -> str:
@@ -125,7 +125,10 @@ def payoff_sentence(w: Wording) -> str:
             _action_sentence(w, *each) for each in zip(actions, w.settings.payoff.rows, strict=True)
         )
     tp, fp, fn, tn = (value_of(w, cell) for cell in w.settings.payoff.cells.values())
-    return f"Each catch {tp}, each false alarm {fp}, each miss {fn}, and each {outcome(w, 'tn')} {tn}."
+    return (
+        f"Each {outcome(w, 'tp')} {tp}, each {outcome(w, 'fp')} {fp}, each {outcome(w, 'fn')} {fn}, and each "
+        f"{outcome(w, 'tn')} {tn}."
+    )
 
 
 def capacity(w: Wording, share: float | None = None) -> str:
@@ -143,6 +146,10 @@ def constraints(w: Wording, only: str | None = None) -> str:
         "max_false_alarm_rate": ("raise false alarms on at most ", f" of the negative {w.cases}"),
         "max_bad_rate": (f"keep {w.positives} to at most ", f" of the {w.cases} left alone"),
     }
+    if w.passing:
+        clauses["max_bad_rate"] = (f"keep the {w.bad_rate} to at most ", "")
+    elif w.settings.preset == "screening":
+        clauses["min_recall"] = ("have a sensitivity of at least ", "")
     return series(
         start + w.numbers.percent(limit) + end
         for name, (start, end) in clauses.items()
@@ -163,7 +170,7 @@ def stakes_sentence(w: Wording) -> str:
     if w.settings.payoff.columns:
         chance = w.settings.payoff.formula_threshold
         assert chance is not None
-        return f"Whatever a {w.case}’s {amounts(w)}, {trade(w, (1 - chance) / chance)}."
+        return f"Whatever each {w.case}’s {amounts(w)}, {trade(w, (1 - chance) / chance)}."
     tp, fp, fn, tn = (cell.constant for cell in w.settings.payoff.cells.values())
     catch, false_alarm = (w.numbers.exact_money(each) for each in (tp - fn, tn - fp))
     return (

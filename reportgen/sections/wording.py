@@ -9,8 +9,8 @@ from reportgen.analysis.gates import Figure
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.document.numbers import UNDEFINED, Limit, Numbers
+from reportgen.sections.terms import TERMS, nouns_of
 from reportgen.settings import Settings
-from reportgen.settings.words import Nouns
 
 # Equal sums of large amounts can differ by this much a case in floating point.
 _NOISE_PER_CASE = 1e-9
@@ -71,7 +71,11 @@ class Wording(Vocabulary):
     def __init__(self, settings: Settings, base_rate: float = 0.5, *, tenths: bool = False) -> None:
         self.settings = settings
         self.numbers = _numbers(settings, tenths)
-        nouns = settings.nouns or Nouns.read({})
+        nouns, terms = nouns_of(settings), TERMS[settings.preset]
+        self.passing, self.outcomes = terms.passing, terms.outcomes
+        self.bad_rate = "error rate" if settings.automates else "bad rate"
+        # What a blanket policy does without. An automated answer comes from the model in any case.
+        self.no_model = "threshold" if settings.automates else "model"
         self.case, self.action = nouns.case, nouns.action
         if later := settings.action_names[1:]:
             # To flag a case is to give it any action but the first.

@@ -20,7 +20,7 @@ from reportgen.settings.summary import Every, SummarySettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
 # These describe the choice between flagging a case and leaving it alone.
-_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence")
+_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence", "preset")
 _SUMS = ("payoff", "actions", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d%*xe])")
 

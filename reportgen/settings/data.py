@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from reportgen.errors import InputError, suggestion
 from reportgen.settings.base import SettingsTable
+from reportgen.settings.presets import RIGHT, WRONG, Preset
 from reportgen.settings.values import Many
 
 # Labels are matched as text, so that 1, "1" and true can all be typed.
@@ -49,6 +50,9 @@ Location = Annotated[str, NAMES_A_FILE]
 
 class DataSettings(SettingsTable):
     data: Location | None = Field(None, description="The table of scores and outcomes.")
+    preset: Preset | None = Field(
+        None, description="Word the document for a job: fraud, churn, lending, screening or automation."
+    )
     label: str | None = Field(None, description="The column of true outcomes.")
     score: Many[str] = Field((), description="The column of scores. Repeat it to compare models.")
     positive: LabelValue | None = Field(None, description="The label of the outcome that you want to catch.")
@@ -89,6 +93,29 @@ class DataSettings(SettingsTable):
 
     def direction_of(self, column: str) -> Direction:
         return direction_in(self.direction, column)
+
+    @property
+    def automates(self) -> bool:
+        """Whether the score is a confidence, and a case is positive when its prediction is wrong."""
+        return self.preset == "automation"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _low_confidence_is_positive(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and given.get("preset") == "automation":
+            return {"direction": "low", **given}
+        return given
+
+    @model_validator(mode="after")
+    def _automation_has_its_own_outcomes(self) -> Self:
+        fixed = {"positive": WRONG, "negative": RIGHT, "others": None, "direction": "low"}
+        for name, value in fixed.items() if self.automates else ():
+            if getattr(self, name) not in (None, value):
+                raise InputError(
+                    "With the automation preset, the cases to catch are the wrong predictions, of any class, "
+                    f"and the least confident go to people. Leave out {name!r}."
+                )
+        return self
 
     @field_validator("timezone")
     @classmethod

@@ -137,6 +137,8 @@ class Keywords(TypedDict, total=False):
     """The label of the outcome that you want to catch."""
     predicted: str | Values | None
     """The column of the predicted class, if the score is the confidence in it."""
+    preset: Literal["fraud", "churn", "lending", "screening", "automation"] | None
+    """Word the document for a job: fraud, churn, lending, screening or automation."""
     probability: bool | None
     """Whether scores are probabilities. By default they are if all lie from 0 to 1."""
     query: str | None

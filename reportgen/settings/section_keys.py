@@ -11,17 +11,9 @@ DocumentKind = Literal["memo", "approval", "summary"]
 OWN_SECTION = "commentary"
 SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
     "memo": (
-        *(
-            "decision",
-            "what_if",
-            "actions",
-            "payoff",
-            "trades",
-            "sensitivity",
-            "models",
-            "baseline",
-            "amounts",
-        ),
+        *("decision", "what_if", "actions"),
+        *("swap_set", "classes", "cutoffs"),
+        *("payoff", "trades", "sensitivity", "models", "baseline", "amounts"),
         *("capacity", "segments", "appendix"),
     ),
     "approval": (

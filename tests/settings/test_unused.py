@@ -19,6 +19,7 @@ BASE = {
     "as_of": AS_OF,
 }
 CHANGES = {
+    "preset": "lending",
     "baseline": "rule",
     "baseline_direction": "low",
     "weight": "size",

@@ -171,7 +171,7 @@ def assess(
     return ApprovalResults(
         describe(cross_fit, column),
         column,
-        guards.oddities(sample, column, metrics),
+        guards.oddities(sample, column, metrics, settings),
         choice,
         judgement,
         earlier,

@@ -43,6 +43,8 @@ class Vocabulary:
     names_scores = True
     baseline: str | None = None
     names: Mapping[str, str] = MappingProxyType({})
+    # Where leaving a case alone has a verb of its own: ("approve", "approving").
+    passing: tuple[str, str] | None = None
 
     def exact(self, value: float) -> str:
         return np.format_float_positional(value, trim="-")
@@ -257,6 +259,13 @@ class Threshold(Cut):
         return "threshold"
 
     def name(self, words: Vocabulary) -> str:
+        if words.passing:
+            side = "below" if self.direction == "high" else "above"
+            on = f" on {words.score(self.column)}" if words.names_scores else ""
+            return f"{words.passing[0]} {side} {words.exact(self.threshold)}{on}"
+        return self.condition(words)
+
+    def condition(self, words: Vocabulary) -> str:
         sign = "≥" if self.direction == "high" else "≤"
         return f"{words.score(self.column)} {sign} {words.exact(self.threshold)}"
 
@@ -290,7 +299,7 @@ class TopLottery(Cut):
         return Threshold(self.column, self.direction, self.threshold)
 
     def name(self, words: Vocabulary) -> str:
-        return f"{self._pool.name(words)}, {words.percent(self.portion)} of them by lot"
+        return f"{self._pool.condition(words)}, {words.percent(self.portion)} of them by lot"
 
     def instruction(self, words: Vocabulary) -> str:
         return (
@@ -318,16 +327,26 @@ class Blanket(Cut):
     def reaches(self, cases: Cases) -> Bools:
         return np.full(len(cases), self.portion > 0)
 
+    @property
+    def _passed(self) -> str:
+        return "none" if self.portion else "all"
+
     def name(self, words: Vocabulary) -> str:
+        if words.passing and self.rule != "random":
+            return f"{words.passing[0]} {self._passed}"
         lot = f"{words.percent(self.portion)} at random"
         return f"{words.action} {lot if self.rule == 'random' else self.rule}"
 
     def instruction(self, words: Vocabulary) -> str:
+        if words.passing and self.rule == "none":
+            return f"{words.passing[0]} every {words.case}"
         whom = {"all": f"every {words.case}", "none": f"no {words.cases}"}
         lot = f"a random {words.percent(self.portion)} of {words.cases}"
         return f"{words.action} {whom.get(self.rule, lot)}"
 
     def noun(self, words: Vocabulary) -> str:
+        if words.passing and self.rule != "random":
+            return f"{words.passing[1]} {self._passed}"
         return {"all": "acting on all", "none": "doing nothing"}.get(self.rule, "a random pick")
 
 

@@ -34,7 +34,11 @@ class Sample:
         direction: Directions = "high",
         base_rate: float | None = None,
         probability: bool | None = None,
+        *,
+        has_default: bool = True,
     ) -> None:
+        # A confidence has none: 0.5 is where a chance turns into a yes, and nobody automates from there.
+        self.has_default = has_default
         self.cases = cases = cases.labelled()
         self.direction = direction
         self.base_rate_stated = base_rate is not None
@@ -155,7 +159,9 @@ class Sample:
         return cut_at(column, self.direction_of(column), cutoff)
 
     def default_policy(self, column: str) -> Threshold | None:
-        return Threshold(column, self.direction_of(column), 0.5) if self.is_probability(column) else None
+        if not (self.has_default and self.is_probability(column)):
+            return None
+        return Threshold(column, self.direction_of(column), 0.5)
 
     def assign(self, policy: Policy) -> Assignment:
         """``policy.assign`` for these rows. It is kept, since a per-case rule is slow to work out."""

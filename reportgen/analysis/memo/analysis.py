@@ -30,6 +30,7 @@ from reportgen.analysis.memo.head_to_head import Baseline, Ranking, against_base
 from reportgen.analysis.memo.models import Contest, compare_models
 from reportgen.analysis.memo.options import Options
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit, Periods
+from reportgen.analysis.memo.presets import tell
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds, separate_thresholds
 from reportgen.analysis.reference import Alternatives
@@ -106,11 +107,13 @@ class MemoAnalysis:
         against = options[self._alternatives.against].policy
         workload, bootstrap = self._workload(options[focus]), cross_fit.bootstrap(column, flag_payoffs)
         periods = Periods(sample, settings.period, settings.volume)
+        audits = audit(cross_fit, column, self._audit_shares(), flag_payoffs, self._today_table)
+        targets = self._recall_targets()
         return MemoResults(
             data=describe(cross_fit, column),
             model=column,
             metrics=metrics,
-            oddities=guards.oddities(sample, column, metrics),
+            oddities=guards.oddities(sample, column, metrics, settings),
             doubt=self._doubt(),
             options=options,
             focus=focus,
@@ -120,8 +123,8 @@ class MemoAnalysis:
             formula_threshold=payoff.formula_threshold if payoff else None,
             formula_shortened=self._shortened(options.get("formula")),
             main_share=self._main_share,
-            audits=audit(cross_fit, column, self._audit_shares(), flag_payoffs, self._today_table),
-            recall_targets=self._recall_targets(),
+            audits=audits,
+            recall_targets=targets,
             period_audits=self._period_audits(periods),
             overflow=self._overflow(periods, recommended),
             performance=self._performance(bootstrap, options[focus].counts.flagged_share),
@@ -136,6 +139,7 @@ class MemoAnalysis:
             segments=self._segments(options, focus),
             separate_thresholds=self._separate_thresholds(policy) if flag_payoffs else {},
             actions=actions,
+            preset=tell(menu, settings, column, options, audits, targets),
         )
 
     @property

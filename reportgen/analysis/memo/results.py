@@ -15,6 +15,7 @@ from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.head_to_head import Baseline
 from reportgen.analysis.memo.models import Contest
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
+from reportgen.analysis.memo.presets import PresetResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown
 from reportgen.analysis.stats.metrics import Metrics
@@ -58,6 +59,7 @@ class MemoResults:
     separate_thresholds: dict[str, SeparateThresholds]
     # Only with three or more actions.
     actions: ActionFindings | None
+    preset: PresetResults | None
 
     @property
     def effect(self) -> Effect:

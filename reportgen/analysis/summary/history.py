@@ -117,7 +117,9 @@ class History:
         given = {
             "current": policy,
             "baseline": self._baseline(window, whole, sum(each.flagged for each in workloads) / cases),
-            "default": Threshold(self.column, self.direction, 0.5) if self.is_probability else None,
+            "default": Threshold(self.column, self.direction, 0.5)
+            if self.is_probability and not self._settings.automates
+            else None,
         }
         return alternatives(
             policy,

@@ -17,7 +17,13 @@ from reportgen.settings.payoff import Payoff
 
 
 def sample_of(cases: Cases, settings: Settings) -> Sample:
-    return Sample(cases, settings.direction, settings.base_rate, settings.probability)
+    return Sample(
+        cases,
+        settings.direction,
+        settings.base_rate,
+        settings.probability,
+        has_default=not settings.automates,
+    )
 
 
 def policy_in_use(cases: Cases, settings: Settings) -> Policy | None:

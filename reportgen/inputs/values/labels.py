@@ -17,10 +17,10 @@ from reportgen.settings import Settings
 
 # A label that is neither of the two that the user named.
 OTHER = -2
-_NOT_KNOWN = frozenset(
+NOT_KNOWN = frozenset(
     (*MISSING, "unknown", "pending", "tbd", "unlabeled", "unlabelled", "unreviewed", "not reviewed")
 )
-_MOST_SHOWN = 8
+_MOST_SHOWN, MOST_LABELS = 8, 10_000
 ONE_AGAINST_THE_REST = (
     "To catch one label among all cases, name it as 'positive' and set 'others' to \"negative\" "
     "(--others negative)."
@@ -36,7 +36,7 @@ class LabelReading:
     notes: tuple[str, ...]
 
 
-def _without_zeros(text: str) -> str:
+def without_zeros(text: str) -> str:
     """Write a number in one way: "1.0", "1,00", "+1" and "1.000e+00" all become "1"."""
     text = text.strip()
     if re.fullmatch(r"[-+−]?\d{1,15}([.,]\d{0,30})?([eE][-+]?\d{1,2})?", text):
@@ -47,7 +47,7 @@ def _without_zeros(text: str) -> str:
 
 def label_key(text: str) -> str:
     """A label in a normal form, so that different spellings of it compare equal."""
-    key = _without_zeros(fold(text))
+    key = without_zeros(fold(text))
     return "1" if key in YES else "0" if key in NO else key
 
 
@@ -65,9 +65,9 @@ def read_labels(counts: Mapping[str, float], settings: Settings, partial: bool =
     totals: Counter[str] = Counter()
     shown: dict[str, str] = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        if keys[text] not in _NOT_KNOWN or keys[text] in (positive, negative):
+        if keys[text] not in NOT_KNOWN or keys[text] in (positive, negative):
             totals[keys[text]] += round(counts[text])
-            shown.setdefault(keys[text], _without_zeros(text))
+            shown.setdefault(keys[text], without_zeros(text))
     listed = [f"{shown[key][:60]!r} ({count:,})" for key, count in totals.most_common(_MOST_SHOWN)]
     more = f" and {len(totals) - len(listed):,} more values" if len(totals) > len(listed) else ""
     holds = f"Column {settings.label!r} holds {', '.join(listed)}{more}."

@@ -83,7 +83,7 @@ def looks_predicted(label: str, score: str) -> str:
     return f"A cut of {score!r} reproduces {label!r}, so that looks like the model's own prediction."
 
 
-def _class_key(text: str) -> str:
+def class_key(text: str) -> str:
     """Hugging Face calls classes that were given no names LABEL_0 and LABEL_1."""
     return re.sub(r"^label_(\d+)$", r"\1", label_key(text))
 
@@ -99,10 +99,10 @@ def chance_of_positive(
     )
     codes, values = distinct(predicted.values)
     texts = values.to_pylist()
-    positive = _class_key(reading.positive)
-    negatives = {_class_key(text) for text, outcome in reading.outcomes.items() if outcome == NEGATIVE}
-    negatives |= {_class_key(settings.negative)} if settings.negative is not None else set()
-    keys = {code: _class_key(texts[code]) for code in np.flatnonzero(np.bincount(codes)).tolist()}
+    positive = class_key(reading.positive)
+    negatives = {class_key(text) for text, outcome in reading.outcomes.items() if outcome == NEGATIVE}
+    negatives |= {class_key(settings.negative)} if settings.negative is not None else set()
+    keys = {code: class_key(texts[code]) for code in np.flatnonzero(np.bincount(codes)).tolist()}
     keys = {code: key for code, key in keys.items() if key in {positive, *negatives} or not is_missing(key)}
     rest = set(keys.values()) - {positive}
     holds = f"Column {predicted.name!r} holds {listing(sorted({texts[code].strip() for code in keys}))}"
@@ -155,10 +155,10 @@ def check_not_confidence(
 
 def _calls(sample: FirstRows, names: Sequence[str], score: str, lowest: float, cases: Cases) -> list[str]:
     """The columns that could hold the class in which ``score`` is the confidence."""
-    outcomes = {_class_key(cases.origin.positive), _class_key(cases.origin.negative)}
+    outcomes = {class_key(cases.origin.positive), class_key(cases.origin.negative)}
     found = []
     for name in names:
-        classes = {_class_key(cell) for cell in set(sample.get(name, ())) if not is_missing(cell)}
+        classes = {class_key(cell) for cell in set(sample.get(name, ())) if not is_missing(cell)}
         fits = len(classes) > 1 and classes & outcomes and round(lowest * len(classes), 2) >= 1
         if fits and not follows_score(sample[name], sample.get(score, ())):
             found.append(name)

@@ -27,8 +27,8 @@ SETTINGS_FILE = "settings.json"
 RECORDED = (
     *("data", "outcomes", "id", "sheet", "outcomes_sheet", "decimal", "date_order", "encoding", "timezone"),
     *("label", "score", "positive", "negative", "direction", "probability", "baseline", "baseline_direction"),
-    *("others", "predicted", "weight", "count", "group", "segment", "date", "allow_missing"),
     "only_positives",
+    *("preset", "others", "predicted", "weight", "count", "group", "segment", "date", "allow_missing"),
     *DecisionSettings.model_fields,
     *WordSettings.model_fields,
     *("paper", "brand", "commentary", "templates", "gates", "approval"),

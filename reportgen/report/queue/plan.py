@@ -14,7 +14,7 @@ from reportgen.settings import Settings
 # The rest describe the file that the result was made from, or a document.
 _STILL_APPLY = (
     *("capacity", "volume", "period", "count", "seed", "nouns", "locale"),
-    *("direction", "predicted", "decimal"),
+    *("preset", "direction", "predicted", "decimal"),
 )
 
 

@@ -204,7 +204,9 @@ def _reading(plan: Plan, options: Mapping[str, Any]) -> Settings:
         if name not in OPTIONS:
             raise InputError(f"The memo settles all but how to read the data, so {name!r} cannot be set. "
                              f"{suggestion(name, OPTIONS)}")  # fmt: skip
-    kept = plan.settings.model_dump(include={"predicted", "positive", "negative", "decimal", "seed"})
+    kept = plan.settings.model_dump(
+        include={"preset", "predicted", "positive", "negative", "decimal", "seed"}
+    )
     kept |= {"score": plan.column, "probability": plan.scale.is_probability}
     kept |= {name: value for name, value in options.items() if value is not None}
     settings = Settings.read(kept | {"predicted": kept["predicted"] or None})

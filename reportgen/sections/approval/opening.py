@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportgen.analysis.approval.policy import Judgement
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import GateStatus, overall
+from reportgen.analysis.guards import Oddity
 from reportgen.document.blocks import (
     Block,
     Bullets,
@@ -22,6 +23,7 @@ from reportgen.sections.approval.about import model_name, or_gap
 from reportgen.sections.approval.findings import findings, gate_findings, group_findings, sentence
 from reportgen.sections.approval.gates import gates_table, grouped, worst_first
 from reportgen.sections.approval.phrases import option_noun
+from reportgen.sections.presets import job_effect
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.approval import Finding, Severity
 
@@ -115,7 +117,7 @@ def opening(r: ApprovalResults, w: Wording) -> Section:
     rows = (
         ("Model", _joined(model)),
         ("Policy\xa0to\xa0approve", policy),
-        *(stakes(r.judgement, w) if r.judgement else ()),
+        *(stakes(r.judgement, w, r.oddities) if r.judgement else ()),
         ("Judged on", _basis(r, w)),
         ("Next step", _NEXT_STEPS[r.status]),
     )
@@ -167,10 +169,12 @@ def _basis(r: ApprovalResults, w: Wording) -> str:
     return f"{judged}. The policy was chosen on them too{fitted}."
 
 
-def stakes(found: Judgement, w: Wording) -> list[tuple[str, str]]:
+def stakes(found: Judgement, w: Wording, oddities: tuple[Oddity, ...]) -> list[tuple[str, str]]:
     counts, percent = found.proposed.expected, w.numbers.percent
     flagged, caught = percent(counts.flagged_share), percent(counts.recall)
     effect = f"It flags {flagged} of {w.cases} and catches {caught} of {w.positives}."
+    if own := job_effect(w, counts, oddities):
+        effect = f"With it {own}."
     if found.gain is not None and found.against is not None:
         effect += f" Against {option_noun(w, found, found.against)}, it {w.effect(found.gain, w.save + 's')}."
     for key, gain in (("default", found.over_default), (found.rival, found.lead)):

@@ -9,6 +9,7 @@ from reportgen.document.blocks import Block, Bullets, Heading
 from reportgen.sections import policies
 from reportgen.sections.data import how_read
 from reportgen.sections.memo.actions import overflow
+from reportgen.sections.memo.presets.words import unseen_applicants
 from reportgen.sections.sensitivity import firmness
 from reportgen.sections.wording import Wording, capital
 
@@ -49,6 +50,7 @@ def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Bl
         payoff,
         *other_risks,
         capital(alike),
+        unseen_applicants(r, w),
         how_read(r.data.origin, w),
     )
     return Heading("What this rests on"), Bullets(tuple(each for each in items if each))
@@ -60,8 +62,13 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
     if chosen is None or not r.limits.constrained:
         return None
     seen, effect, percent = chosen.unweighted or chosen.counts, r.effect, w.numbers.percent
+    passes = f"{w.passing[0]}s" if w.passing else "leaves alone"
     figures = {
-        "min_recall": ("share caught", effect.recall, f"{w.numbers.count(seen.tp + seen.fn)} {w.positives}"),
+        "min_recall": (
+            "sensitivity" if w.settings.preset == "screening" else "share caught",
+            effect.recall,
+            f"{w.numbers.count(seen.tp + seen.fn)} {w.positives}",
+        ),
         "min_precision": (
             "hit rate",
             effect.precision,
@@ -73,9 +80,9 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
             f"{w.numbers.count(seen.fp + seen.tn)} negative {w.cases}",
         ),
         "max_bad_rate": (
-            "bad rate",
+            w.bad_rate,
             effect.bad_rate,
-            f"the {w.numbers.count(seen.fn + seen.tn)} {w.cases} that it leaves alone",
+            f"the {w.numbers.count(seen.fn + seen.tn)} {w.cases} that it {passes}",
         ),
     }
     sentences = [f"The policy must {policies.constraints(w)}."]
@@ -136,7 +143,7 @@ def _few_cases(r: MemoResults, w: Wording) -> str | None:
                 f"The lead over {rival} is thin: {w.counted(few)} turning out the other way would erase it."
             )
         if decision.lead.value <= 0:
-            return f"This data does not show that the model beats {rival}."
+            return f"This data does not show that the {w.no_model} beats {rival}."
     if decision.reason != "gain":
         return None
     if decision.cases_for_half is not None and decision.cases_for_half <= _FEW_AMOUNTS:

@@ -17,6 +17,7 @@ from reportgen.sections.memo.lead import lead
 from reportgen.sections.memo.next_step import risk_and_next_step
 from reportgen.sections.memo.options_table import key_figures, options_table
 from reportgen.sections.memo.payoff_chart import payoff_chart
+from reportgen.sections.memo.presets import sections as presets
 from reportgen.sections.memo.threshold import payoff, trades
 from reportgen.sections.segments import segments
 from reportgen.sections.sensitivity import sensitivity
@@ -31,6 +32,8 @@ def opening(r: MemoResults, w: Wording) -> Section:
         evidence = (*who_gets_what(r, w), *options_table(r, w))
     elif w.settings.payoff is not None:
         evidence = (*payoff_chart(r, w), *options_table(r, w))
+    elif r.preset is not None:
+        evidence = presets.evidence_without_costs(r, w)
     else:
         finding = (
             "The model cannot be told from a random pick"
@@ -57,6 +60,9 @@ SECTIONS: dict[str, Callable[[MemoResults, Wording], Section | None]] = {
     # Report.to_html adds this one, so that no other format waits for it.
     "what_if": lambda r, w: None,
     "actions": actions,
+    "swap_set": presets.swap_set,
+    "classes": presets.classes,
+    "cutoffs": presets.cutoffs,
     "payoff": payoff,
     "trades": trades,
     "sensitivity": sensitivity,
@@ -76,7 +82,8 @@ _FOR_TWO_ACTIONS = ("payoff", "amounts", "capacity")
 def compose_memo(r: MemoResults, settings: Settings) -> Document:
     w = Wording(settings, r.data.base_rate)
     basis = f"based on {w.counted(r.data.rows)}, {w.numbers.count(r.data.positives)} of them {w.positive}"
-    sections = (write(r, w) for key, write in SECTIONS.items() if not (r.actions and key in _FOR_TWO_ACTIONS))
+    keys = (key for key in SECTIONS if not (r.actions and key in _FOR_TWO_ACTIONS))
+    sections = (SECTIONS[key](r, w) for key in keys if not presets.leaves_out(key, settings))
     return Document(
         kind="Decision memo",
         headline=headline(r, w),

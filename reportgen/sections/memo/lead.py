@@ -11,6 +11,8 @@ from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
 from reportgen.sections.memo.actions import action_advice, more_capacity
 from reportgen.sections.memo.amounts import rule_in_brief
+from reportgen.sections.memo.presets import words as presets
+from reportgen.sections.presets import job_effect
 from reportgen.sections.wording import Wording, capital
 
 Parts = list[str | Strong]
@@ -23,12 +25,15 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
     compared: Parts = []
     if r.doubt == "unreachable":
         advice = _unreachable(r, w)
+    elif own := presets.own_opening(r, w):
+        advice = [*own]
     elif r.decision is None:
         advice = _without_payoff(r, w)
     else:
         advice = action_advice(r, w) or _with_payoff(r, r.decision, w)
         compared = _comparisons(r, r.decision, w) + more_capacity(r, w)
         compared += _idle_capacity(r, w) or _more_capacity(r, r.decision, w)
+    advice += presets.findings(r, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
         advice.append(f"The models are too close to call; {w.cited(r.contest.best)} is narrowly ahead.")
     if r.baseline is not None and r.decision is None:
@@ -37,12 +42,14 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
     return tuple(Paragraph(tuple(parts[:-1])) for parts in spaced)
 
 
-def _effect(w: Wording, option: Evaluation) -> str:
+def _effect(r: MemoResults, w: Wording, option: Evaluation) -> str:
     """What a policy asks and what it gives."""
     counts, policy, percent = option.expected, option.policy, w.numbers.percent
     start = "That way"
     if isinstance(policy, Threshold):
         start = f"{'With' if len(w.settings.score) > 1 else 'At'} {policy.noun(w)}"
+    if own := job_effect(w, counts, r.oddities):
+        return f"{start} {own}."
     share, caught = counts.flagged_share, percent(counts.recall)
     work = f"{w.counted(share * w.scale)} {w.per}" if w.period else f"{percent(share)} of {w.cases}"
     value = f", holding {percent(counts.value_recall)} of their value" if isinstance(policy, PerCase) else ""
@@ -56,7 +63,7 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     if r.verdict == "skip_model":
         return _skipping(r, decision, w)
     if chosen.policy == r.options[r.against].policy:
-        return [_effect(w, chosen), *_staying(r, decision, w)]
+        return [_effect(r, w, chosen), *_staying(r, decision, w)]
     return _changing(r, decision, w)
 
 
@@ -120,16 +127,17 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     parts: Parts = []
     if isinstance(chosen.policy, PerCase):
         parts.append(rule_in_brief(decision, w))
-    elif r.formula_threshold not in (None, 0, 1) and r.limits == Limits():
+    elif r.formula_threshold not in (None, 0, 1) and r.limits == Limits() and r.preset is None:
         parts.append(policies.stakes_sentence(w))
-    parts.append(_effect(w, chosen))
+    parts.append(_effect(r, w, chosen))
     if r.doubt is not None:
         parts.append(f"The {w.saving} is clear, although the scores alone are not shown to rank {w.cases}.")
     if not isinstance(reference.policy, Blanket):
         counts, percent = reference.counts, w.numbers.percent
         work = w.workload(counts.flagged_share) if w.period else percent(counts.flagged_share)
         noun = policies.option_noun(w, r.against, reference.policy)
-        parts.append(f"With {noun} you {w.action} {work} and catch {percent(counts.recall)}.")
+        own = job_effect(w, counts, r.oddities, briefly=True)
+        parts.append(f"With {noun} {own or f'you {w.action} {work} and catch {percent(counts.recall)}'}.")
         if not reference.within_capacity:
             parts.append(Strong(f"That is over the capacity of {policies.capacity(w)}."))
     if reference.within_capacity and not reference.within_limits:
@@ -148,7 +156,7 @@ def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
     reference, lead = r.options[r.against].policy, decision.lead
     if lead is not None and decision.subject == "recommended" and 0 < lead.value < decision.gain.value / 2:
         # Where the reference is easy to beat, the gain must not pass for the model's worth.
-        parts.append(Strong(f"Most of the {w.saving} needs no model."))
+        parts.append(Strong(f"Most of the {w.saving} needs no {w.no_model}."))
     others = {
         "default": decision.gain_over_default,
         "baseline": r.baseline.advice_lead if r.baseline else None,
@@ -160,11 +168,11 @@ def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         option = r.options[key]
         noun = policies.option_noun(w, key, option.policy)
         if option.policy == reference and isinstance(reference, Blanket) and reference != FLAG_NONE:
-            parts.append(f"{capital(noun)} is the best course without a model.")
+            parts.append(f"{capital(noun)} is the best course without a {w.no_model}.")
         if option.policy in (reference, r.options["recommended"].policy):
             continue
         if key == decision.rival:
-            noun += ", the best course without a model"
+            noun += f", the best course without a {w.no_model}"
         elif not option.within_limits:
             noun += f", which breaks the {'constraint' if option.within_capacity else 'capacity'}"
         parts.append(f"Against {noun}, the advice {w.difference(gain.value)}.")
@@ -216,7 +224,8 @@ def _without_payoff(r: MemoResults, w: Wording) -> Parts:
     reach = f"Catching {goal} takes the top {numbers.percent(target.share)}."
     if chosen is not None:
         aim = f"It is the best way to {policies.constraints(w)}." if r.limits.constrained else None
-        return [_effect(w, chosen), aim or f"That fits the capacity of {policies.capacity(w)}.", reach]
+        why = aim or f"That fits the capacity of {policies.capacity(w)}."
+        return [_effect(r, w, chosen), why, *([] if r.preset else [reach])]
     parts: Parts = [f"That is {numbers.fixed(audit.lift, 1)} times as many as a random pick catches."]
     if settings.target_recall and not settings.audit:
         sure = "This data cannot say how many make it sure."

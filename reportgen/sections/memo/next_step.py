@@ -18,11 +18,17 @@ def _step(r: MemoResults, w: Wording) -> str:
             return f"Gather more {w.cases}, or ask for a better model, before relying on these scores."
         if "recommended" in r.options:
             return "Approve this policy, and have it put into use."
+        if w.passing:
+            return f"Give the costs, or the highest {w.bad_rate} that you accept, to get a threshold."
+        if w.settings.preset == "screening":
+            return "Give the least sensitivity that you accept, or weigh a missed case against a referral."
         return "Put a cost on a miss and on a false alarm, or state a capacity, to get a threshold."
     if r.verdict == "change":
         return "Approve this change, and have it put into use."
     if r.verdict == "keep":
         return "Change nothing. Look again when the costs or the model change."
+    if r.verdict == "skip_model" and w.settings.automates:
+        return "Approve this course, or ask for a model whose confidence says more."
     if r.verdict == "skip_model":
         return "Approve going without the model, or ask for a better one."
     if r.decision.cases_needed is None:

@@ -8,6 +8,8 @@ from reportgen.document.blocks import Block, Heading, KeyFigure, KeyFigures, Tab
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
 from reportgen.sections.memo.actions import workload_figures
+from reportgen.sections.memo.presets.columns import columns_of
+from reportgen.sections.memo.presets.figures import preset_figures
 from reportgen.sections.wording import Wording, capital
 
 _ORDER = (
@@ -40,7 +42,7 @@ def shown_options(r: MemoResults) -> dict[str, Evaluation]:
         same = r.options["candidate"].counts == r.options["recommended"].counts
         hidden |= {"candidate"} if same or (r.decision and r.decision.reason in UNRANKED) else set()
     if r.options["flag_none"].counts.payoff_per_case is None:
-        hidden |= {"flag_all", "flag_none"}
+        hidden |= {"flag_all"} if r.preset and r.preset.bad_rate_curve else {"flag_all", "flag_none"}
     names: dict[Policy, str] = {}
     for key in (*needed, *_ORDER):
         if key is not None and key in r.options and key not in hidden:
@@ -59,7 +61,7 @@ def option_label(r: MemoResults, w: Wording, key: str) -> str:
 def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
     decision, numbers = r.decision, w.numbers
     if decision is None:
-        return None if r.doubt == "unreachable" else _capacity_figures(r, w)
+        return None if r.doubt == "unreachable" else preset_figures(r, w, None) or _capacity_figures(r, w)
     reference, chosen = r.options[r.against], r.options["recommended"]
     counts, before = chosen.expected, reference.expected
     against, gain = reference.policy.noun(w), decision.gain
@@ -83,6 +85,8 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
                 "95% interval {} to {}".format(*ends),
             ),
         )
+    if own := preset_figures(r, w, money):
+        return own
     recall = counts.recall or 0.0
     beside = f"{numbers.percent(before.recall or 0.0)} {by_reference}"
     if stays:
@@ -129,15 +133,21 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     reference, percent = r.options[r.against].policy, w.numbers.percent
     has_payoff, rows = w.settings.payoff is not None, []
     later = w.settings.action_names[1:]
+    own = r.preset and columns_of(r.preset, w)
+    # Beside a campaign's spend and return, the total would be one sum of money too many.
+    has_total = w.settings.preset != "churn"
     for key, option in shown_options(r).items():
         counts = option.expected
-        row = [policies.starred(option_label(r, w, key), option), w.workload(counts.flagged_share)]
-        row += [percent(counts.recall), percent(counts.precision)]
-        if r.actions is not None:
-            row[1:] = [*(w.workload(counts.actions[name].share) for name in later), percent(counts.recall)]
+        row = [policies.starred(option_label(r, w, key), option)]
+        if r.preset and own:
+            row += own.cells(r.preset.options[key])
+        elif r.actions is not None:
+            row += [*(w.workload(counts.actions[name].share) for name in later), percent(counts.recall)]
+        else:
+            row += [w.workload(counts.flagged_share), percent(counts.recall), percent(counts.precision)]
         if option.gain is not None:
             gain = UNDEFINED if option.policy == reference else w.short(option.gain.value, signed=True)
-            row += [w.total(counts.payoff_per_case), gain]
+            row += [w.total(counts.payoff_per_case)] * has_total + [gain]
         rows.append(tuple(row))
     header = ["Policy", f"To {w.action}", "Caught", "Hit rate"]
     notes = [
@@ -147,8 +157,10 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     if r.actions is not None:
         header[1:] = [*map(capital, later), "Caught"]
         notes = [f"“Caught” is the share of {w.positives} that you {w.action}."]
+    if own:
+        header, notes = ["Policy", *own.header], [own.note]
     if has_payoff:
-        header += [f"Total {w.total_name}", capital(w.saving)]
+        header += [f"Total {w.total_name}"] * has_total + [capital(w.saving)]
         if isinstance(reference, Threshold):
             header[-1] += f" against {policies.threshold(w, reference)}"
         else:

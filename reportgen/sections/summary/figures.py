@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable
 
+from reportgen.analysis.summary.figures import Findings
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import KeyFigure, KeyFigures
 from reportgen.sections.summary.alerts import gate_sentence, is_past
@@ -42,6 +43,7 @@ def key_figures(r: SummaryResults, w: SummaryWording) -> KeyFigures:
     if findings.precision is not None:
         usual = _usually(r.check("precision").expected, numbers.percent)
         hits = _figure(numbers.percent(findings.precision.value), "of flags were right", when, usual)
+    caught, hits = _of_preset(r, w, findings, when) or (caught, hits)
     if findings.gain is None or r.against is None:
         return KeyFigures((volume, workload, caught, hits))
     unit = "" if numbers.currency else "points "
@@ -54,6 +56,26 @@ def key_figures(r: SummaryResults, w: SummaryWording) -> KeyFigures:
         _usually(r.usual_gain, w.earned if lost or (r.usual_gain or 0) < 0 else short),
     )
     return KeyFigures((gain, workload, caught, hits))
+
+
+def _of_preset(
+    r: SummaryResults, w: SummaryWording, findings: Findings, when: str | None
+) -> tuple[KeyFigure, KeyFigure] | None:
+    """The job's own two measures, in place of the share caught and the hit rate."""
+    percent, flagged, alarms = w.numbers.percent, r.now.workload.flagged_share, findings.false_alarm_rate
+    if w.passing and flagged is not None and findings.bad_rate is not None:
+        passed = f"of {w.cases} {w.passing[0]}d"
+        among = f"{w.bad_rate} among those {w.passing[0]}d"
+        return _figure(percent(1 - flagged.value), passed), _figure(
+            percent(findings.bad_rate.value), among, when
+        )
+    if w.settings.preset == "screening" and findings.recall is not None and alarms is not None:
+        usual = _usually(r.check("recall").expected, percent)
+        return (
+            _figure(percent(findings.recall.value), "sensitivity", when, usual),
+            _figure(percent(1 - alarms.value), "specificity", when),
+        )
+    return None
 
 
 def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:

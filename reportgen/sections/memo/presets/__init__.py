@@ -1,0 +1,1 @@
+"""What a preset changes in the memo: page one, and sections of its own."""
