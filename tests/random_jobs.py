@@ -127,4 +127,12 @@ def random_job(seed):
         truth = (said + frame.label * random.integers(1, 5, len(frame))) % 5
         frame = frame.assign(said=said, truth=truth, score=(1 - frame.score).round(6))
         settings |= {"label": "truth", "predicted": "said"}
+    # A memo's dates, and a model that dies in the last weeks.
+    dated = {"date": "day"}
+    own["memo"] = own["memo"] | sometimes(
+        0.4, dated, dated, dated | {"since": "2026-12-01"}, dated | {"maturity_days": 7}
+    )
+    if "date" in own["memo"] and random.random() < 0.4:
+        late = frame.day >= _AS_OF - pd.Timedelta(days=21)
+        frame = frame.assign(score=frame.score.mask(late, random.permutation(frame.score)))
     return Job(frame, settings, own)

@@ -8,13 +8,14 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import reportgen
@@ -313,6 +314,9 @@ def test_no_allowed_option_clearly_beats_the_advice(seed, document):
     if split := report.settings.approving.split_date:
         # Advice can only be blamed for what it was chosen on.
         pytest.skip(f"chosen before {split}")
+    if (first := report.results.data.first_date) is not None:
+        days = pd.Timestamp(first), pd.Timestamp(report.results.data.last_date)
+        job = replace(job, frame=job.frame[job.frame.day.between(*days)].reset_index(drop=True))
     advice = row_values(job, report, report.policy)
     ahead = {
         key: standard_errors_ahead(

@@ -18,6 +18,7 @@ from reportgen.settings.email import MailSettings
 from reportgen.settings.engines import EngineSettings
 from reportgen.settings.look import LookSettings
 from reportgen.settings.summary import SummarySettings
+from reportgen.settings.time import TimeSettings
 from reportgen.settings.words import WordSettings
 
 Function = Callable[..., Any]
@@ -28,6 +29,7 @@ COMMON_SETTINGS: tuple[type[SettingsTable], ...] = (
     DataSettings,
     EngineSettings,
     DecisionSettings,
+    TimeSettings,
     WordSettings,
     LookSettings,
 )
@@ -44,6 +46,7 @@ _TOPICS: dict[type[SettingsTable], str] = {
     SummarySettings: "The summary",
     MailSettings: "Mail",
     DecisionSettings: "The decision",
+    TimeSettings: "Time",
     DataSettings: "Data and columns",
     EngineSettings: "Databases and large files",
     WordSettings: "Wording",

@@ -28,7 +28,7 @@ def analyse_exactly(
     outcomes: OutcomeUse = "required",
     period: str | None = "day",
 ) -> Result:
-    """``analyse`` of the cases. ``period`` is the shortest span of time that it tells apart."""
+    """``analyse`` of the cases. ``period`` is as for ``Aggregate``."""
     with open_cases(data, settings, arrays, outcomes, period) as found:
         if isinstance(found, tuple):
             return analyse(*found)
@@ -49,7 +49,10 @@ def analyse_memo(
     def analyse(cases: Cases, completed: Settings) -> MemoAnalysis:
         return MemoAnalysis(cases, completed, metrics)
 
-    return analyse_exactly(data, settings, analyse, _in_memo, arrays=arrays, period=settings.period)
+    # The user's own days must be told apart. A change can be dated by the week or the month.
+    by_day = settings.since or settings.maturity_days or (settings.maturity_days == 0 and settings.as_of)
+    period = "day" if by_day else settings.period
+    return analyse_exactly(data, settings, analyse, _in_memo, arrays=arrays, period=period)
 
 
 def policies_in(value: object) -> Iterator[Policy]:

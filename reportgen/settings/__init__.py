@@ -17,6 +17,7 @@ from reportgen.settings.gates import GateSettings
 from reportgen.settings.look import LookSettings
 from reportgen.settings.placement import check_placement
 from reportgen.settings.summary import Every, SummarySettings
+from reportgen.settings.time import TimeSettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
 # These describe the choice between flagging a case and leaving it alone.
@@ -40,6 +41,7 @@ class Settings(
     GateSettings,
     LookSettings,
     WordSettings,
+    TimeSettings,
     DecisionSettings,
     EngineSettings,
     DataSettings,

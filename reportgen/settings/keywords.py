@@ -34,7 +34,7 @@ class Keywords(TypedDict, total=False):
     approval: Mapping[str, Any] | str | None
     """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, model_file, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable, reference_group, grade, score_bands, features."""
     as_of: datetime.date | str | None
-    """Report on the last period that ended before this day. By default, today."""
+    """The day on which the outcomes were read. A summary reports on the last period before it. By default, today for a summary, and else the day after the last case."""
     assumptions: Mapping[str, Any] | str | None
     """Named figures that the payoff's formulas use: margin=60%,offer=40."""
     audit: str | float | Sequence[str | float] | None
@@ -96,7 +96,7 @@ class Keywords(TypedDict, total=False):
     locale: str | None
     """Sets numbers, currency, dates and paper size: de_DE, en_IN."""
     maturity_days: int | None
-    """Days after a period ends until its outcomes are complete."""
+    """Days until a case's outcome is known. 0 says that all are in."""
     max_bad_rate: float | str | None
     """At most this share of the cases left alone may be positive."""
     max_false_alarm_rate: float | str | None
@@ -157,6 +157,8 @@ class Keywords(TypedDict, total=False):
     """A column to break the results down by. Repeatable."""
     sheet: str | None
     """The sheet of an Excel workbook."""
+    since: datetime.date | str | None
+    """Use the cases from this day on. By default, a memo uses those since a clear change."""
     success_rate: str | float | None
     """How often acting on a positive works, such as 30%. Otherwise it ends as a miss."""
     table: str | None

@@ -13,11 +13,11 @@ SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
     "memo": (
         *("decision", "what_if", "actions"),
         *("swap_set", "classes", "cutoffs"),
-        *("payoff", "trades", "sensitivity", "models", "baseline", "amounts"),
+        *("over_time", "payoff", "trades", "sensitivity", "models", "baseline", "amounts"),
         *("capacity", "segments", "appendix"),
     ),
     "approval": (
-        *("approval", "findings", "gates", "about", "policy", "out_of_time", "population"),
+        *("approval", "findings", "gates", "about", "policy", "out_of_time", "population", "over_time"),
         *("discrimination", "distributions", "deciles", "models", "calibration", "grades", "decision_curve"),
         *("sensitivity", "segments", "adverse_impact", "appendix"),
     ),

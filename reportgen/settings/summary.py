@@ -1,4 +1,4 @@
-"""Settings for the scheduled summary: which period, which policy, and how long outcomes take."""
+"""Settings for the scheduled summary: which period, and which policy."""
 
 from typing import Literal
 
@@ -6,7 +6,6 @@ from pydantic import Field
 
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
-from reportgen.settings.values import Day
 
 Every = Literal["day", "week", "month", "quarter", "year"]
 
@@ -17,14 +16,8 @@ class SummarySettings(SettingsTable):
         description="What one summary covers: day, week, month, quarter or year. "
         "By default, period if that is a month or less, else a week.",
     )
-    as_of: Day | None = Field(
-        None, description="Report on the last period that ended before this day. By default, today."
-    )
     policy: Location | None = Field(
         None, description="An approved result (.json or .pdf), whose policy replaces current_threshold."
-    )
-    maturity_days: int = Field(
-        0, ge=0, le=3660, description="Days after a period ends until its outcomes are complete."
     )
     history: int | None = Field(
         None,

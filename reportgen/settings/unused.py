@@ -12,7 +12,7 @@ _FOR_SUMMARIES = (*SummarySettings.model_fields, "email")
 NEVER_USED: dict[DocumentKind, tuple[str, ...]] = {
     "memo": ("approval", "gates", *_FOR_SUMMARIES),
     "approval": ("owner", "decide_by", "sections", "one_page", "audit", "target_recall", *_FOR_SUMMARIES),
-    "summary": ("owner", "decide_by", "ranges", "audit", "target_recall", "approval"),
+    "summary": ("since", "owner", "decide_by", "ranges", "audit", "target_recall", "approval"),
 }
 # Settings that only qualify another.
 _QUALIFIED = {
@@ -20,6 +20,7 @@ _QUALIFIED = {
     "outcomes_sheet": "outcomes",
     "date_order": "date",
     "timezone": "date",
+    "maturity_days": "date",
     "currency": "payoff",
 }
 _SUBJECTS: dict[DocumentKind, str] = {
@@ -48,6 +49,8 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
     named = {*settings.score, *settings.segment, settings.baseline, *getattr(settings.payoff, "columns", ())}
     for column in (settings.names or {}).keys() - named:
         idle[f"names.{column}"] = "here: no score, baseline, amount or segment is in that column"
+    if document != "summary" and given("as_of") and not (given("date") and given("maturity_days")):
+        idle["as_of"] = "without 'date' and 'maturity_days'"
     if given("confidence") and not any(map(given, ("capacity", *CONSTRAINTS))):
         idle["confidence"] = "without a capacity or a constraint"
     named = {name for cell in settings.all_cells for name in cell.assumed}

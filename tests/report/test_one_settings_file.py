@@ -55,8 +55,8 @@ def test_each_document_takes_what_is_its_own(reports):
     assert keys(reports["summary"]) == ["summary", "history"]
     assert "calibration" in keys(reports["approval"])
     assert [report.notices[-1] for report in reports.values()] == [
-        "A memo does not use 'as_of', 'commentary.deciles', 'commentary.history'.",
-        "An approval report does not use 'sections', 'as_of', 'commentary.payoff', 'commentary.history'.",
+        "A memo does not use 'commentary.deciles', 'commentary.history'.",
+        "An approval report does not use 'sections', 'commentary.payoff', 'commentary.history'.",
         "A summary does not use 'commentary.payoff', 'commentary.deciles'.",
     ]
 

@@ -58,6 +58,7 @@ CHANGES = {
     "approval": "model=Scorecard",
     "every": "day",
     "maturity_days": 7,
+    "since": "2026-12-07",
     "history": 1,
 }
 # These say how to read a table or set a page, alike for all documents, or steer the mail.

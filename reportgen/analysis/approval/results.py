@@ -43,6 +43,8 @@ from reportgen.analysis.stats.drift import Drift, drift
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.stats.metrics import cautious_auc, measure
 from reportgen.analysis.stats.reliability import Reliability
+from reportgen.analysis.time.history import history_of
+from reportgen.analysis.time.results import OverTime, over_time, withheld
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.recommender import Recommender, sample_of, tuner_of
 from reportgen.cases import Cases
@@ -107,6 +109,8 @@ class ApprovalResults:
     # The most shifted first.
     features: tuple[Feature, ...]
     gates: tuple[GateResult, ...]
+    # None without dates.
+    over_time: OverTime | None
 
     @property
     def status(self) -> GateStatus | None:
@@ -123,6 +127,8 @@ def assess(
     """``reference`` is the earlier data, and ``stored`` a policy to judge as it is."""
     asked, seed, column = settings.approving, settings.seed, model_column(settings, stored)
     asked.check_columns(settings.segment)
+    if history := history_of(cases, settings, (column,)):
+        cases, reference = history.cases, reference and history.ripe(reference)
     if asked.split_date is not None:
         reference, cases = _split(cases, settings)
     recommender = _recommender(reference, cases, settings)
@@ -168,6 +174,8 @@ def assess(
     )
     assert evidence.ks is not None
     chances = sample.is_probability(column)
+    options, against = (judgement.options, judgement.against) if judgement else ({}, None)
+    dated = over_time(history, column, options, "proposed", against, advising=False) if history else None
     return ApprovalResults(
         describe(cross_fit, column),
         column,
@@ -189,7 +197,8 @@ def assess(
         auc_drop=evidence.auc_drop,
         back_test=back_test(sample, column, asked, seed),
         features=describe_features(recommender.sample if earlier else None, sample),
-        gates=judge_all(settings.gate_limits, evidence),
+        gates=withheld(judge_all(settings.gate_limits, evidence), dated.late if dated else None),
+        over_time=dated,
     )
 
 

@@ -37,6 +37,8 @@ from reportgen.analysis.reference import Alternatives
 from reportgen.analysis.segments import Breakdown, break_down
 from reportgen.analysis.stats.bootstrap import Bootstrap
 from reportgen.analysis.stats.estimate import denoised
+from reportgen.analysis.time.history import history_of
+from reportgen.analysis.time.results import OverTime, over_time
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.analysis.tuning.sensitivity import Driver, vary
 from reportgen.analysis.tuning.tuner import Tuning
@@ -53,7 +55,12 @@ class MemoAnalysis:
     def __init__(
         self, cases: Cases, settings: Settings, own_metrics: Mapping[str, OwnMetric] | None = None
     ) -> None:
-        self.recommender = Recommender(cases, settings)
+        self._history = history = history_of(cases, settings)
+        self.recommender = (
+            Recommender(history.present, settings, once_ranked=history.once_ranked)
+            if history
+            else Recommender(cases, settings)
+        )
         self.settings, self._own_metrics = settings, own_metrics or {}
         self.sample, self.cross_fit, self.tuner = (
             self.recommender.sample,
@@ -140,6 +147,7 @@ class MemoAnalysis:
             separate_thresholds=self._separate_thresholds(policy) if flag_payoffs else {},
             actions=actions,
             preset=tell(menu, settings, column, options, audits, targets),
+            over_time=self._over_time(options, focus),
         )
 
     @property
@@ -166,6 +174,15 @@ class MemoAnalysis:
     @property
     def _today_table(self) -> ScoreTable | None:
         return self._today.table if self._today else None
+
+    def _over_time(self, options: Mapping[str, Evaluation], focus: str) -> OverTime | None:
+        if self._history is None:
+            return None
+        against, no_model = self._alternatives.against, self._alternatives.no_model
+        # Advice to stay put gains nothing, so it is followed against the best course without a model.
+        if options[against].policy == options[focus].policy and no_model is not None:
+            against = no_model
+        return over_time(self._history, self._column, options, focus, against, advising=True)
 
     def _workload(self, focus: Evaluation) -> float:
         """The share of the cases at which rankings are compared."""

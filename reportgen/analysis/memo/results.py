@@ -19,6 +19,7 @@ from reportgen.analysis.memo.presets import PresetResults
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown
 from reportgen.analysis.stats.metrics import Metrics
+from reportgen.analysis.time.results import OverTime
 from reportgen.analysis.tuning.sensitivity import Driver
 from reportgen.analysis.tuning.verdict import VERDICTS, Reason, Verdict
 
@@ -60,6 +61,8 @@ class MemoResults:
     # Only with three or more actions.
     actions: ActionFindings | None
     preset: PresetResults | None
+    # None without dates. After a change, all other figures are of the cases since then.
+    over_time: OverTime | None
 
     @property
     def effect(self) -> Effect:

@@ -117,7 +117,7 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
     assert as_of is not None and every is not None
     length = settings.history or _HISTORY[every]
     last = Span.last_before(as_of, every)
-    matured = Span.last_before(as_of - datetime.timedelta(settings.maturity_days), every)
+    matured = Span.last_before(as_of - datetime.timedelta(settings.maturity_days or 0), every)
     timeline = Timeline(cases, matured.shifted(-length), last)
     history = History(timeline, policy, settings, matured)
     periods, now = history.periods, history.periods[-1]
@@ -176,7 +176,7 @@ def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResult
         checks.append(alerts.verdict("inverted", True))
 
     also = None
-    skipped = passed_over(as_of, every, settings.maturity_days)
+    skipped = passed_over(as_of, every, settings.maturity_days or 0)
     if passed := next((each for each in ripe[:-1] if each.span == skipped), None):
         also = _checked_alone(results("on_track"), passed, history, settings)
     fired = any(each.state == "alert" for each in checks) or bool(also and also.alerts)

@@ -13,6 +13,8 @@ from reportgen.analysis.time.series import Figure, Series, Shift, auc, find_shif
 from reportgen.cases import Cases
 from reportgen.settings.data import Directions
 
+# Where several have moved, the first is named.
+FIGURES: tuple[Figure, ...] = ("ranking", "base_rate", "scores")
 _MOST_PERIODS, _MOST_SINGLE_DAYS = 110, 55
 # Periods are joined until each should hold this many of the rarer class.
 _FEWEST_IN_PERIOD = 8
@@ -51,6 +53,11 @@ class Change:
     before: Levels
     after: Levels
 
+    @property
+    def is_rise(self) -> bool:
+        """Whether the share of positives rose."""
+        return self.after.base_rate > self.before.base_rate
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -68,21 +75,20 @@ def latest_change(cases: Cases, column: str, direction: Directions = "high") -> 
     return find_changes(Ledger.of(sample, column, day_numbers(sample.cases)), matured=True).latest
 
 
-def find_changes(ledger: Ledger, *, matured: bool) -> Changes:
+def find_changes(ledger: Ledger, *, matured: bool, figures: tuple[Figure, ...] = FIGURES) -> Changes:
     """``matured`` says that every outcome is known to be in."""
     late = None if matured else _unfinished(ledger)
-    latest = _latest(ledger)
+    latest = _latest(ledger, figures)
     if late is None or (latest and latest.what == "ranking" and latest.since >= late.on):
         return Changes(latest)
-    return Changes(_latest(ledger.between(end=as_number(late.on))), late)
+    return Changes(_latest(ledger.between(end=as_number(late.on)), figures), late)
 
 
 def _periods(ledger: Ledger) -> Ledger:
     """Calendar periods, joined from the end until each holds enough cases."""
     days = ledger.last_day - int(ledger.days[0]) + 1
     periods = ledger.by(shortest_period(days, _MOST_SINGLE_DAYS if days <= _MOST_PERIODS else _MOST_PERIODS))
-    by_class = periods.by_class
-    cases, rarer = by_class.sum(axis=1), (by_class.sum(axis=0) ** 2 / periods.squares.sum(axis=0)).min()
+    cases, rarer = periods.by_class.sum(axis=1), periods.sizes.min()
     least = cases.sum() * max(_FEWEST_IN_PERIOD / rarer, 0.5 / _MOST_PERIODS) * (1 - 1e-9)
     starts, held = [], 0.0
     for at in reversed(range(len(periods))):
@@ -93,9 +99,7 @@ def _periods(ledger: Ledger) -> Ledger:
     return periods.joined(np.array([0, *reversed(starts[:-1])]))
 
 
-def _latest(
-    ledger: Ledger, figures: tuple[Figure, ...] = ("ranking", "base_rate", "scores")
-) -> Change | None:
+def _latest(ledger: Ledger, figures: tuple[Figure, ...]) -> Change | None:
     """Having found a change, it looks again among the cases that followed."""
     latest, rest = None, ledger
     while found := _clearest(rest, figures):
@@ -143,11 +147,15 @@ def _day_of_break(ledger: Ledger, periods: Ledger, start: int) -> int:
     end = int(periods.days[start + 1]) if start + 1 < len(periods) else boundary + 1
     near = ledger.between(int(periods.days[start - 1]) + 1, end)
     typical = ledger.squares.sum() / ledger.weights.sum()
+    # Bands are joined until each holds a twentieth of the cases, or of the positives.
+    reached = (ledger.weights.sum(axis=0) / ledger.by_class.sum(axis=0)).mean(axis=1).cumsum()
+    bands = np.unique(np.floor(20 * denoised(reached)).clip(0, 19), return_index=True)[1]
+    counted, daily = (np.add.reduceat(each.weights, bands, axis=1) for each in (periods, near))
     old, new = (
         (part.sum(axis=0) + 2 * typical) / (part.sum() + 2 * typical * part[0].size)
-        for part in (periods.weights[:start], periods.weights[start:])
+        for part in (counted[:start], counted[start:])
     )
-    for_new = (near.weights * np.log(new / old)).sum(axis=(1, 2))[::-1].cumsum()[::-1] / typical
+    for_new = (daily * np.log(new / old)).sum(axis=(1, 2))[::-1].cumsum()[::-1] / typical
     return int(near.days[denoised(for_new + 3.0 * (near.days == boundary)).argmax()])
 
 
@@ -156,7 +164,7 @@ def _recent(periods: Ledger, series: Series, shift: Shift) -> int:
     count, slope = len(periods), abs(shift.size) / (shift.settled - shift.start + 1)
     behind = slope * (shift.settled - np.arange(count)).clip(0)
     for first in range(count - 1, shift.start, -1):
-        rest = periods.by_class[first:].sum(axis=0) ** 2 / periods.squares[first:].sum(axis=0).clip(1e-300)
+        rest = periods.between(int(periods.days[first])).sizes
         weights = 1 / series.variances[first - 1 :]
         lag = np.average(behind[first - 1 :], weights=weights)
         if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.5 * weights.sum() ** -0.5:

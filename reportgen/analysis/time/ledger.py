@@ -7,13 +7,12 @@ from typing import Self
 import numpy as np
 
 from reportgen.analysis.core import bulk
+from reportgen.analysis.core.bins import MARKED_SHARES
 from reportgen.analysis.core.calendar import EPOCH, period_numbers
 from reportgen.analysis.core.sample import Sample
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.decision import Period
 
-# The shares of the cases above each band's lower edge. Rare positives gather at the top, so it is finer.
-_BAND_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.035, *np.arange(0.05, 0.96, 0.05), 0.98])
 _PERIOD_DAYS: dict[Period, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 
 
@@ -61,16 +60,18 @@ class Ledger:
     @classmethod
     def of(cls, sample: Sample, column: str, days: Ints) -> Self:
         cases, scores = sample.cases, sample.scores(column)
-        edges = np.unique(sample.table(column).score_at(_BAND_SHARES)).astype(scores.dtype)
+        edges = np.unique(sample.table(column).score_at(MARKED_SHARES)).astype(scores.dtype)
         held, entry = present(days)
         shape = (len(held), len(edges) + 1, 2)
         cell = (entry * np.int32(shape[1]) + bulk.digitize(edges, scores)) * np.int32(2) + cases.outcome
-        weight = None if cases.weight is None and cases.count is None else sample.measures[0]
+        is_plain = cases.weight is None and cases.count is None and not sample.base_rate_stated
+        weight = None if is_plain else sample.row_weights()
         weights = np.bincount(cell, weight, int(np.prod(shape))).reshape(shape).astype(float)
         squares = weights.sum(axis=1)
-        if weight is not None and cases.weight is not None:
-            squares = np.bincount(2 * entry + cases.outcome, weight * cases.weight, squares.size).reshape(
-                -1, 2
+        if weight is not None:
+            squared = weight**2 if cases.count is None else weight**2 / cases.count
+            squares = (
+                np.bincount(2 * entry + cases.outcome, squared, squares.size).reshape(-1, 2).astype(float)
             )
         given = cases.scores[column]
         summed = np.bincount(entry, given if weight is None else given * weight, len(held))
@@ -82,6 +83,11 @@ class Ledger:
     @property
     def by_class(self) -> Floats:
         return np.asarray(self.weights.sum(axis=1))
+
+    @property
+    def sizes(self) -> Floats:
+        """For each class, how many equally weighted cases tell as much as all of these."""
+        return np.asarray(self.by_class.sum(axis=0) ** 2 / self.squares.sum(axis=0).clip(1e-300))
 
     def between(self, first: int | None = None, end: int | None = None) -> "Ledger":
         """The entries from day ``first`` up to, and without, day ``end``."""

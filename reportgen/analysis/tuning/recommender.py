@@ -46,17 +46,25 @@ def tuner_of(cross_fit: CrossFit, settings: Settings) -> Tuner:
     return Tuner(cross_fit, in_use, settings.baseline_direction)
 
 
+def aim_without_payoff(limits: Limits) -> Payoff:
+    """The least work, where the limits only ask for enough to be caught. Otherwise the most caught."""
+    return Payoff(fp=-1) if limits.wants_least_work else Payoff(tp=1, fp=-1e-6)
+
+
 class Recommender:
     """Checks and fits the cases once, and then recommends for any payoff and limits."""
 
-    def __init__(self, cases: Cases, settings: Settings) -> None:
-        self.sample = sample = sample_of(cases, settings)
+    def __init__(self, cases: Cases | Sample, settings: Settings, *, once_ranked: bool = False) -> None:
+        """``once_ranked`` says that earlier cases have shown the scores to point the right way."""
+        self.sample = sample = cases if isinstance(cases, Sample) else sample_of(cases, settings)
+        cases = sample.cases
         guards.check_sample(sample, settings.payoff)
         first = next(iter(cases.scores))
         guards.check_threshold(settings.current_threshold, first, sample.is_probability(first))
         self.metrics = {column: measure(sample, column) for column in cases.scores}
         for column, metrics in self.metrics.items():
-            guards.check_direction(sample, column, metrics)
+            if not once_ranked:
+                guards.check_direction(sample, column, metrics)
         self.cross_fit = CrossFit(sample, settings.seed)
         if cases.baseline is not None and settings.payoff is not None:
             guards.check_baseline(sample, settings.baseline_direction)
@@ -78,10 +86,5 @@ class Recommender:
         )
 
     def without_payoff(self, limits: Limits, columns: tuple[str, ...] = ()) -> Tuning | None:
-        """The best policy when no costs are given.
-
-        Where the limits only ask for enough to be caught, that is the least work. Otherwise it is the
-        one that catches the most.
-        """
-        only_recall = limits.wants_least_work
-        return self.tuner.tune(Payoff(fp=-1) if only_recall else Payoff(tp=1, fp=-1e-6), limits, columns)
+        """The best policy when no costs are given."""
+        return self.tuner.tune(aim_without_payoff(limits), limits, columns)

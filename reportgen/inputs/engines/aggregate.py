@@ -25,6 +25,7 @@ from reportgen.inputs.engines.queries import Grouping, Queries
 from reportgen.inputs.exclusions import OutcomeUse
 from reportgen.inputs.values.scores import within_unit_range
 from reportgen.settings import Settings
+from reportgen.settings.decision import Period
 
 # Up to so many rows, or distinct scores, are fetched as they are.
 FEW = 100_000
@@ -32,6 +33,8 @@ FEWEST_BINS, MOST_BINS = 400, 20_000
 # The number of groups that one query aims for, and the most that are accepted.
 AIMED_GROUPS, MOST_GROUPS = 600_000, 5_000_000
 MOST_VALUES = 10_000
+_MOST_DATED_GROUPS = 1_500_000
+_COARSER: dict[str | None, tuple[Period, ...]] = {None: ("week", "month"), "day": (), "week": ("week",)}
 # A bin with this many times its share of the cases is split before the analysis sees it.
 _CROWDED = 10
 
@@ -45,11 +48,16 @@ def _around(bar: float) -> list[float]:
 
 
 class Aggregate:
-    """``period`` is the span of time within which dates need not be told apart; None for all of it."""
+    """Dates are kept by day. Where that gives too many groups, they are kept by week or by month.
+
+    ``period`` is a span of time that must still be told apart; None if there is none.
+    """
 
     def __init__(self, engine: Engine, settings: Settings, outcomes: OutcomeUse, period: str | None) -> None:
         self._engine, self.settings, self._outcomes = engine, settings, outcomes
-        self._queries = Queries(engine, settings, period)
+        self._queries = Queries(engine, settings, "day")
+        self._grain: Period = "day"
+        self._coarser = _COARSER.get(period, ("month",)) if settings.date else ()
         self._scores_at_first, *self._variety = self._queries.variety(FEW)
         self._check_variety()
         self._bins = self._kinds = 1
@@ -151,7 +159,13 @@ class Aggregate:
         largest = largest_sizes({name: ends[name] for name in size_columns(settings)})
         plain = not (largest or settings.segment or settings.date)
         self._kinds = 2 if plain else self._queries.kinds(largest, MOST_GROUPS)
-        room = AIMED_GROUPS // self._kinds
+        for grain in self._coarser:
+            if min(self._kinds * FEWEST_BINS, self._rows) > _MOST_DATED_GROUPS:
+                queries = Queries(engine, settings, grain)
+                if (kinds := queries.kinds(largest, MOST_GROUPS)) < self._kinds:
+                    self._queries, self._kinds, self._grain = queries, kinds, grain
+        # There are never more groups than rows, so dates need not make the bins of a small table coarse.
+        room = MOST_BINS if settings.date and self._rows <= AIMED_GROUPS else AIMED_GROUPS // self._kinds
         self._bins = min(max(room, FEWEST_BINS), MOST_BINS)
         few = max(self._bins, min(room, FEW))
         # Where most of the first scores differ, there is no need to count the rest.
@@ -177,7 +191,9 @@ class Aggregate:
             Origin(engine.name, notes=tuple(engine.notes)),
             engine.is_float32(self.settings.score[0]),
         )
-        self._grouped: Grouped = cases_from_groups(groups, self.settings, self._outcomes, origin, float32)
+        self._grouped: Grouped = cases_from_groups(
+            groups, self.settings, self._outcomes, origin, float32, self._grain
+        )
         self._bars_passed = {
             gain: floats(groups, f"bars{at}")[self._grouped.kept]
             for at, gain in enumerate(self._grouping.bars)
@@ -219,6 +235,8 @@ class Aggregate:
                 "checked and refined until the counts at each printed threshold were exact. Figures that "
                 "span many thresholds, such as curves, AUC and what-ifs, come from the bins."
             ]
+        if self._grain != "day":
+            sentences.append(f"Each case is dated by the start of its {self._grain}.")
         if grouped.sizes_binned:
             sentences.append("Sums of weights and amounts are exact, and intervals take like ones as equal.")
         return " ".join(sentences)

@@ -86,7 +86,7 @@ class Engine(RawTable):
             f"Cast it to a number, or {LOAD_ROWS}."
         )
 
-    def day(self, name: str, settings: Settings, period: str | None) -> tuple[Sql, list[Sql]]:
+    def day(self, name: str, settings: Settings, period: str) -> tuple[Sql, list[Sql]]:
         """Each row's day, in a form that ``read_dates`` can parse, and the keys to group periods by."""
         column, kind = self._columns[name], self._types[name]
         if not (pa.types.is_timestamp(kind) or pa.types.is_date(kind)):
@@ -95,7 +95,7 @@ class Engine(RawTable):
         day = sa.cast(
             self.wall_clock(column, settings.timezone) if getattr(kind, "tz", None) else column, sa.Date
         )
-        return day, [day.is_(None) if period is None else sa.func.date_trunc(word(period), day)]
+        return day, [sa.func.date_trunc(word(period), day)]
 
 
 def word(text: str) -> Sql:

@@ -277,7 +277,7 @@ class MySql(Database):
         # The usual collations would put "Sur", "sur" and "sûr" in one group.
         return sa.cast(column, mysql.CHAR(charset="utf8mb4")).collate("utf8mb4_bin")
 
-    def day(self, name: str, settings: Settings, period: str | None) -> tuple[Sql, list[Sql]]:
+    def day(self, name: str, settings: Settings, period: str) -> tuple[Sql, list[Sql]]:
         """MySQL has no date_trunc, so rows are grouped by day."""
         day, _ = super().day(name, settings, period)
         return day, [day]

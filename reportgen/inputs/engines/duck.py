@@ -137,5 +137,5 @@ class _Copy(Duck):
     def number(self, name: str) -> Sql:
         return super().number(f"number{self._numbers.index(name)}")
 
-    def day(self, name: str, settings: Settings, period: str | None) -> tuple[Sql, list[Sql]]:
+    def day(self, name: str, settings: Settings, period: str) -> tuple[Sql, list[Sql]]:
         return super().day("day", settings, period)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reportgen.analysis.core.calendar import Span, period_numbers
 from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.strata import join
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints, Origin
@@ -19,6 +20,7 @@ from reportgen.inputs.values.dates import read_dates
 from reportgen.inputs.values.keys import read_segments
 from reportgen.inputs.values.labels import outcomes_by_code
 from reportgen.settings import Settings
+from reportgen.settings.decision import Period
 
 
 def size_columns(settings: Settings) -> list[str]:
@@ -84,7 +86,7 @@ class Grouped:
 
 
 def cases_from_groups(
-    groups: Any, settings: Settings, outcomes: OutcomeUse, origin: Origin, float32: bool
+    groups: Any, settings: Settings, outcomes: OutcomeUse, origin: Origin, float32: bool, grain: Period
 ) -> Grouped:
     rows, ends = floats(groups, "n"), ranges(groups, settings)
     least, most = ({name: pair[side] for name, pair in ends.items()} for side in (0, 1))
@@ -126,7 +128,7 @@ def cases_from_groups(
             name: read_segments(_column(name, groups[f"key{at}"], origin.name), keep)
             for at, name in enumerate(settings.segment, 1)
         },
-        date=None if dates is None else _within_periods(dates[0][keep], dates[1][keep]),
+        date=None if dates is None else _within_periods(dates[0][keep], dates[1][keep], grain),
         origin=replace(
             origin,
             label=str(settings.label),
@@ -161,10 +163,13 @@ def _middles(spans: Spans) -> Floats:
     return np.asarray(middles)
 
 
-def _within_periods(first: Any, last: Any) -> Any:
-    """Pick one day for each group, so that the data's first and last days are both kept."""
+def _within_periods(first: Any, last: Any, grain: Period) -> Any:
+    """The start of each group's period, except that the data's first and last days are both kept."""
     days = first.copy()
     if len(days):
+        numbers, period = np.unique(period_numbers(first, grain), return_inverse=True)
+        starts = np.array([Span(grain, each).first_day for each in numbers.tolist()], first.dtype)
+        days = np.maximum(starts[period], first.min())
         latest = np.flatnonzero(last == last.max())
         days[latest[first[latest].argmax()]] = last.max()
     return days

@@ -71,7 +71,7 @@ def _size_bin(value: Sql, largest: float) -> Sql:
 
 
 class Queries:
-    def __init__(self, engine: Engine, settings: Settings, period: str | None) -> None:
+    def __init__(self, engine: Engine, settings: Settings, period: str) -> None:
         self._engine, self._settings = engine, settings
         self._numbers = number_columns(settings)
         score = engine.number(settings.score[0])

@@ -18,6 +18,7 @@ from reportgen.inputs.values.scores import LEAST_CONFIDENCE, ROUNDING
 from reportgen.settings import Settings
 from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.locations import portable, short_name
+from reportgen.settings.time import TimeSettings
 from reportgen.settings.words import WordSettings
 from reportgen.version import __version__
 
@@ -30,6 +31,7 @@ RECORDED = (
     "only_positives",
     *("preset", "others", "predicted", "weight", "count", "group", "segment", "date", "allow_missing"),
     *DecisionSettings.model_fields,
+    *TimeSettings.model_fields,
     *WordSettings.model_fields,
     *("paper", "brand", "commentary", "templates", "gates", "approval"),
 )
@@ -46,7 +48,7 @@ def as_first_read(settings: Settings, result: Mapping[str, Any]) -> Settings:
     """Settings recorded by 0.1.0, with its readings spelt out where today's release would ask or differ."""
     if "others" in result["settings"]:
         return settings
-    update: dict[str, Any] = {"id": settings.outcomes and settings.id}
+    update: dict[str, Any] = {"id": settings.outcomes and settings.id, "maturity_days": 0}
     if settings.positive is not None and settings.negative is not None:
         update["others"] = "exclude"
     data = result.get("data")

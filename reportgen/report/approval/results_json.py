@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.analysis.approval.results import ApprovalResults, Provenance
+from reportgen.report.over_time import over_time_json
 from reportgen.report.plain import SCHEMA, plain, segments_json
 from reportgen.settings.approval import Finding
 
@@ -82,6 +83,7 @@ def approval_json(
         "back_test": r.back_test,
         "features": r.features,
         "adverse_impact": r.impacts,
+        **over_time_json(r.over_time),
         "provenance": record,
         "settings": stored,
     }

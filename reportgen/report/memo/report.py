@@ -11,17 +11,19 @@ from reportgen.analysis.memo.analysis import MemoAnalysis
 from reportgen.analysis.memo.curves import OwnMetric
 from reportgen.analysis.tuning.verdict import Verdict
 from reportgen.cases import Cases
-from reportgen.document.blocks import Document
+from reportgen.document.blocks import Document, plain_text
 from reportgen.errors import InputError
 from reportgen.render.arrange import arrange
 from reportgen.report.arguments import read_arguments
 from reportgen.report.base import BaseReport
 from reportgen.report.exact import analyse_memo
 from reportgen.report.memo.results_json import memo_json
+from reportgen.sections.changes import left_out
 from reportgen.sections.data import notices
 from reportgen.sections.memo.document import compose_memo
 from reportgen.sections.memo.headline import headline
 from reportgen.sections.memo.options_table import key_figures
+from reportgen.sections.memo.over_time import time_warnings
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
 from reportgen.settings.keywords import Keywords
@@ -86,6 +88,8 @@ class Report(BaseReport):
         """The choices made while reading, the rows left out, and what is odd about the scores."""
         return (
             *notices(self.results.data.origin, self.results.oddities, self._wording),
+            *(plain_text(each.text) for each in time_warnings(self.results, self._wording)),
+            *filter(None, [left_out(self.results.over_time, self._wording)]),
             *unused_notices(self.settings, "memo"),
         )
 

@@ -7,6 +7,7 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.metrics import Metrics
 from reportgen.report.memo.actions_json import actions_json
 from reportgen.report.memo.preset_json import preset_json
+from reportgen.report.over_time import over_time_json
 from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
 from reportgen.version import __version__
@@ -111,6 +112,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "segment_differences": {column: each.differences for column, each in r.segments.items()},
         "separate_thresholds": r.separate_thresholds,
         **({"preset": preset_json(r.preset)} if r.preset else {}),
+        **over_time_json(r.over_time),
         "settings": stored_settings(settings),
     }
     return dict(plain(stored))

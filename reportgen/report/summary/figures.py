@@ -92,7 +92,7 @@ def _check(settings: Settings, arrays: Mapping[str, object]) -> None:
         )
     if lacking:
         raise InputError("\n".join(lacking))
-    if settings.only_positives and "maturity_days" not in settings.model_fields_set:
+    if settings.only_positives and settings.maturity_days is None:
         raise InputError(
             "With 'only_positives', a positive that is not listed yet looks like a negative. Set "
             "'maturity_days' to how long they take to be listed, or to 0 if they are listed at once."

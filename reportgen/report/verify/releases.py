@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.gates import GateResult, judge, overall, place_of
+from reportgen.analysis.time.results import is_withheld
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
 from reportgen.report.approval.report import ApprovalReport, Record
@@ -215,6 +216,12 @@ def _sources(place: str, found: Mapping[str, Any]) -> list[str]:
     return [place]
 
 
+def _stored_at(stored: Any, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        stored = stored.get(key) if isinstance(stored, dict) else None
+    return stored
+
+
 def _inconsistencies(stored: Mapping[str, Any]) -> Iterator[Difference]:
     """Check that the stored gates and verdict follow from the stored figures, even if those cannot be
     recomputed.
@@ -224,12 +231,15 @@ def _inconsistencies(stored: Mapping[str, Any]) -> Iterator[Difference]:
     except ValidationError:
         yield Difference("gates", stored.get("gates", ABSENT), "well-formed gates")
         return
+    late = _stored_at(stored, ("over_time", "unfinished", "late"))
     for at, (gate, written) in enumerate(zip(gates, stored["gates"], strict=True)):
-        status = judge(gate.name, gate.limit, gate.estimate).status
+        status = (
+            "lacks_evidence"
+            if is_withheld(gate, late)
+            else judge(gate.name, gate.limit, gate.estimate).status
+        )
         yield from differences(gate.status, status, f"gates[{at}].status")
-        figure: Any = stored
-        for key in place_of(gate.name, gate.segment):
-            figure = figure.get(key) if isinstance(figure, dict) else None
+        figure = _stored_at(stored, place_of(gate.name, gate.segment))
         # The gates on the AUC and Gini may use a wider interval than the one printed.
         if (
             gate.estimate is not None

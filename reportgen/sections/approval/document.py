@@ -11,6 +11,7 @@ from reportgen.sections.approval.discrimination import challengers, deciles, dis
 from reportgen.sections.approval.grades import back_test
 from reportgen.sections.approval.opening import all_gates, further_findings, headline, opening
 from reportgen.sections.approval.out_of_time import out_of_time
+from reportgen.sections.approval.over_time import over_time
 from reportgen.sections.approval.policy import policy, sensitivity
 from reportgen.sections.approval.population import population
 from reportgen.sections.approval.segments import adverse_impact, segments
@@ -25,6 +26,7 @@ EVIDENCE: dict[str, Callable[[ApprovalResults, Wording], Section | None]] = {
     "policy": policy,
     "out_of_time": out_of_time,
     "population": population,
+    "over_time": over_time,
     "discrimination": discrimination,
     "distributions": distributions,
     "deciles": deciles,

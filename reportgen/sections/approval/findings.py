@@ -7,11 +7,13 @@ from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import GateResult, is_for_segments, overall
 from reportgen.analysis.groups import FOUR_FIFTHS
 from reportgen.analysis.reference import TODAY
+from reportgen.analysis.time.results import is_withheld
 from reportgen.document.blocks import Paragraph, plain_text
 from reportgen.sections import policies
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, weakest, worst_first
 from reportgen.sections.approval.grades import grade_name, grade_noun
+from reportgen.sections.approval.over_time import time_findings
 from reportgen.sections.approval.phrases import option_noun
 from reportgen.sections.approval.population import shifted
 from reportgen.sections.approval.segments import clear_gaps
@@ -28,6 +30,7 @@ def findings(r: ApprovalResults, w: Wording) -> tuple[Finding, ...]:
     missing, read = gaps(w), how_read(r.data.origin, w)
     found = (
         *(Finding(each, "high") for each in odd),
+        *time_findings(r, w),
         *gate_findings(r, w),
         *(each for each in w.settings.approving.findings if each.text.strip()),
         *_policy(r, w),
@@ -67,6 +70,8 @@ def _gate(group: Sequence[GateResult], r: ApprovalResults, w: Wording) -> Findin
         return Finding(f"{name} fails{where}: the figure is clearly {side} its limit.", "high")
     if gate.estimate is None:
         return Finding(f"{name} lacks evidence{where}: {_why_undefined(gate, r, w)}.")
+    if is_withheld(gate, r.over_time.late if r.over_time else None):
+        return Finding(f"{name} lacks evidence: it depends on outcomes that may not all be in.")
     return Finding(f"{name} lacks evidence{where}: this data cannot tell on which side of the limit it lies.")
 
 

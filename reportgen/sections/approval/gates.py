@@ -89,5 +89,6 @@ def gates_table(key: str, groups: Sequence[Sequence[GateResult]], r: ApprovalRes
     shown = {group[0].measure for group in groups}
     scales = (text.format(half=w.numbers.exact(0.5)) for name, text in _SCALES.items() if name in shown)
     wider = "DeLong’s interval for the AUC is too narrow on this data, so its gate uses a wider one."
-    note = " ".join((_RULE, *scales, *[wider] * widened))
+    late = "So does a gate that depends on unfinished outcomes."
+    note = " ".join((_RULE, *[late] * bool(r.over_time and r.over_time.late), *scales, *[wider] * widened))
     return Table(key, ("Gate", "Limit", "Estimate (95% interval)", "Result"), tuple(rows), note=note)

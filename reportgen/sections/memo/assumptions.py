@@ -7,6 +7,7 @@ from reportgen.analysis.gates import judge, measure_of
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Bullets, Heading
 from reportgen.sections import policies
+from reportgen.sections.changes import left_out
 from reportgen.sections.data import how_read
 from reportgen.sections.memo.actions import overflow
 from reportgen.sections.memo.presets.words import unseen_applicants
@@ -51,6 +52,7 @@ def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Bl
         *other_risks,
         capital(alike),
         unseen_applicants(r, w),
+        left_out(r.over_time, w),
         how_read(r.data.origin, w),
     )
     return Heading("What this rests on"), Bullets(tuple(each for each in items if each))

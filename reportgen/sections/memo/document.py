@@ -16,6 +16,7 @@ from reportgen.sections.memo.headline import headline
 from reportgen.sections.memo.lead import lead
 from reportgen.sections.memo.next_step import risk_and_next_step
 from reportgen.sections.memo.options_table import key_figures, options_table
+from reportgen.sections.memo.over_time import over_time, time_warnings
 from reportgen.sections.memo.payoff_chart import payoff_chart
 from reportgen.sections.memo.presets import sections as presets
 from reportgen.sections.memo.threshold import payoff, trades
@@ -45,6 +46,7 @@ def opening(r: MemoResults, w: Wording) -> Section:
         evidence = (Heading(finding), recall_chart(r, w), *table)
     (advice, *compared), found = lead(r, w), risks(r, w)
     first_screen = (
+        *time_warnings(r, w),
         advice,
         *warnings(r.oddities),
         *([figures] if figures else []),
@@ -63,6 +65,7 @@ SECTIONS: dict[str, Callable[[MemoResults, Wording], Section | None]] = {
     "swap_set": presets.swap_set,
     "classes": presets.classes,
     "cutoffs": presets.cutoffs,
+    "over_time": over_time,
     "payoff": payoff,
     "trades": trades,
     "sensitivity": sensitivity,

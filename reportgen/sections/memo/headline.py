@@ -6,6 +6,7 @@ from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.sections import policies
 from reportgen.sections.memo.actions import action_headline
+from reportgen.sections.memo.over_time import hangs_on_late_outcomes
 from reportgen.sections.memo.presets.words import preset_headline
 from reportgen.sections.wording import Wording, capital
 
@@ -13,9 +14,9 @@ from reportgen.sections.wording import Wording, capital
 def headline(r: MemoResults, w: Wording) -> str:
     if r.doubt == "unreachable":
         return no_threshold_can(w, f"the capacity of {policies.capacity(w)}" if w.settings.capacity else None)
-    if own := action_headline(r, w) or preset_headline(r, w):
-        return own
-    return _with_payoff(r, r.decision, w) if r.decision else _without_payoff(r, w)
+    own = action_headline(r, w) or preset_headline(r, w)
+    text = own or (_with_payoff(r, r.decision, w) if r.decision else _without_payoff(r, w))
+    return text + ", but only if the latest outcomes are just late" * hangs_on_late_outcomes(r)
 
 
 def no_threshold_can(w: Wording, capacity: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Paragraph, Strong
+from reportgen.sections.memo.over_time import hangs_on_late_outcomes
 from reportgen.sections.wording import Wording
 
 
@@ -23,6 +24,8 @@ def _step(r: MemoResults, w: Wording) -> str:
         if w.settings.preset == "screening":
             return "Give the least sensitivity that you accept, or weigh a missed case against a referral."
         return "Put a cost on a miss and on a false alarm, or state a capacity, to get a threshold."
+    if hangs_on_late_outcomes(r):
+        return "Change nothing until you know whether the latest outcomes are all in."
     if r.verdict == "change":
         return "Approve this change, and have it put into use."
     if r.verdict == "keep":

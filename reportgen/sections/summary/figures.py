@@ -98,7 +98,7 @@ def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
 def _timing(r: SummaryResults, w: SummaryWording) -> str | None:
     if r.judged is r.now:
         return None
-    days = w.settings.maturity_days
+    days = w.settings.maturity_days or 0
     wait = f"Outcomes take {w.counted(days, 'day')} to come in. " if r.now.outcomes == "immature" else ""
     if r.judged is not None:
         return f"{wait}The latest {w.every} that has them is {w.during(r.judged.span).partition(' ')[2]}."

@@ -1,0 +1,83 @@
+"""What has changed in dated cases, and which of them a document leaves out, in sentences."""
+
+from reportgen.analysis.time.change import Change
+from reportgen.analysis.time.results import OverTime
+from reportgen.sections import policies
+from reportgen.sections.wording import Wording
+
+# A model whose AUC has fallen below this has stopped working.
+_DEAD = 0.55
+HOW_TO_SETTLE = "To settle it, set “maturity_days” to the days that an outcome takes, or to 0 if all are in."
+
+
+def _verb(before: float, after: float) -> str:
+    return "rose" if after > before else "fell"
+
+
+def _share_moved(change: Change, w: Wording) -> str:
+    before, after = change.before.base_rate, change.after.base_rate
+    return (
+        f"the share of {w.cases} that {w.are_positive} {_verb(before, after)} from "
+        f"{w.numbers.percent(before)} to {w.numbers.percent(after)}"
+    )
+
+
+def what_happened(found: OverTime, w: Wording) -> str:
+    """A sentence without its full stop: "The model stopped working on April 20, 2026"."""
+    change = found.change
+    assert change is not None
+    day, sudden = w.numbers.date(change.on), change.kind == "break"
+    model = f"The model {policies.quoted(found.changed_column)}" if w.names_scores else "The model"
+    if change.what == "base_rate":
+        way = "more" if change.is_rise else "less"
+        became = f"became {way} common around" if sudden else f"have grown {way} common since about"
+        return f"{w.positives[:1].upper()}{w.positives[1:]} {became} {day}"
+    if change.what == "scores":
+        return f"{model}’s scores {'shifted around' if sudden else 'have drifted since about'} {day}"
+    before, after = change.before.auc or 0.0, change.after.auc or 0.0
+    if after > before:
+        return f"{model} {'got better around' if sudden else 'has been getting better since about'} {day}"
+    if sudden:
+        return f"{model} {'stopped working' if after < _DEAD <= before else 'got worse'} around {day}"
+    return f"{model} has been fading since about {day}"
+
+
+def evidence_of(change: Change, w: Wording) -> str:
+    """The figure that moved, as a sentence."""
+    before, after, fixed = change.before, change.after, w.numbers.fixed
+    if change.what == "base_rate":
+        text = _share_moved(change, w)
+        return f"{text[0].upper()}{text[1:]}."
+    if change.what == "scores":
+        old, new = (w.numbers.number(each.mean_score) for each in (before, after))
+        return f"The average score {_verb(before.mean_score, after.mean_score)} from {old} to {new}."
+    return (
+        f"Its ranking quality (AUC) {_verb(before.auc or 0.0, after.auc or 0.0)} from {fixed(before.auc, 2)} "
+        f"to {fixed(after.auc, 2)}, where {fixed(0.5, 1)} is chance."
+    )
+
+
+def late_shift(change: Change, w: Wording) -> str:
+    return f"From about {w.numbers.date(change.on)}, {_share_moved(change, w)}."
+
+
+def both_readings(change: Change, w: Wording) -> str:
+    late = f"the outcomes of the other {w.cases}" if change.is_rise else "some outcomes"
+    return f"Either {late} are not in yet, or the change is real."
+
+
+def left_out(found: OverTime | None, w: Wording) -> str | None:
+    """The cases that the user's own settings leave out."""
+    if found is None:
+        return None
+    gone, since, sentences = found.left_out, w.settings.since, []
+    if since is not None and gone.earlier:
+        sentences.append(
+            f"As asked, this leaves out {w.counted(gone.earlier)} from before {w.numbers.date(since)}."
+        )
+    if gone.immature_from is not None:
+        sentences.append(
+            f"Outcomes take {w.counted(w.settings.maturity_days or 0, 'day')}, so this leaves out "
+            f"{w.counted(gone.immature)} from {w.numbers.date(gone.immature_from)} on."
+        )
+    return " ".join(sentences) or None
