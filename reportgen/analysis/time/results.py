@@ -76,7 +76,7 @@ def over_time(
     ledger, change = history.ledgers[column], history.change
     every = _period_for(ledger, by_month=not advising)
     starts = ledger.by(every).days
-    plans = plan_walk(history, column, starts) if advising else []
+    plans = plan_walk(history, column, starts) if advising and not history.settings.action_names else []
     known = (each.first - (history.settings.maturity_days or 0) for each in plans)
     cuts = [*starts.tolist(), history.end, *known]
     cuts += [day for each in plans for day in (each.since, each.until)]

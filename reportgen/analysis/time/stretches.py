@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.core.bins import Bins
-from reportgen.analysis.core.counts import Counts, PayoffMatrix
+from reportgen.analysis.core.counts import Counts, PayoffMatrix, join_steps
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.evaluation import Trial
@@ -74,11 +74,13 @@ class Stretches:
         chosen[self._order[start:stop]] = True
         return self._strata.take(chosen)
 
-    def trial(self, policy: Policy, strata: Strata, flags: Floats) -> Trial:
-        return Trial(policy, self._sample, strata, strata.flagged(flags), strata.flagged(1.0), lambda: flags)
+    def trial(self, policy: Policy, strata: Strata, steps: Floats) -> Trial:
+        """``steps`` is as in ``Trial``. With two actions it may be just the flags."""
+        sums = join_steps([strata.flagged(each) for each in np.atleast_2d(steps)])
+        return Trial(policy, self._sample, strata, sums, strata.flagged(1.0), lambda: steps)
 
     def _fixed(self, policy: Policy, strata: Strata, code: int) -> Trial:
-        return self.trial(policy, strata, self._sample.assign(policy).flag_chances[strata.codes[code]])
+        return self.trial(policy, strata, self._sample.assign(policy).step_chances[:, strata.codes[code]])
 
     def gain(self, trial: Trial) -> Estimate | None:
         if self.payoffs is None or self._reference is None:
