@@ -16,6 +16,7 @@ from benchmarks.simulated import met, print_table
 from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.analysis.summary.results import summarise
+from reportgen.analysis.summary.schedule import Schedule, Stint
 from reportgen.cases import Cases
 from reportgen.settings import Settings
 
@@ -86,7 +87,9 @@ def after(weeks, cases, volume, base_rate):
     settings = settings_for(volume, base_rate)
     policy = Threshold("score", "high", settings.current_threshold)
     return summarise(
-        cases, policy, settings.model_copy(update={"as_of": MONDAY + datetime.timedelta(7 * weeks)})
+        cases,
+        Schedule((Stint(policy),)),
+        settings.model_copy(update={"as_of": MONDAY + datetime.timedelta(7 * weeks)}),
     )
 
 

@@ -1,5 +1,6 @@
 """Validated, aligned rows: what every reader produces and every analysis starts from."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -53,6 +54,8 @@ class Origin:
     notes: tuple[str, ...] = ()
     # How many cases the rows left out stand for.
     lost_cases: float = 0.0
+    # How many of those had no score, by day.
+    unscored_days: Mapping[datetime.date, float] = field(default_factory=dict)
 
     @property
     def repeats(self) -> tuple[str, ...]:
@@ -81,6 +84,8 @@ class Cases:
     group: Ints | None = None
     # Wall-clock time in the report's time zone.
     date: NDArray[np.datetime64] | None = None
+    # Whether the case was really acted on.
+    decision: Bools | None = None
     origin: Origin = field(default_factory=Origin)
     # Read for an approval only. A feature's numbers hold NaN where one is missing.
     grade: Categories | None = None
@@ -113,6 +118,7 @@ class Cases:
             grade=pick(self.grade),
             features={name: pick(each) for name, each in self.features.items()},
             classes=self.classes and self.classes.take(rows),
+            decision=pick(self.decision),
         )
 
     def labelled(self) -> Self:

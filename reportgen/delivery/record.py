@@ -16,10 +16,9 @@ from reportgen.delivery.identity import Identity
 from reportgen.delivery.outcome import Outcome
 from reportgen.errors import InputError
 
-FORMAT_VERSION = 1
 LONGEST_WAIT_SECONDS = 1800
 _APPLICATION_ID = int.from_bytes(b"RGen")
-_TABLE = """
+_DELIVERY = """
 CREATE TABLE delivery (
     report TEXT NOT NULL,
     period TEXT NOT NULL,
@@ -31,6 +30,35 @@ CREATE TABLE delivery (
     updated TEXT NOT NULL,
     PRIMARY KEY (report, period, recipient)
 )"""
+_POLICY = """
+CREATE TABLE policy (
+    report TEXT NOT NULL,
+    first_seen TEXT NOT NULL,
+    last_seen TEXT NOT NULL,
+    policy TEXT NOT NULL,
+    model TEXT,
+    result TEXT NOT NULL,
+    PRIMARY KEY (report, first_seen)
+)"""
+_SUMMARY = """
+CREATE TABLE summary (
+    report TEXT NOT NULL,
+    period TEXT NOT NULL,
+    as_of TEXT NOT NULL,
+    matured TEXT,
+    proposal TEXT CHECK (proposal IN ('more', 'fewer')),
+    PRIMARY KEY (report, period)
+)"""
+_REFERENCE = """
+CREATE TABLE reference (
+    report TEXT NOT NULL,
+    period TEXT NOT NULL,
+    against TEXT NOT NULL,
+    PRIMARY KEY (report, period)
+)"""
+# What each format adds to the one before it.
+_MIGRATIONS = ((_DELIVERY,), (_POLICY, _SUMMARY, _REFERENCE))
+FORMAT_VERSION = len(_MIGRATIONS)
 
 
 class RecordBusyError(Exception):
@@ -49,7 +77,7 @@ class Record:
         """The latest outcome under any of the report's names. Each file that lacks it gets it."""
         rows = []
         for path, connection in self.files.items():
-            with _explained(path):
+            with explained(path):
                 found = connection.execute(
                     "SELECT report, state, detail, retry, message_id, updated FROM delivery "
                     "WHERE period = ? AND recipient = ?",
@@ -72,7 +100,7 @@ class Record:
 
     def _store(self, rows: list[tuple[str, ...]]) -> None:
         for path, connection in self.files.items():
-            with _explained(path), connection:
+            with explained(path), connection:
                 stored = connection.execute(
                     "SELECT DISTINCT report FROM delivery WHERE period = ?", (self.period,)
                 )
@@ -92,16 +120,16 @@ def held_record(record: Path, report: str | Identity, period: str) -> Iterator[R
     identity, files = Identity(report) if isinstance(report, str) else report, {}
     with ExitStack() as stack:
         for path in identity.records(record):
-            with _explained(path):
+            with explained(path):
                 files[path] = connection = stack.enter_context(closing(sqlite3.connect(path, timeout=0.5)))
                 _lock(connection)
-                _check_format(connection, path)
+                _migrate(connection, stored_format(connection, path))
                 connection.commit()
         yield Record(files, identity, period)
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
@@ -111,33 +139,53 @@ def _explained(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _lock(connection: sqlite3.Connection) -> None:
+def take_turn(connection: sqlite3.Connection, *statements: str) -> None:
+    """Run statements that take a lock, once any other run has let go of the record."""
     deadline = time.monotonic() + LONGEST_WAIT_SECONDS
     # Short waits in a loop, since Ctrl-C cannot break into SQLite's own.
-    while not connection.in_transaction:
+    while True:
         try:
-            connection.execute("BEGIN EXCLUSIVE")
+            for statement in statements:
+                connection.execute(statement)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
+            connection.rollback()
             if time.monotonic() > deadline:
                 raise RecordBusyError from None
+        else:
+            return
+
+
+def _lock(connection: sqlite3.Connection) -> None:
+    take_turn(connection, "BEGIN EXCLUSIVE")
     # Keeps the lock across commits. Set any sooner, two waiting runs could each keep a shared lock.
     connection.execute("PRAGMA locking_mode = EXCLUSIVE")
 
 
-def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+def stored_format(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file. One that is no record, or is from a later release, raises ``InputError``."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if (application, tables) == (0, 0):
-        connection.execute(_TABLE)
-        connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    elif application != _APPLICATION_ID:
+        return 0
+    if application != _APPLICATION_ID:
         raise InputError(f"{path} is another program's database. Set 'email.record' to another file.")
-    elif version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise InputError(
-            f"The record {path} has format {version}, and this release reads format {FORMAT_VERSION}. "
+            f"The record {path} has format {version}, and this release reads up to format {FORMAT_VERSION}. "
             "Upgrade reportgen."
         )
+    return int(version)
+
+
+def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Inside the transaction that holds the lock, so a run that is killed leaves the former format whole."""
+    if version == FORMAT_VERSION:
+        return
+    for statements in _MIGRATIONS[version:]:
+        for statement in statements:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

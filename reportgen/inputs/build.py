@@ -15,6 +15,7 @@ from reportgen.inputs.exclusions import OutcomeUse, present_entries, usable_entr
 from reportgen.inputs.table import Column, ColumnKind
 from reportgen.inputs.values.classes import read_predictions
 from reportgen.inputs.values.dates import read_dates
+from reportgen.inputs.values.decisions import read_decisions
 from reportgen.inputs.values.keys import copied_rows, read_groups, read_segments
 from reportgen.inputs.values.labels import MOST_LABELS, LabelReading, outcomes_by_code, read_labels
 from reportgen.inputs.values.numbers import read_numbers, refuse_any, shared_decimal
@@ -24,6 +25,8 @@ from reportgen.settings.cell import LARGEST_VALUE
 
 _NUMERIC = ("score", "baseline", "weight", "count", "payoff")
 _FEW_VALUES = ("label", "predicted", "segment")
+_FEW_VALUES = ("label", "predicted", "segment", "decision")
+_MOST_LABELS = 10_000
 
 
 def column_kinds(settings: Settings) -> dict[str, ColumnKind]:
@@ -100,6 +103,7 @@ def build_cases(
         group=read_groups(columns[settings.group], rows) if settings.group else None,
         date=None if dates is None else dates[rows],
         classes=classes and classes.take(rows),
+        decision=read_decisions(columns[settings.decision], keep) if settings.decision else None,
         origin=replace(
             origin,
             label=settings.label or origin.label,

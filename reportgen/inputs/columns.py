@@ -27,7 +27,7 @@ TRUTH_NAMES = frozenset(
      "outcome")
 )  # fmt: skip
 _SCORE = re.compile(r"\b(scores?|pred|predicted|predictions?|y ?hat|p|pd|confidence|logit)\b|prob")
-ONE_COLUMN = ("label", "predicted", "baseline", "weight", "count", "group", "date", "id")
+ONE_COLUMN = ("label", "predicted", "baseline", "weight", "count", "group", "date", "id", "decision")
 SEVERAL_COLUMNS = ("score", "segment")
 
 

@@ -83,6 +83,10 @@ def usable_entries(
     if not excluded:
         return keep, origin
     lost = {reason: _total(gap, sizes) for reason, gap in gaps.items()}
+    if dates is not None and (blank := gaps[_NO_SCORE] & ~np.isnat(dates)).any():
+        days, day = np.unique(dates[blank].astype("datetime64[D]"), return_inverse=True)
+        counts = np.bincount(day, None if sizes is None else sizes[blank]).astype(float)
+        origin = replace(origin, unscored_days=dict(zip(days.tolist(), counts.tolist(), strict=True)))
     unmatched = origin.excluded if required else {}
     if required or not keep.any():
         missing = {

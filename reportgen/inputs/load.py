@@ -67,12 +67,17 @@ def open_cases(
 
     The engine stays open inside the ``with`` block, so that it can be asked for finer bins.
     """
-    source = find_source(data, settings)
+    source, settings = find_source(data, settings), _with_own_columns(settings, outcomes)
     if not uses_engine(source, settings, arrays, outcomes):
         yield _load(source, settings, arrays, outcomes)
         return
     with Scratch() as scratch:
         yield _aggregate(source, settings, scratch, outcomes, period)
+
+
+def _with_own_columns(settings: Settings, outcomes: OutcomeUse) -> Settings:
+    """Only a summary reads ``decision``, so the data of another document need not have that column."""
+    return settings if outcomes == "partial" else settings.model_copy(update={"decision": None})
 
 
 def _load(
@@ -156,6 +161,7 @@ def open_rows(
         raise InputError(
             "There is no data. Name a file of scores and outcomes, or set 'data' in the settings."
         )
+    settings = _with_own_columns(settings, outcomes)
     check_rows_may_load(source, settings)
     if source.is_remote:
         check_engine_installed(source)

@@ -114,6 +114,7 @@ def _feature_that_needs_rows(
         "The 'group' setting": settings.group,
         "The 'predicted' setting": settings.predicted,
         "The 'baseline' setting": settings.baseline,
+        "The 'decision' setting": settings.decision,
         "Joining an 'outcomes' table": settings.outcomes,
         "Checking the 'id' column for repeats": settings.id,
         "An array in place of a column": arrays,

@@ -13,6 +13,7 @@ COLUMN_SETTINGS = (
     "label",
     *SEVERAL_COLUMNS,
     "predicted",
+    "decision",
     "weight",
     "count",
     "baseline",

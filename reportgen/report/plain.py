@@ -622,6 +622,7 @@ def _findings(findings: Findings) -> Fields:
         "false_alarm_rate": findings.false_alarm_rate,
         "bad_rate": findings.bad_rate,
         "value_recall": findings.value_recall,
+        "auc": findings.auc,
         "payoff": findings.payoff,
     }
 
@@ -638,4 +639,6 @@ def _review(review: Review) -> Fields:
         "gain": review.gain,
         "flagged": review.flagged,
         "periods": review.periods,
+        "flagged_now": review.flagged_now,
+        "proposed_on": review.proposed_on,
     }

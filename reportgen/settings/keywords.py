@@ -73,6 +73,8 @@ class Keywords(TypedDict, total=False):
     """The day by which the memo's decision is due."""
     decimal: Literal[".", ","] | None
     """The decimal mark, where 1,234 is unclear."""
+    decision: str | Values | None
+    """The column of what was really done: 1 if acted on, else 0."""
     direction: Literal["high", "low"] | Mapping[str, Any] | str | None
     """Which scores mean positive: high or low, or for one of several, bureau=low."""
     email: Mapping[str, Any] | str | None
@@ -89,6 +91,8 @@ class Keywords(TypedDict, total=False):
     """The column that ties repeated cases, such as a customer."""
     history: int | None
     """Earlier periods to compare with: 56 days, 26 weeks, 12 months, 8 quarters or 5 years."""
+    holidays: datetime.date | str | Sequence[datetime.date | str] | None
+    """A day on which the volume is expected to differ. Repeatable."""
     id: str | Values | None
     """The column that names each case once, in both tables if two."""
     label: str | Values | None
@@ -131,6 +135,8 @@ class Keywords(TypedDict, total=False):
     """The value of each outcome, costs negative: tp=-120,fp=-120,fn=-2400,tn=0. Keys: tp, fp, fn, tn."""
     period: Literal["day", "week", "month", "quarter", "year"] | None
     """What volume counts: day, week, month, quarter or year."""
+    policies: Mapping[str, Any] | str | Sequence[Mapping[str, Any] | str] | None
+    """A policy and the day it took effect: since=2026-06-05,threshold=0.2,model=v2. Repeatable."""
     policy: str | PathLike[str] | None
     """An approved result (.json or .pdf), whose policy replaces current_threshold."""
     positive: str | float | bool | None

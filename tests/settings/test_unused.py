@@ -60,6 +60,9 @@ CHANGES = {
     "maturity_days": 7,
     "since": "2026-12-07",
     "history": 1,
+    "policies": "since=2026-12-30,threshold=0.3",
+    "decision": "region",
+    "holidays": "2026-12-31",
 }
 # These say how to read a table or set a page, alike for all documents, or steer the mail.
 ELSEWHERE = {

@@ -35,6 +35,12 @@ class Span:
         """The last period that was over when this day began."""
         return cls(every, int(period_numbers(np.array([day], "datetime64[D]"), every)[0]) - 1)
 
+    @classmethod
+    def first_from(cls, day: datetime.date, every: Period) -> Self:
+        """The first period that begins on this day or later."""
+        own = cls(every, cls.last_before(day, every).number + 1)
+        return own if own.first_day == day else cls(every, own.number + 1)
+
     def shifted(self, periods: int) -> "Span":
         return Span(self.every, self.number + periods)
 

@@ -21,7 +21,7 @@ from reportgen.settings.formula import Pick
 from reportgen.settings.payoff import Payoff
 
 # The names of the rules in the JSON.
-Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline", "bands"]
+Rule = Literal["threshold", "all", "none", "per_case", "random", "baseline", "bands", "in_turn", "decision"]
 
 
 def oriented(scores: Any, direction: Direction) -> Any:

@@ -3,25 +3,35 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
+from reportgen.analysis.core.policy import FLAG_NONE
 from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import denoised
 from reportgen.analysis.stats.probability_curve import logit
+from reportgen.analysis.summary.feed import FaultKind
 from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
+from reportgen.analysis.summary.timeline import CLEARLY_MISSING
 from reportgen.analysis.summary.unusual import FALSE_ALARMS, Stabilised, is_clearly_above, is_unusual, widened
 
 # Most pressing first.
 CheckKind = Literal[
+    "constant_scores",
+    "unscored_day",
+    "missing_day",
+    "repeated_rows",
+    "nothing_flagged",
     "inverted",
     "unusable_rows",
     "gate",
+    "segment",
     "score_drift",
     "volume",
     "capacity",
     "loss",
+    "decay",
     "workload",
     "recall",
     "calibration",
@@ -32,8 +42,10 @@ CheckKind = Literal[
 CheckState = Literal["alert", "clear", "not_run"]
 
 # At large volumes anything differs clearly. Smaller changes than these are no news.
-_LEAST_RATIO, _LEAST_LOG_ODDS, _LEAST_PSI = 1.2, 0.2, 0.1
+_LEAST_RATIO, _LEAST_LOG_ODDS, LEAST_PSI = 1.2, 0.2, 0.1
 _LEAST_OVERFLOW, _RUN_OF_PERIODS, _AMPLE_CATCHES = 1.05, 4, 20
+# A policy that has never flagged any of this many cases is taken to be set wrong.
+_MANY_CASES = 100
 
 
 @dataclass(frozen=True)
@@ -49,17 +61,38 @@ def verdict(kind: CheckKind, fired: bool, value: float | None = None, expected: 
     return Check(kind, "alert" if fired else "clear", value, expected)
 
 
-def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
+def feed(now: PeriodFigures) -> list[Check]:
+    """A check for each kind of fault, whose value is the number of days that had it."""
+    days = {kind: sum(each.kind == kind for each in now.faults) for kind in get_args(FaultKind)}
+    return [verdict(kind, count > 0, count, 0) for kind, count in days.items()]
+
+
+def nothing_flagged(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
+    load, loads = now.workload, [each.workload for each in (*earlier, now)]
+    cases, flagged = sum(each.cases for each in loads), sum(each.flagged for each in loads)
+    expected = load.cases * flagged / (cases - load.cases) if earlier else 0.0
+    beyond_luck = expected / load.clump >= CLEARLY_MISSING if flagged else cases >= _MANY_CASES
+    return verdict("nothing_flagged", not load.flagged and beyond_luck and now.policy != FLAG_NONE)
+
+
+def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures], holiday_effect: float = 0.0) -> Check:
+    """``holiday_effect`` is how many more cases there would have been without the listed holidays."""
     if not earlier:
         return Check("volume", "not_run", now.workload.cases)
     # A month is compared by its cases a day.
     usual = median(each.workload.cases / each.span.days for each in earlier) * now.span.days
-    this, *others = (
-        Stabilised.of_count(each.workload.cases, each.workload.clump, each.span.days)
-        for each in (now, *earlier)
-    )
-    large = denoised(max(now.workload.cases / usual, usual / now.workload.cases)) >= denoised(_LEAST_RATIO)
-    return verdict("volume", large and is_unusual(this, others), now.workload.cases, usual)
+    others = [
+        Stabilised.of_count(each.workload.cases, each.workload.clump, each.span.days) for each in earlier
+    ]
+
+    def is_odd(cases: float) -> bool:
+        large = denoised(max(cases, usual)) >= denoised(_LEAST_RATIO * min(cases, usual))
+        return bool(large) and is_unusual(
+            Stabilised.of_count(cases, now.workload.clump, now.span.days), others
+        )
+
+    cases = now.workload.cases
+    return verdict("volume", is_odd(cases) and is_odd(cases + holiday_effect), cases, usual)
 
 
 def share_moved(
@@ -70,7 +103,7 @@ def share_moved(
     if now is None or not shares:
         return Check(kind, "not_run", now.value if now else None)
     usual = usual_share(shares)
-    change = _log_odds(now.value) - _log_odds(usual)
+    change = log_odds(now.value) - log_odds(usual)
     large = change < -_LEAST_LOG_ODDS or (up and change > _LEAST_LOG_ODDS)
     fired = large and is_unusual(Stabilised.of_share(now), [Stabilised.of_share(each) for each in shares])
     return verdict(kind, fired, now.value, usual)
@@ -101,8 +134,8 @@ def calibration(now: Findings | None, earlier: Sequence[Findings]) -> Check:
     ]
     if now is None or now.precision is None or now.promised is None or not pairs:
         return Check("calibration", "not_run")
-    gap = _log_odds(now.precision.value) - _log_odds(now.promised)
-    usual = _log_odds(usual_share([seen for seen, _ in pairs])) - _log_odds(median(said for _, said in pairs))
+    gap = log_odds(now.precision.value) - log_odds(now.promised)
+    usual = log_odds(usual_share([seen for seen, _ in pairs])) - log_odds(median(said for _, said in pairs))
     worse = abs(gap - usual) > _LEAST_LOG_ODDS and abs(gap) > _LEAST_LOG_ODDS
     worse = worse and (abs(gap) > abs(usual) or gap * usual < 0)
     this, *others = (Stabilised.of_share(*pair) for pair in ((now.precision, now.promised), *pairs))
@@ -112,8 +145,8 @@ def calibration(now: Findings | None, earlier: Sequence[Findings]) -> Check:
 def score_drift(drift: Drift | None) -> Check:
     if drift is None:
         return Check("score_drift", "not_run")
-    fired = drift.p_value < FALSE_ALARMS and drift.psi.value - drift.expected_by_chance > _LEAST_PSI
-    return verdict("score_drift", fired, drift.psi.value, _LEAST_PSI)
+    fired = drift.p_value < FALSE_ALARMS and drift.psi.value - drift.expected_by_chance > LEAST_PSI
+    return verdict("score_drift", fired, drift.psi.value, LEAST_PSI)
 
 
 def capacity(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
@@ -153,5 +186,5 @@ def loss(now: Findings | None, earlier: Sequence[Findings]) -> Check:
     return verdict("loss", telling and widened(now.gain).high < 0, now.gain.value, 0.0)
 
 
-def _log_odds(share: float) -> float:
+def log_odds(share: float) -> float:
     return float(logit(np.clip(share, 1e-9, 1 - 1e-9)))

@@ -52,13 +52,17 @@ def find_breaks(history: History, periods: Sequence[PeriodFigures]) -> tuple[Bre
     return tuple(sorted(filter(None, found), key=lambda each: each.since))
 
 
-def since_last(days: Iterable[datetime.date], now: PeriodFigures, periods: Sequence[PeriodFigures]) -> list[PeriodFigures]:
+def since_last(
+    days: Iterable[datetime.date], now: PeriodFigures, periods: Sequence[PeriodFigures]
+) -> list[PeriodFigures]:
     """The periods that lie wholly after the last of these days to have come by the end of ``now``."""
     start = max((day for day in days if day <= now.span.last_day), default=datetime.date.min)
     return [each for each in periods if each.span.first_day >= start]
 
 
-def on_same_side(breaks: Iterable[Break], now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> list[PeriodFigures]:
+def on_same_side(
+    breaks: Iterable[Break], now: PeriodFigures, earlier: Sequence[PeriodFigures]
+) -> list[PeriodFigures]:
     """The first whole period after a break is set against those before it, so that the break is noticed."""
     alike = list(earlier)
     for day in (each.on for each in breaks if each.sudden):
@@ -77,7 +81,9 @@ def _in_scores(history: History, periods: Sequence[PeriodFigures]) -> Break | No
     cells = entry * (len(edges) + 1) + bulk.digitize(edges, scores)
     table = np.bincount(cells, cases.count, len(days) * (len(edges) + 1)).reshape(len(days), -1)
     table = table / (max(each.workload.clump for each in periods) if cases.group is not None else 1.0)
-    last_period = table[days.searchsorted(period_numbers(np.array([periods[-1].span.first_day], "M8[D]"), "day")[0]) :]
+    last_period = table[
+        days.searchsorted(period_numbers(np.array([periods[-1].span.first_day], "M8[D]"), "day")[0]) :
+    ]
     start, most = 0, int(days.searchsorted(days[-1] - _SHORTEST_DAYS + 1, "right"))
     while split := _split(table[start:], most - start, last_period.sum(axis=0)):
         start += split
@@ -93,7 +99,9 @@ def _split(table: Floats, most: int, latest: Floats) -> int:
     psi = _psi(before, after)
     chi_squared = psi / (1 / before.sum(axis=1) + 1 / after.sum(axis=1))
     at = int(denoised(chi_squared).argmax())
-    clear = chi_squared[at] > _CLEAR_CHI_SQUARED and psi[at] * (1 - table.shape[1] / chi_squared[at]) > LEAST_PSI
+    clear = (
+        chi_squared[at] > _CLEAR_CHI_SQUARED and psi[at] * (1 - table.shape[1] / chi_squared[at]) > LEAST_PSI
+    )
     return at + 1 if clear and _psi(latest, after[at]) < _psi(latest, before[at]) else 0
 
 

@@ -12,7 +12,7 @@ from reportgen.settings.data import Direction
 
 OutcomeState = Literal["known", "audited", "flagged_only", "missing", "immature", "no_cases"]
 
-_LEAST_COVERED = 0.2
+_LEAST_COVERED, _MOST_UNSEEN = 0.2, 0.05
 # Outcomes are late below this share of the usual coverage.
 _OF_USUAL = 0.75
 # A band of scores is passed over below this share of the coverage elsewhere. An audit's is noisier.
@@ -52,7 +52,8 @@ def cover(
     known = cases.outcome != UNKNOWN
     if known.all():
         return Coverage("known", 1.0, cases)
-    band = _bands(oriented(cases.scores[column], direction), flagged, cases.count)
+    scores = oriented(cases.scores[column], direction)
+    band = _bands(scores, flagged, cases.count)
     count = np.ones(len(cases)) if cases.count is None else cases.count
     weight = np.ones(len(cases)) if cases.weight is None else cases.weight
     if audit:
@@ -72,6 +73,10 @@ def cover(
         return Coverage("flagged_only", share)
     # Among a handful of flagged cases, a gap may be luck.
     if share < least or one_sided or (thin & (seen * share >= 10))[_FLAGGED].any():
+        return Coverage("missing", share)
+    # Outcomes that stop short of the threshold show that a stricter one was in use.
+    unseen = count[flagged & (scores < scores[known & flagged].min(initial=np.inf))].sum()
+    if unseen * share >= 10 and unseen > _MOST_UNSEEN * count[flagged].sum():
         return Coverage("missing", share)
     factors = _factors(whole, covered)
     outcomes: OutcomeState = "flagged_only" if thin[_LEFT_ALONE].any() else "audited" if audit else "known"

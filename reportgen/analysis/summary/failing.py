@@ -37,7 +37,10 @@ def lagging(breakdowns: Mapping[str, Breakdown]) -> list[tuple[str, SegmentGap]]
 
 
 def failures(
-    history: History, judged: PeriodFigures, first: Sequence[PeriodFigures], breakdowns: Mapping[str, Breakdown]
+    history: History,
+    judged: PeriodFigures,
+    first: Sequence[PeriodFigures],
+    breakdowns: Mapping[str, Breakdown],
 ) -> tuple[Failure, ...]:
     """``first`` are the first periods of the policy, so a segment keeps failing until it is mended."""
     found: dict[tuple[str, str], Failure] = {}
@@ -46,7 +49,11 @@ def failures(
         past = [share for each in first if (share := _share(history, each, column, gap))]
         usual = float(np.average([x.value for x in past], weights=[x.size for x in past])) if past else 0.0
         fell = now is not None and gap.value < _OF_ITS_PAST * usual
-        fell = fell and now is not None and is_unusual(Stabilised.of_share(now), [*map(Stabilised.of_share, past)])
+        fell = (
+            fell
+            and now is not None
+            and is_unusual(Stabilised.of_share(now), [*map(Stabilised.of_share, past)])
+        )
         if fell or gap.value < _OF_THE_REST * gap.elsewhere:
             found.setdefault((column, gap.segment), Failure(column, gap, usual if fell else None))
     return tuple(found.values())
@@ -62,6 +69,8 @@ def _share(history: History, period: PeriodFigures, column: str, gap: SegmentGap
     if not whole.sum() > 0:
         return None
     value = min(float(weights @ (flags * sample.positive) / whole.sum()), 1.0)
-    size = float(whole.sum() ** 2 / (whole**2 / (1 if sample.cases.count is None else sample.cases.count)).sum())
+    size = float(
+        whole.sum() ** 2 / (whole**2 / (1 if sample.cases.count is None else sample.cases.count)).sum()
+    )
     interval = wilson(value, size)
     return Share(value, interval.low, interval.high, size)

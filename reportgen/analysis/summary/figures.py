@@ -1,5 +1,6 @@
 """One period's workload, and what its outcomes say of the policy."""
 
+import datetime
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,9 @@ from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.evaluation import evaluate, exact_trials
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.stats.metrics import cautious_auc, measure, rarer_size
 from reportgen.analysis.summary.coverage import OutcomeState
+from reportgen.analysis.summary.feed import Fault
 from reportgen.cases import Bools, Cases, Floats
 
 
@@ -56,6 +59,7 @@ class Findings:
     value_recall: float | None = None
     payoff: float | None = None
     bad_rate: Estimate | None = None
+    auc: Share | None = None
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,20 @@ class PeriodFigures:
     span: Span
     workload: Workload
     outcomes: OutcomeState
+    # The policy that it is counted under.
+    policy: Policy
     coverage: float | None = None
     findings: Findings | None = None
+    # What its gain is measured against, and that policy's name in the JSON.
+    against: Policy | None = None
+    against_name: str | None = None
+    faults: tuple[Fault, ...] = ()
+    holidays: tuple[datetime.date, ...] = ()
+
+
+def is_whole(outcomes: str) -> bool:
+    """Whether the outcomes speak for the unflagged cases too."""
+    return outcomes in ("known", "audited")
 
 
 def without_outcomes(cases: Cases) -> Sample:
@@ -131,8 +147,17 @@ def count_findings(
         false_alarm_rate=_share(strata, flags * negatives, negatives, effect.false_alarm_rate),
         value_recall=counts.value_recall,
         bad_rate=effect.bad_rate,
+        auc=_ranking(sample),
         payoff=None if counts.payoff_per_case is None else counts.payoff_per_case * trial.weight,
     )
+
+
+def _ranking(sample: Sample) -> Share | None:
+    if not sample.seen.all():
+        return None
+    column = next(iter(sample.cases.scores))
+    auc = cautious_auc(sample, column, measure(sample, column))
+    return Share(auc.value, auc.low, auc.high, rarer_size(sample, column))
 
 
 def _typical_weight(strata: Strata, chosen: Bools) -> float:

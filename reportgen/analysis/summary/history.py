@@ -85,10 +85,12 @@ class History:
         cases = self._rows(first, last)
         return replace(cases, weight=None) if self.audit else cases
 
-    def first_periods(self, start: Span, end: Span, most: int) -> list[PeriodFigures]:
+    def first_periods(self, start: Span | None, end: Span, most: int) -> list[PeriodFigures]:
         """The first sound periods that have findings, from ``start`` and before ``end``."""
         found: list[PeriodFigures] = []
-        for number in range(max(start.number, self._timeline.start.number), end.number):
+        for number in range(
+            max((start or self._timeline.start).number, self._timeline.start.number), end.number
+        ):
             span = Span(end.every, number)
             if len(found) < most and self._is_ripe(span) and (period := self.period(span)).findings:
                 found += [] if period.faults else [period]
@@ -110,7 +112,9 @@ class History:
     def _leading_to(self, span: Span) -> list[Span]:
         """A period, and the matured ones of the quarter before it that share its model."""
         start = max(span.number - QUARTER[span.every] + 1, self._model_start(span).number)
-        earlier = (Span(span.every, number) for number in range(max(start, self._timeline.start.number), span.number))
+        earlier = (
+            Span(span.every, number) for number in range(max(start, self._timeline.start.number), span.number)
+        )
         return [*filter(self._is_ripe, earlier), span]
 
     def _is_in_unit_range(self, span: Span) -> bool:
@@ -142,7 +146,9 @@ class History:
 
     def _cover_given(self, span: Span, usual: float | None) -> Coverage:
         cases = self._rows(span, span)
-        return cover(cases, self.policy(span).flags(cases) > 0, self.column, self.direction, self.audit, usual)
+        return cover(
+            cases, self.policy(span).flags(cases) > 0, self.column, self.direction, self.audit, usual
+        )
 
     def _share_covered(self, span: Span) -> float:
         return self._cover_given(span, None).share
@@ -201,7 +207,11 @@ class History:
         }
         return alternatives(
             policy,
-            {key: each for key, each in given.items() if each and all(self._covers(x, each) for x in known[-1:])},
+            {
+                key: each
+                for key, each in given.items()
+                if each and all(self._covers(x, each) for x in known[-1:])
+            },
             within([load]),
             payoffs if knows_all else None,
             total,
@@ -214,17 +224,21 @@ class History:
         if isinstance(policy, AsDecided):
             # Decisions that follow 0.5 have nothing to gain over it.
             cases = self.cases(spans[-1], spans[-1])
-            if self.schedule.during(spans[-1]) == default or (policy.flags(cases) == default.flags(cases)).all():
+            if (
+                self.schedule.during(spans[-1]) == default
+                or (policy.flags(cases) == default.flags(cases)).all()
+            ):
                 return None
         return default if self._is_probability(spans) else None
 
     def _baseline(self, spans: list[Span], load: Workload) -> Policy | None:
-        """Today's process, at the period's own workload. A period that is too uniform leans on earlier ones."""
+        """Today's process, at the period's own workload. A uniform period leans on earlier ones."""
         cases = self.cases(spans[-1], spans[-1])
         if cases.baseline is None:
             return None
-        share = load.flagged / load.cases
-        if not 0 < share < 1 or len(np.unique(cases.baseline[:1000])) < 3:
+        share, ends = load.flagged / load.cases, (cases.baseline.min(), cases.baseline.max())
+        ranks = not np.isin(cases.baseline, ends).all()
+        if not (0 < share < 1 if ranks else ends == (0, 1)):
             loads = [self._workload(each, self.policy(each)) for each in spans]
             share = sum(each.flagged for each in loads) / sum(each.cases for each in loads)
             cases = self.cases(spans[0], spans[-1])

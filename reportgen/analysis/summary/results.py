@@ -1,45 +1,37 @@
-"""Every figure that a summary prints, from dated cases, a policy and settings."""
+"""Every figure that a summary prints, from dated cases, the policies that were in force, and settings."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.gates import GateResult
 from reportgen.analysis.segments import Breakdown
-from reportgen.analysis.stats.drift import BINS, Drift, drift
+from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import critical_value
 from reportgen.analysis.stats.metrics import above_chance
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check, CheckKind
-from reportgen.analysis.summary.figures import Findings, PeriodFigures
-from reportgen.analysis.summary.history import History, is_whole
-from reportgen.analysis.summary.outcomes import (
-    WITHOUT_OUTCOMES,
-    alike_periods,
-    by_segment,
-    findings_before,
-    judge_gates,
-    outcome_checks,
-    samples_before,
-)
+from reportgen.analysis.summary.breaks import Break, find_breaks, since_last
+from reportgen.analysis.summary.decay import Decay
+from reportgen.analysis.summary.failing import Failure
+from reportgen.analysis.summary.figures import Findings, PeriodFigures, is_whole
+from reportgen.analysis.summary.history import QUARTER, History
+from reportgen.analysis.summary.reported import Reported
 from reportgen.analysis.summary.review import Review, can_review, pooled, review
+from reportgen.analysis.summary.schedule import Schedule, Stint
 from reportgen.analysis.summary.timeline import Timeline, passed_over
+from reportgen.analysis.summary.watch import Arrivals, Watch
 from reportgen.cases import Cases, Origin
 from reportgen.settings import Settings
 
-SummaryStatus = Literal["on_track", "review", "first", "alert", "empty", "stale"]
+SummaryStatus = Literal["on_track", "watch", "review", "first", "alert", "empty", "stale", "holiday"]
 
 _HISTORY = {"day": 56, "week": 26, "month": 12, "quarter": 8, "year": 5}
-# A review looks at about a quarter: long enough to be sure, and short enough to be about today.
-_REVIEWED = {"day": 91, "week": 13, "month": 3, "quarter": 1, "year": 1}
-# With fewer, the chi-squared law understates the PSI that luck gives.
-_CASES_A_BIN = 15
-_CASES_TO_PLACE_BINS = 200_000
 _MOST_UNUSABLE = 0.05
 
 
@@ -50,32 +42,50 @@ class SummaryResults:
     origin: Origin
     # The last day with a case, up to the end of the period.
     data_ends: datetime.date | None
-    policy: Policy
-    # What gains are stated against, and its name in the JSON.
-    against: Policy | None
-    against_name: str | None
+    schedule: Schedule
     # Oldest first. The last is the one that is reported on.
     periods: tuple[PeriodFigures, ...]
     # The latest period whose outcomes can be counted, and the latest that should have them.
-    judged: PeriodFigures | None
-    due: PeriodFigures | None
-    # How many periods the workload is compared with, and the findings that the latest are.
+    judged: PeriodFigures | None = None
+    due: PeriodFigures | None = None
+    # How many periods the scores are compared with, and the findings that the latest are.
     compared: int = 0
     earlier_findings: tuple[Findings, ...] = ()
     usual_flagged: float | None = None
+    usual_mean_score: float | None = None
     checks: tuple[Check, ...] = ()
     drift: Drift | None = None
     gates: tuple[GateResult, ...] = ()
-    segments: dict[str, Breakdown] | None = None
+    segments: dict[str, Breakdown] = field(default_factory=dict)
+    failures: tuple[Failure, ...] = ()
+    # The latest periods against the fixed reference.
+    decay: Decay | None = None
+    breaks: tuple[Break, ...] = ()
+    # The changes of policy or model that no earlier mail has covered: the day, the old and the new.
+    news: tuple[tuple[datetime.date, Stint, Stint], ...] = ()
     # Whether there were the outcomes to look for a better policy.
     reviewed: bool = False
     review: Review | None = None
-    # The outcome checks of a month that matured together with ``due``, and so has no summary of its own.
-    also: "SummaryResults | None" = None
+    # The checks of earlier periods that no mail has covered, oldest first. Each has its period as ``now``.
+    missed: tuple["SummaryResults", ...] = ()
 
     @property
     def now(self) -> PeriodFigures:
         return self.periods[-1]
+
+    @property
+    def policy(self) -> Policy:
+        """The one in use on the day of the run."""
+        return self.schedule.current.policy
+
+    @property
+    def against(self) -> Policy | None:
+        """What the latest gain is stated against."""
+        return (self.judged or self.now).against
+
+    @property
+    def against_name(self) -> str | None:
+        return (self.judged or self.now).against_name
 
     @property
     def alerts(self) -> tuple[Check, ...]:
@@ -83,19 +93,20 @@ class SummaryResults:
 
     @property
     def alert_kinds(self) -> tuple[CheckKind, ...]:
-        both = (*self.alerts, *(self.also.alerts if self.also else ()))
-        return tuple(dict.fromkeys(each.kind for each in both))
+        return tuple(dict.fromkeys(each.kind for part in (self, *self.missed) for each in part.alerts))
+
+    @property
+    def losing(self) -> PeriodFigures | None:
+        """The latest period that this mail judges in which the policy did worse than its reference."""
+        judged = (part.judged for part in (self, *reversed(self.missed)))
+        return next(
+            (x for x in judged if x and x.findings and x.findings.gain and x.findings.gain.value < 0), None
+        )
 
     @property
     def usual_gain(self) -> float | None:
         gains = [each.gain.value for each in self.earlier_findings if each.gain]
         return median(gains) if gains else None
-
-    @property
-    def usual_mean_score(self) -> float | None:
-        means = [each.workload.mean_score for each in self.periods[:-1]]
-        known = [each for each in means if each is not None]
-        return median(known) if known else None
 
     @property
     def volume_change(self) -> float | None:
@@ -105,140 +116,176 @@ class SummaryResults:
 
     @property
     def has_data(self) -> bool:
-        return self.status not in ("empty", "stale")
+        return self.status not in ("empty", "stale", "holiday")
 
     def check(self, kind: CheckKind) -> Check:
         return next((each for each in self.checks if each.kind == kind), Check(kind, "not_run"))
 
 
-def summarise(cases: Cases, policy: Policy, settings: Settings) -> SummaryResults:
+def summarise(
+    cases: Cases, schedule: Schedule, settings: Settings, reported: Reported | None = None
+) -> SummaryResults:
     """``settings`` has ``as_of`` and ``every`` filled in, and the cases have one score column."""
-    as_of, every = settings.as_of, settings.every
+    as_of, every, reported = settings.as_of, settings.every, reported or Reported()
     assert as_of is not None and every is not None
-    length = settings.history or _HISTORY[every]
+    length, wait = settings.history or _HISTORY[every], settings.maturity_days or 0
     last = Span.last_before(as_of, every)
-    matured = Span.last_before(as_of - datetime.timedelta(settings.maturity_days or 0), every)
-    timeline = Timeline(cases, matured.shifted(-length), last)
-    history = History(timeline, policy, settings, matured)
+    matured = Span.last_before(as_of - datetime.timedelta(wait), every)
+    # An outage reaches back further than the periods that are compared with.
+    mailed, checked = reported.latest_before(last, wait) or (last.shifted(-1), None)
+    first = matured.shifted(-length)
+    timeline = Timeline(cases, checked if checked and checked.number < first.number else first, last)
+    history = History(timeline, schedule, settings, matured, reported.references)
     periods, now = history.periods, history.periods[-1]
 
-    def results(status: SummaryStatus, judged: PeriodFigures | None = None, **rest: Any) -> SummaryResults:
-        facts = (cases.origin, timeline.last_day, policy, history.against, history.against_name)
-        return SummaryResults(status, as_of, *facts, periods, judged, due, **rest)
-
-    stale = timeline.stops_early()
+    stale = timeline.stops_early(settings.holidays)
     if stale and now.findings:
         # A part of a period would read as a bad whole one.
         periods = (*periods[:-1], replace(now, outcomes="missing", findings=None))
     ripe = [each for each in periods if each.coverage is not None]
-    due = ripe[-1] if ripe else None
-    if stale:
-        return results("stale")
-    if not now.workload.cases:
-        return results("empty")
+    bare = SummaryResults("on_track", as_of, cases.origin, timeline.last_day, schedule, periods)
+    if stale or not now.workload.cases:
+        idle = len(now.holidays) == last.days and not now.faults
+        return replace(bare, status="stale" if stale else "holiday" if idle else "empty", due=_last(ripe))
 
-    earlier = [each for each in periods[-1 - length : -1] if each.workload.cases]
-    alike = alike_periods(now, earlier)
-    counted = [each for each in ripe if each.findings]
-    judged = counted[-1] if counted else None
-    before = findings_before(judged, counted)
-    # The data may have begun in the middle of its first period.
-    whole = [each for each in earlier if timeline.first_day and each.span.first_day >= timeline.first_day]
-    moved = _drift(history, now, alike)
-    checks = [
-        alerts.volume(now, alike_periods(now, whole, 0)),
-        alerts.score_drift(moved),
-        alerts.share_moved("workload", now.workload.flagged_share, [x.workload.flagged_share for x in alike]),
-        *outcome_checks(history, judged, due, before, settings),
-    ]
-    if settings.capacity is not None:
-        checks.append(alerts.capacity(now, earlier))
-    if (lost := cases.origin.lost_cases) and not settings.allow_missing:
-        share = lost / (lost + (len(cases) if cases.count is None else float(cases.count.sum())))
-        checks.append(alerts.verdict("unusable_rows", share > _MOST_UNUSABLE, share, _MOST_UNUSABLE))
+    breaks = find_breaks(history, since_last(schedule.model_days, now, periods))
+    watch = Watch(history, breaks, length, settings)
+    judged = _last([each for each in ripe if each.findings])
+    r = _checked(bare, watch, watch.arrivals(now, timeline.first_day), judged, _last(ripe))
+    decay = watch.decay(judged)
+    inverted, reviewed, better = _second_look(history, _reviewable(r, breaks), settings)
+    checks = [*r.checks, *_unusable(cases, history, settings)]
+    checks += [alerts.verdict("decay", decay.clear, decay.value, decay.reference)] if decay else []
+    checks += [alerts.verdict("inverted", True)] if inverted else []
 
-    sample, segments = by_segment(history, judged, policy, settings)
-    gates = judge_gates(
-        settings,
-        history.column,
-        now,
-        judged,
-        sample,
-        moved,
-        segments,
-        samples_before(history, judged, periods),
-    )
-    if gates:
-        checks.append(alerts.verdict("gate", any(each.status == "fail" for each in gates)))
-    recent = [each for each in counted if is_whole(each.outcomes)][-_REVIEWED[every] :] if sample else []
-    inverted, reviewed, better = _second_look(history, recent, policy, settings)
-    if inverted:
-        checks.append(alerts.verdict("inverted", True))
-
-    also = None
-    skipped = passed_over(as_of, every, settings.maturity_days or 0)
-    if passed := next((each for each in ripe[:-1] if each.span == skipped), None):
-        also = _checked_alone(results("on_track"), passed, history, settings)
-    fired = any(each.state == "alert" for each in checks) or bool(also and also.alerts)
-    status: SummaryStatus = "review" if better else "on_track" if earlier else "first"
-    return results(
-        "alert" if fired else status,
-        judged,
-        compared=len(earlier),
-        earlier_findings=tuple(before),
-        usual_flagged=median(each.workload.flagged for each in alike) if alike else None,
-        checks=tuple(sorted(checks, key=lambda each: get_args(CheckKind).index(each.kind))),
-        drift=moved,
-        gates=gates,
-        segments=segments,
+    if checked is None and (skipped := passed_over(as_of, every, wait)):
+        checked = skipped.shifted(-1)
+    missed = _missed(r, bare, watch, timeline, reported, mailed, checked or matured)
+    r = replace(
+        r,
+        checks=_in_order(checks),
+        decay=decay,
+        breaks=breaks,
+        news=tuple(each for each in schedule.changes() if mailed.last_day < each[0] <= last.last_day),
         reviewed=reviewed,
-        review=better,
-        also=also,
+        review=better and replace(better, proposed_on=_proposed_on(better, r, breaks, reported)),
+        missed=tuple(missed),
     )
+    return replace(r, status=_status(r))
 
 
-def _checked_alone(
-    r: SummaryResults, period: PeriodFigures, history: History, settings: Settings
+def _last(periods: Sequence[PeriodFigures]) -> PeriodFigures | None:
+    return periods[-1] if periods else None
+
+
+def _in_order(checks: Sequence[Check]) -> tuple[Check, ...]:
+    return tuple(sorted(checks, key=lambda each: get_args(CheckKind).index(each.kind)))
+
+
+def _status(r: SummaryResults) -> SummaryStatus:
+    if r.alert_kinds:
+        return "alert"
+    if r.review and r.review.proposed_on is None:
+        return "review"
+    if r.losing:
+        return "watch"
+    return "on_track" if r.compared else "first"
+
+
+def _checked(
+    bare: SummaryResults,
+    watch: Watch,
+    came: Arrivals | None,
+    judged: PeriodFigures | None,
+    due: PeriodFigures | None,
 ) -> SummaryResults:
-    """The checks and gates that rest on one period's outcomes."""
-    judged = period if period.findings else None
-    checks = outcome_checks(history, judged, period, findings_before(judged, r.periods), settings)
-    sample, segments = by_segment(history, judged, r.policy, settings)
-    gates = judge_gates(
-        settings,
-        history.column,
-        r.now,
-        judged,
-        sample,
-        None,
-        segments,
-        samples_before(history, judged, r.periods),
+    """With the checks of what ``came`` in the last period, and of the outcomes of those that are given."""
+    found, arrivals = watch.outcomes(judged, due), came or Arrivals()
+    gates = watch.gates(bare.now if came else None, arrivals.drift, judged, found)
+    checks = [*arrivals.checks, *found.checks]
+    checks += [alerts.verdict("gate", any(each.status == "fail" for each in gates))] if gates else []
+    return replace(
+        bare,
+        judged=judged,
+        due=due,
+        compared=arrivals.compared,
+        earlier_findings=found.earlier,
+        usual_flagged=arrivals.usual_flagged,
+        usual_mean_score=arrivals.usual_mean_score,
+        checks=_in_order(checks),
+        drift=arrivals.drift,
+        gates=gates,
+        segments=found.segments,
+        failures=found.failures,
     )
-    gates = tuple(each for each in gates if each.measure not in WITHOUT_OUTCOMES)
-    if gates:
-        checks.insert(0, alerts.verdict("gate", any(each.status == "fail" for each in gates)))
-    return replace(r, judged=judged, due=period, checks=tuple(checks), gates=gates)
 
 
-def _drift(history: History, now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Drift | None:
-    if not earlier:
-        return None
-    parts = [history.cases(each.span, each.span) for each in earlier]
-    bins = int(min(max(now.workload.cases / now.workload.clump / _CASES_A_BIN, 2), BINS))
-    # The latest cases place the bins as well as all would, and spare a long sort.
-    latest = 1 + int(_CASES_TO_PLACE_BINS * earlier[-1].workload.clump / earlier[-1].workload.cases)
-    current = history.cases(now.span, now.span)
-    return drift(pooled(parts), current, history.column, bins=bins, placed_by=pooled(parts[-latest:]))
+def _missed(
+    r: SummaryResults,
+    bare: SummaryResults,
+    watch: Watch,
+    timeline: Timeline,
+    reported: Reported,
+    mailed: Span,
+    checked: Span,
+) -> Iterator[SummaryResults]:
+    """The periods after ``mailed``, and the outcomes after ``checked``, that ``r`` itself leaves out."""
+    for at, period in enumerate(r.periods[:-1]):
+        own = replace(bare, periods=r.periods[: at + 1])
+        unreported = period.span.number > mailed.number
+        if not period.workload.cases:
+            if unreported and period.faults and period.span.key not in reported.without_data:
+                yield replace(own, checks=tuple(alerts.feed(period)))
+            continue
+        unchecked = period.span.number > checked.number and period.coverage is not None
+        due = period if unchecked and period is not r.due and period is not r.judged else None
+        if unreported or due:
+            came = watch.arrivals(period, timeline.first_day) if unreported else None
+            yield _checked(own, watch, came, due if due and due.findings else None, due)
+
+
+def _unusable(cases: Cases, history: History, settings: Settings) -> list[Check]:
+    if not cases.origin.lost_cases or settings.allow_missing:
+        return []
+    # A day without scores has its own alert, once, and must not raise this one for months.
+    lost = cases.origin.lost_cases - history.feed.unscored_days()
+    share = lost / (lost + (len(cases) if cases.count is None else float(cases.count.sum())))
+    return [alerts.verdict("unusable_rows", share > _MOST_UNUSABLE, share, _MOST_UNUSABLE)]
+
+
+def _latest_change(r: SummaryResults, breaks: Sequence[Break]) -> datetime.date:
+    return max([*r.schedule.change_days, *(each.since for each in breaks)], default=datetime.date.min)
+
+
+def _reviewable(r: SummaryResults, breaks: Sequence[Break]) -> list[PeriodFigures]:
+    """The recent periods that are like today: under its policy, and after every break."""
+    if r.judged is None or not is_whole(r.judged.outcomes):
+        return []
+    start = _latest_change(r, breaks)
+    if r.check("score_drift").state == "alert":
+        start = max(start, r.now.span.first_day)
+    alike = [each for each in r.periods if each.span.first_day >= start and not each.faults]
+    return [each for each in alike if each.findings and is_whole(each.outcomes)][-QUARTER[r.now.span.every] :]
+
+
+def _proposed_on(
+    better: Review, r: SummaryResults, breaks: Sequence[Break], reported: Reported
+) -> datetime.date | None:
+    """The first mail since the last change that proposed a move in the same direction."""
+    start = _latest_change(r, breaks)
+    same = [each for each in reported.proposals if each.flags_more == better.flags_more]
+    earlier = (each.day for each in same if each.period != r.now.span.key and start < each.day <= r.as_of)
+    return min(earlier, default=None)
 
 
 def _second_look(
-    history: History, recent: Sequence[PeriodFigures], policy: Policy, settings: Settings
+    history: History, recent: Sequence[PeriodFigures], settings: Settings
 ) -> tuple[bool, bool, Review | None]:
     """Over recent periods: whether scores are inverted, whether a review could be made, and its proposal."""
     samples = [sample for each in recent if (sample := history.sample(each.span))]
     if not samples:
         return False, False, None
-    sample = Sample(pooled([each.cases for each in samples]), history.direction)
+    sample = Sample(pooled([replace(each.cases, date=None) for each in samples]), history.direction)
     if not sample.seen.all():
         return False, False, None
     ranking = above_chance(sample.table(history.column), sample.seen)
@@ -251,4 +298,4 @@ def _second_look(
         room = sum(each.workload.capacity or 0.0 for each in recent)
         capacity = min(room / sum(each.workload.cases for each in recent), 1.0)
     stated = settings.model_copy(update={"probability": history.is_probability})
-    return False, True, review(sample.cases, len(recent), policy, stated, capacity)
+    return False, True, review(sample.cases, len(recent), history.schedule.current.policy, stated, capacity)

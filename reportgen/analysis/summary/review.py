@@ -1,5 +1,6 @@
 """Whether recent outcomes show a clearly better policy. It is proposed, and never put in use."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,10 +28,18 @@ class Review:
     gain: Estimate
     flagged: float
     periods: int
+    # How many the policy in use flagged in the same periods.
+    flagged_now: float
+    # The day of the earlier mail that made the same proposal.
+    proposed_on: datetime.date | None = None
+
+    @property
+    def flags_more(self) -> bool:
+        return self.flagged > self.flagged_now
 
 
 def pooled(parts: Sequence[Cases]) -> Cases:
-    """Several periods' cases as one, without their dates and segments."""
+    """Several periods' cases as one, without their segments."""
     first = parts[0]
 
     def joined(columns: list[Any]) -> Any:
@@ -47,6 +56,8 @@ def pooled(parts: Sequence[Cases]) -> Cases:
         count=joined([part.count for part in parts]),
         amounts={name: joined([part.amounts[name] for part in parts]) for name in first.amounts},
         group=joined([part.group for part in parts]),
+        date=joined([part.date for part in parts]),
+        decision=joined([part.decision for part in parts]),
         origin=first.origin,
     )
 
@@ -70,5 +81,5 @@ def review(
     # This is asked every period, so the bar is that of an alert.
     if widened(gain).low <= NEGLIGIBLE * payoffs.headroom(cross_fit.total):
         return None
-    flagged = float(cross_fit.sample.flagged(best.policy)[0][:, 0].sum())
-    return Review(best.policy, gain.times(1 / periods), flagged / periods, periods)
+    then, now = (float(cross_fit.sample.flagged(each)[0][:, 0].sum()) for each in (best.policy, policy))
+    return Review(best.policy, gain.times(1 / periods), then / periods, periods, now / periods)

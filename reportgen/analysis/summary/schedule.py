@@ -29,6 +29,8 @@ class Stint:
     source_kind: str | None = None
     gates: Mapping[str, float] = field(default_factory=dict)
     auc: Estimate | None = None
+    # Its gates that these settings give no means to watch.
+    unwatched: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The cases in each period, and whether the data reaches the end of one."""
 
 import datetime
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.summary import Every
 
 # By luck alone, days that should hold this many cases hold none about once in 1,000 times.
-_CLEARLY_MISSING = 7
-_RECENT_DAYS = 56
+CLEARLY_MISSING = 7
+RECENT_DAYS = 56
 
 
 def passed_over(as_of: datetime.date, every: Every, maturity_days: int) -> Span | None:
@@ -29,12 +30,13 @@ def passed_over(as_of: datetime.date, every: Every, maturity_days: int) -> Span 
 
 
 class Timeline:
-    """The cases from the start of one period to the end of another, in order of day."""
+    """The cases up to the end of the ``last`` period, in order of day. ``spans`` begin at the ``first``."""
 
     def __init__(self, cases: Cases, first: Span, last: Span) -> None:
         assert cases.date is not None
         days = period_numbers(cases.date, "day")
-        self._origin = first.first_day
+        earliest = EPOCH + datetime.timedelta(int(days.min())) if len(days) else first.first_day
+        self._origin = min(first.first_day, earliest - datetime.timedelta(min(366, earliest.toordinal() - 1)))
         self._length = (last.last_day - self._origin).days + 1
         days -= (self._origin - EPOCH).days
         self.has_later_cases = bool(days.max(initial=-1) >= self._length)
@@ -51,7 +53,9 @@ class Timeline:
         counts = None if cases.count is None else cases.count[rows]
         self._daily: Floats = np.bincount(days, counts, self._length).astype(float)
         begins = first if self.first_day is None else Span.last_before(self.first_day, last.every).shifted(1)
-        start = max(first.number, begins.number) if past.size else last.number
+        # The period in which the data begins.
+        self.start = begins if past.size else last
+        start = max(first.number, self.start.number)
         self.spans = tuple(Span(last.every, number) for number in range(start, last.number + 1))
 
     def _day(self, offset: int) -> datetime.date:
@@ -61,18 +65,26 @@ class Timeline:
         start = (span.first_day - self._origin).days
         return slice(int(self._starts[start]), int(self._starts[start + span.days]))
 
-    def stops_early(self) -> bool:
+    def rows_on(self, day: datetime.date) -> slice:
+        at = (day - self._origin).days
+        return slice(int(self._starts[at]), int(self._starts[at + 1]))
+
+    def count_on(self, day: datetime.date) -> float:
+        return float(self._daily[(day - self._origin).days])
+
+    def stops_early(self, holidays: Collection[datetime.date] = ()) -> bool:
         """Whether the data ends before the last period does, with days missing that usually hold cases."""
         if self.has_later_cases or self.last_day is None or self.first_day is None:
             return False
-        if self.last_day < self.spans[-1].first_day:
-            return True
         end = (self.last_day - self._origin).days + 1
-        seen = np.arange(max(0, (self.first_day - self._origin).days, end - _RECENT_DAYS), end)
+        absent = (day for day in range(end, self._length) if self._day(day) not in holidays)
+        if self.last_day < self.spans[-1].first_day:
+            return any(self._day(day) >= self.spans[-1].first_day for day in absent)
+        seen = np.arange(max(0, (self.first_day - self._origin).days, end - RECENT_DAYS), end)
         expected = 0.0
-        for day in range(end, self._length):
+        for day in absent:
             alike = seen[(day - seen) % 7 == 0]
             if not alike.size and len(seen) > 1 and self._day(day).weekday() < 5:
                 alike = seen
             expected += float(np.median(self._daily[alike])) if alike.size else 0.0
-        return expected >= _CLEARLY_MISSING
+        return expected >= CLEARLY_MISSING

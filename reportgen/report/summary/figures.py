@@ -8,16 +8,20 @@ from typing import Any
 
 from reportgen.analysis.core.policy import PerCase, Policy, Threshold
 from reportgen.analysis.gates import is_for_segments
+from reportgen.analysis.summary.reported import Reported
 from reportgen.analysis.summary.results import SummaryResults, summarise
-from reportgen.analysis.tuning.recommender import stated_policy
+from reportgen.analysis.summary.schedule import Stint
 from reportgen.cases import Cases
+from reportgen.delivery.identity import Identity
 from reportgen.errors import InputError, listing
 from reportgen.inputs.columns import with_directions
 from reportgen.inputs.engines.grid import Printed
 from reportgen.inputs.table import spellings
 from reportgen.report.exact import analyse_exactly, policies_in
 from reportgen.report.sources import Source, with_scores_of
-from reportgen.report.stored import read_result, stored_policy
+from reportgen.report.stored import stored_policy
+from reportgen.report.summary.in_force import approved_result, schedule_of, with_todays_entry
+from reportgen.report.summary.remembered import read_past
 from reportgen.settings import Settings
 from reportgen.settings.locations import short_name
 from reportgen.settings.unused import unused_notices
@@ -33,23 +37,33 @@ class Summarised:
     notices: tuple[str, ...]
 
 
-def analyse_summary(source: Source, arrays: Mapping[str, object]) -> Summarised:
+def analyse_summary(source: Source, arrays: Mapping[str, object], record: Path | None = None) -> Summarised:
+    """``record`` is where earlier runs have noted what they saw and sent."""
     given = source.settings
     _check(given, arrays)
-    update: dict[str, Any] = {"every": given.summary_period, "as_of": given.as_of or _today(given.timezone)}
+    as_of = given.as_of or _today(given.timezone)
+    update: dict[str, Any] = {"every": given.summary_period, "as_of": as_of}
     update["score"], notices = given.score[:1], unused_notices(given, "summary", arrays)
+    given = with_todays_entry(given, as_of, notices)
     if given.score:
         given = with_directions(given)
         update["direction"] = given.direction_of(given.score[0])
-    policy = None
-    if given.policy is not None:
-        result = read_result(given.policy)
-        policy, given = _stored(result, given, notices), with_scores_of(result, given)
-        update |= _as_stored(policy, given, "score" in arrays)
+    paths = dict.fromkeys(filter(None, (given.policy, *(each.policy for each in reversed(given.policies)))))
+    results = {path: approved_result(path) for path in paths}
+    for path, result in results.items():
+        policy, given = stored_policy(result), with_scores_of(result, given)
+        if path == given.policy and given.current_threshold not in (None, policy.threshold):
+            notices.append(f"Followed the policy in {short_name(path)}, and not 'current_threshold'.")
+        update |= _as_stored(policy, Path(path).name, given, "score" in arrays)
+        if policy.column is not None:
+            # The next result must be for the same scores.
+            same = {name: update[name] for name in ("score", "direction", "payoff")}
+            given = given.model_copy(update=same | ({"score": given.score} if given.score else {}))
+    past = read_past(record, Identity(given.title, source.settings_file and source.settings_file.absolute()))
     return analyse_exactly(
         source.frame,
         given.for_document("summary").model_copy(update=update),
-        lambda cases, settings: _summarised(cases, settings, given, policy, list(notices)),
+        lambda cases, settings: _summarised(cases, settings, given, results, past, list(notices)),
         lambda each: Printed(policies_in(each.results)),
         arrays=arrays,
         outcomes="partial",
@@ -57,20 +71,24 @@ def analyse_summary(source: Source, arrays: Mapping[str, object]) -> Summarised:
 
 
 def _summarised(
-    cases: Cases, settings: Settings, given: Settings, policy: Policy | None, notices: list[str]
+    cases: Cases,
+    settings: Settings,
+    given: Settings,
+    results: Mapping[str, Mapping[str, Any]],
+    past: tuple[list[Stint], Reported],
+    notices: list[str],
 ) -> Summarised:
-    column = settings.score[0]
+    column, (seen, reported) = settings.score[0], past
     if len(given.score) > 1 or len(settings.score) > 1:
         notices.append(f"A summary follows one score: {column!r}.")
-    if policy is None:
-        policy = stated_policy(column, settings.current_threshold, settings)
-        assert policy is not None
-    policy = policy.reading(column)
-    if not set(policy.amounts) <= set(cases.amounts):
-        raise InputError(
-            f"The policy in {Path(str(given.policy)).name} picks cases by {listing(policy.amounts)}. "
-            "Use that column, spelt the same, in the data and in 'payoff'."
-        )
+    schedule = schedule_of(settings, results, seen, notices)
+    for stint in schedule.stints:
+        if not set(stint.policy.amounts) <= set(cases.amounts):
+            raise InputError(
+                f"The policy in {stint.source} picks cases by {listing(stint.policy.amounts)}. "
+                "Use that column, spelt the same, in the data and in 'payoff'."
+            )
+    policy = schedule.current.policy
     if "min_gain" in settings.gate_limits and settings.payoff is None:
         raise InputError("'gates.min_gain' is in the payoff's units, so it needs 'payoff'.")
     if "min_adverse_impact_ratio" in settings.gate_limits:
@@ -78,17 +96,19 @@ def _summarised(
     cases = replace(cases, scores={column: cases.scores[column]})
     threshold = policy.threshold if isinstance(policy, Threshold) else None
     settings = settings.model_copy(update={"score": (column,), "current_threshold": threshold})
-    return Summarised(summarise(cases, policy, settings), settings, (*cases.origin.notes, *notices))
+    found = summarise(cases, schedule, settings, reported)
+    return Summarised(found, settings, (*cases.origin.notes, *notices))
 
 
 def _check(settings: Settings, arrays: Mapping[str, object]) -> None:
     lacking = []
     if settings.date is None and "date" not in arrays:
         lacking.append("A summary goes by each case's date. Set 'date' (--date) to that column.")
-    if settings.current_threshold is None and settings.policy is None:
+    decided = settings.decision is not None or "decision" in arrays
+    if settings.current_threshold is None and not (settings.policy or settings.policies or decided):
         lacking.append(
             "A summary reports on the policy in use. Set 'current_threshold' (--current-threshold), or set "
-            "'policy' to an approved result file."
+            "'policy' to an approved result file, or list them in 'policies'."
         )
     if lacking:
         raise InputError("\n".join(lacking))
@@ -119,24 +139,10 @@ def _today(timezone: str) -> datetime.date:
     return datetime.datetime.now(datetime.UTC if timezone == "UTC" else ZoneInfo(timezone)).date()
 
 
-def _stored(result: Mapping[str, Any], settings: Settings, notices: list[str]) -> Policy:
-    path = Path(str(settings.policy))
-    policy = stored_policy(result)
-    if result["kind"] == "approval" and result.get("passed") is not True:
-        raise InputError(
-            f"The policy in {path.name} was not approved: its gates did not all pass, or it has none. Name "
-            "an approved result. To follow a threshold all the same, set 'current_threshold' in its place."
-        )
-    if settings.current_threshold not in (None, policy.threshold):
-        notices.append(f"Followed the policy in {short_name(path.name)}, and not 'current_threshold'.")
-    return policy
-
-
-def _as_stored(policy: Policy, given: Settings, own_scores: bool) -> dict[str, Any]:
+def _as_stored(policy: Policy, name: str, given: Settings, own_scores: bool) -> dict[str, Any]:
     """The settings that a stored policy decides. It is never applied to another column or direction."""
     if policy.column is None:
         return {}
-    name = Path(str(given.policy)).name
     if given.score and not spellings(policy.column, list(given.score)):
         raise InputError(
             f"The policy in {name} is for {policy.column!r}, but 'score' is {listing(given.score)}. "

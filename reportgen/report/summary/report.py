@@ -16,6 +16,7 @@ from reportgen.report.arguments import read_arguments
 from reportgen.report.base import BaseReport
 from reportgen.report.sources import Source
 from reportgen.report.summary.figures import analyse_summary
+from reportgen.report.summary.remembered import NO_DATA, run_of
 from reportgen.report.summary.results_json import summary_json
 from reportgen.sections.data import rows_left_out
 from reportgen.sections.summary.document import compose_summary
@@ -56,12 +57,12 @@ class Summary(BaseReport):
     kind = "summary"
 
     def __init__(self, source: Source, arrays: Mapping[str, object] | None = None) -> None:
-        found = analyse_summary(source, arrays or {})
+        # Made absolute now, since the working directory may change before it is sent.
+        self._settings_file = source.settings_file and source.settings_file.absolute()
+        found = analyse_summary(source, arrays or {}, _record(source.settings.email, self._settings_file))
         super().__init__(found.settings, source.files())
         self.results = found.results
         self._wording = SummaryWording(self.settings)
-        # Made absolute now, since the working directory may change before it is sent.
-        self._settings_file = source.settings_file and source.settings_file.absolute()
         self.notices = tuple(
             filter(None, (*found.notices, rows_left_out(self.results.origin, self._wording)))
         )
@@ -122,16 +123,18 @@ class Summary(BaseReport):
 
         Where ``only_alerts`` holds the mail back, the result is complete and lists nobody.
         """
-        from reportgen.delivery.send import deliver
+        from reportgen.delivery.send import deliver, note_run
 
         email, record = mail_route(self.settings.email, self._settings_file)
+        report = Identity(self.settings.title, self._settings_file)
         if self.settings.only_alerts and not self.needs_attention:
+            note_run(record, report, run_of(self.results, mailed=False))
             return Delivery(())
         period = self.results.now.span.key
         # News that data is missing must not use up the period: its summary is owed once the data arrives.
-        period = period if self.results.has_data else f"{period} no data"
-        report = Identity(self.settings.title, self._settings_file)
-        return deliver(self._message, email, record, report=report, period=period, resend=resend)
+        period = period if self.results.has_data else period + NO_DATA
+        run = run_of(self.results, mailed=True)
+        return deliver(self._message, email, record, report=report, period=period, resend=resend, run=run)
 
     def __repr__(self) -> str:
         return f"<Summary: {self.subject}>"
@@ -141,14 +144,19 @@ def mail_route(email: Email | None, settings_file: Path | None) -> tuple[Email, 
     """Where to send, and the record of what was sent. Either one missing raises ``InputError``."""
     if email is None:
         raise InputError("There is nowhere to send to. Add an [email] table with 'host', 'sender' and 'to'.")
-    if email.record is not None:
-        return email, Path(email.record)
-    if settings_file is None:
+    record = _record(email, settings_file)
+    if record is None:
         raise InputError(
             "The record of what was sent is kept beside the settings file, and there is none. "
             "Set 'email.record' to a file that lasts between runs, such as sent.sqlite."
         )
-    return email, record_beside(settings_file)
+    return email, record
+
+
+def _record(email: Email | None, settings_file: Path | None) -> Path | None:
+    if email is not None and email.record is not None:
+        return Path(email.record)
+    return settings_file and record_beside(settings_file)
 
 
 def summary(data: object = None, **settings: Unpack[Keywords]) -> Summary:

@@ -1,9 +1,12 @@
 """The summary's results in the shape that scripts rely on. ``docs/summary.md`` describes it."""
 
+from dataclasses import asdict
 from typing import Any
 
+from reportgen.analysis.summary.decay import Decay
 from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
+from reportgen.analysis.summary.schedule import Schedule
 from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
 from reportgen.settings import Settings
 from reportgen.version import __version__
@@ -23,7 +26,29 @@ def _period(period: PeriodFigures) -> dict[str, Any]:
         "outcomes": period.outcomes,
         "coverage": period.coverage,
         "findings": period.findings,
+        "policy": period.policy,
+        "against": period.against_name,
+        "faults": [asdict(each) for each in period.faults],
+        "holidays": period.holidays,
     }
+
+
+def _missed(r: SummaryResults) -> dict[str, Any]:
+    return {"period": r.now.span.key, "checks": r.checks, "gates": r.gates}
+
+
+def _in_force(schedule: Schedule) -> dict[str, Any]:
+    stints = [
+        {"since": each.since, "policy": each.policy, "model": each.model, "source": each.source}
+        for each in schedule.stints
+    ]
+    return {"basis": schedule.basis, "policies": stints}
+
+
+def _decay(decay: Decay | None) -> dict[str, Any] | None:
+    if decay is None:
+        return None
+    return asdict(decay) | {"first": decay.first and decay.first.key, "last": decay.last and decay.last.key}
 
 
 def _gain(r: SummaryResults) -> dict[str, Any] | None:
@@ -43,6 +68,7 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "subject": subject,
         "data": {**plain(r.origin), "last_day": r.data_ends},
         "policy": r.policy,
+        "in_force": _in_force(r.schedule),
         "against": r.against,
         "gain": _gain(r),
         "latest": _period(r.now),
@@ -56,15 +82,17 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         },
         "alerts": r.alert_kinds,
         "checks": r.checks,
-        "also_checked": r.also
-        and r.also.due
-        and {"period": r.also.due.span.key, "checks": r.also.checks, "gates": r.also.gates},
+        "missed": [_missed(each) for each in r.missed],
+        "also_checked": next((_missed(each) for each in reversed(r.missed) if each.due), None),
+        "fixed_reference": _decay(r.decay),
+        "breaks": [asdict(each) for each in r.breaks],
+        "failing_segments": [{"column": x.column, **asdict(x.gap), "before": x.before} for x in r.failures],
         "drift": r.drift,
         "gates": r.gates,
         "reviewed": r.reviewed,
         "review": r.review,
         "periods": [_period(each) for each in r.periods],
-        "segments": segments_json(r.segments or {}),
+        "segments": segments_json(r.segments),
         "settings": stored_settings(settings),
     }
     return dict(plain(stored))

@@ -2,17 +2,37 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from reportgen.analysis.gates import GateResult
 from reportgen.analysis.summary.alerts import Check, CheckKind
-from reportgen.analysis.summary.outcomes import WITHOUT_OUTCOMES
+from reportgen.analysis.summary.feed import FaultKind
+from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
+from reportgen.analysis.summary.watch import WITHOUT_OUTCOMES
+from reportgen.sections.policies import quoted
+from reportgen.sections.segments import gap_clause
+from reportgen.sections.summary.changes import assumed_for, fixed_reference
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital, series
 
 _MOST_GATES_NAMED = 3
 # An alert that only repeats another is left to the table of checks.
-_REPEATS: dict[CheckKind, CheckKind] = {"workload": "score_drift", "precision": "calibration"}
+_REPEATS: dict[CheckKind, tuple[CheckKind, ...]] = {
+    "workload": ("score_drift", "constant_scores", "nothing_flagged"),
+    "precision": ("calibration",),
+    "volume": ("missing_day", "unscored_day", "repeated_rows"),
+    "score_drift": ("constant_scores",),
+    "nothing_flagged": ("constant_scores",),
+    "recall": ("constant_scores", "nothing_flagged", "segment"),
+}
+WATCHED = {
+    "auc": "the ranking quality (AUC)",
+    "recall": "the share caught",
+    "false_alarm_rate": "the false alarm rate",
+    "precision": "the hit rate",
+}
+_FEED = get_args(FaultKind)
 _ASK_WHAT_CHANGED = "Ask the model’s owner what changed."
 _ASK_THE_OWNER = "Ask the model’s owner to look into it."
 
@@ -26,12 +46,19 @@ class Told:
 
 
 def told(r: SummaryResults, w: SummaryWording) -> tuple[Told, ...]:
-    kinds = {each.kind for each in r.alerts}
-    own = [_TELLERS[each.kind](each, r, w) for each in r.alerts if _REPEATS.get(each.kind) not in kinds]
-    if r.also is None or r.also.due is None:
-        return tuple(own)
-    month = w.name(r.also.due.span)
-    return (*own, *(replace(each, phrase=f"{each.phrase} ({month})") for each in told(r.also, w)))
+    """An alert of a period that had no mail is told too, unless a later period raises the same."""
+    found: list[Told] = []
+    later: set[CheckKind] = set()
+    for part in (r, *reversed(r.missed)):
+        kinds = {each.kind for each in part.alerts}
+        for check in part.alerts:
+            if check.kind in later or not kinds.isdisjoint(_REPEATS.get(check.kind, ())):
+                continue
+            item = _TELLERS[check.kind](check, part, w)
+            dated = part is r or check.kind in _FEED
+            found.append(item if dated else replace(item, phrase=f"{item.phrase} ({w.name(part.now.span)})"))
+        later |= kinds.difference(_FEED)
+    return tuple(found)
 
 
 def gate_subject(gate: GateResult) -> str:
@@ -70,6 +97,87 @@ def _when(r: SummaryResults, w: SummaryWording) -> str:
 def _against_usual(check: Check, w: SummaryWording, what: str) -> str:
     value, usual = map(w.numbers.percent, _pair(check))
     return f"{value} {what}, against a usual {usual}."
+
+
+def _if_assumed(r: SummaryResults, period: PeriodFigures | None) -> str:
+    assumed = period is not None and assumed_for(r, period)
+    return " If another policy was in use then, list it in “policies” first." * assumed
+
+
+def _faulty(check: Check, r: SummaryResults, w: SummaryWording) -> tuple[str, float]:
+    """The days that had a fault, to follow "on", and the cases that it touched."""
+    faults = [each for each in r.now.faults if each.kind == check.kind]
+    return w.days([each.day for each in faults]), sum(each.cases for each in faults)
+
+
+def _constant_scores(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    days, cases = _faulty(check, r, w)
+    return Told(
+        f"every {w.case} got the same score on {days}",
+        f"That is {w.counted(cases)} that the model did not rank.",
+        f"Ask the model’s owner whether it was running, and have those {w.cases} scored again.",
+    )
+
+
+def _unscored_day(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    days, cases = _faulty(check, r, w)
+    return Told(
+        f"{w.cases} were not scored on {days}",
+        f"{capital(w.counted(cases))} came in without a score, and are missing from these figures.",
+        f"Ask the model’s owner whether it was running, and what was done with those {w.cases}.",
+    )
+
+
+def _missing_day(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    days, cases = _faulty(check, r, w)
+    return Told(
+        f"the data holds no {w.cases} on {days}",
+        f"About {w.counted(cases)} would be usual, and these figures lack them.",
+        "Ask for the data feed to be checked. If it was a holiday, list it in “holidays”.",
+    )
+
+
+def _repeated_rows(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    days, cases = _faulty(check, r, w)
+    return Told(
+        f"rows are repeated on {days}",
+        f"About {w.counted(cases, 'row')} look like copies of others, and these figures count them.",
+        "Check that no data is loaded twice. With “id” set, a copy is counted once.",
+    )
+
+
+def _nothing_flagged(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    return Told(
+        f"no {w.case} was flagged",
+        f"None of the {w.counted(r.now.workload.cases)} {w.during(r.now.span)} was picked to {w.action}.",
+        "Check that the threshold is on the same scale as the scores, and that the model is running.",
+    )
+
+
+def _segment(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    first, sentences = r.failures[0], []
+    for each in r.failures[:_MOST_GATES_NAMED]:
+        before = "" if each.before is None else f" It used to be {w.numbers.percent(each.before)}."
+        sentences.append(f"{capital(gap_clause(each.gap, w))}{_when(r, w)}.{before}")
+    one = f"where {first.column} is {quoted(first.gap.segment)}"
+    return Told(
+        f"the model is failing {one if len(r.failures) == 1 else f'in {len(r.failures)} segments'}",
+        " ".join(sentences),
+        f"Ask the model’s owner whether the inputs of those {w.cases} have changed.",
+    )
+
+
+def _decay(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    decay = r.decay
+    assert decay is not None
+    wording = w.numbers.fixed if decay.measure == "auc" else w.numbers.percent
+    over = w.periods(decay.periods).removeprefix("1 ")
+    return Told(
+        "the model does worse than it used to",
+        f"Over the last {over} with outcomes, {WATCHED[decay.measure]} was {wording(decay.value)}, against "
+        f"{wording(decay.reference)} {fixed_reference(r, w)}.",
+        "Ask the model’s owner whether it needs retraining.",
+    )
 
 
 def _inverted(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
@@ -113,7 +221,7 @@ def _loss(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     return Told(
         "the policy is losing money" if w.numbers.currency else "the policy is losing value",
         f"It did {w.numbers.money(-_pair(check)[0])} worse than {w.rival(r.against)}{_when(r, w)}.",
-        "Have the threshold reviewed.",
+        "Have the threshold reviewed." + _if_assumed(r, r.judged),
     )
 
 
@@ -180,7 +288,8 @@ def _outcomes(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
     return Told(
         "outcomes are missing",
         f"Too many {w.cases} {w.during(r.due.span)} have no outcome to tell how the model did.",
-        "Check that outcomes are being recorded. If they always take this long, raise “maturity_days”.",
+        "Check that outcomes are being recorded. If they always take this long, raise “maturity_days”."
+        + _if_assumed(r, r.due),
     )
 
 
@@ -192,6 +301,13 @@ def phrases(items: tuple[Told, ...]) -> str:
 
 
 _TELLERS: dict[CheckKind, Callable[[Check, SummaryResults, SummaryWording], Told]] = {
+    "constant_scores": _constant_scores,
+    "unscored_day": _unscored_day,
+    "missing_day": _missing_day,
+    "repeated_rows": _repeated_rows,
+    "nothing_flagged": _nothing_flagged,
+    "segment": _segment,
+    "decay": _decay,
     "inverted": _inverted,
     "unusable_rows": _unusable_rows,
     "gate": _gate,

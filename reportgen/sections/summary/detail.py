@@ -13,11 +13,11 @@ from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
 from reportgen.sections.data import rows_left_out
 from reportgen.sections.segments import segments_of
-from reportgen.sections.summary.alerts import gate_figure, gate_subject, is_past
-from reportgen.sections.summary.figures import policy_sentence
+from reportgen.sections.summary.alerts import WATCHED, gate_figure, gate_subject, is_past
+from reportgen.sections.summary.changes import assumption, policy_history, policy_sentence
 from reportgen.sections.summary.trends import all_trends
 from reportgen.sections.summary.wording import SummaryWording
-from reportgen.sections.wording import Wording, capital
+from reportgen.sections.wording import Wording, capital, series
 
 _STATES: dict[CheckState, Text] = {
     "alert": Strong("Alert", "bad"),
@@ -31,7 +31,7 @@ _GATES: dict[GateStatus, Text] = {
 _MAYBE_CROSSED = Strong("Crossed, perhaps by luck", "doubt")
 _CHECK_HEADER = ("Check", "Result", "Latest", "Against")
 _NO_FINDINGS = {"immature": "not yet", "missing": "missing", "flagged_only": "unknown"}
-_MOST_ROWS = 5
+_MOST_ROWS, _MOST_MISSED = 5, 26
 
 
 def checks(r: SummaryResults, w: SummaryWording) -> Table:
@@ -54,6 +54,15 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
             value = UNDEFINED if check.value is None else wording(check.value)
             expected = UNDEFINED if check.expected is None else f"{against} {wording(check.expected)}"
             rows.append((name, _state(check), value, expected))
+    if r.decay is not None:
+        wording = numbers.fixed if r.decay.measure == "auc" else numbers.percent
+        name = (
+            f"{capital(WATCHED[r.decay.measure][4:])}, last {w.periods(r.decay.periods).removeprefix('1 ')}"
+        )
+        then = "at first" if r.decay.first else "expected"
+        rows.append(
+            (name, _state(made["decay"]), wording(r.decay.value), f"{then} {wording(r.decay.reference)}")
+        )
     note = (
         "An alert needs a change that is large enough to matter, and too large for luck and the ordinary "
         "ups and downs. A figure is not checked while it lacks outcomes or history."
@@ -114,9 +123,15 @@ def history(r: SummaryResults, w: SummaryWording) -> Section | None:
         note += (
             f" The {w.saving} is against {w.rival(r.against)}{'' if w.numbers.currency else ', in points'}."
         )
+    missed = r.now.span.number - r.missed[0].now.span.number + 1 if r.missed else 0
+    shown = r.periods[::-1][: max(_MOST_ROWS, min(missed, _MOST_MISSED))]
+    others = [x for x in shown if x.findings and x.findings.gain and x.against_name != r.against_name]
+    for rival in dict.fromkeys(w.rival(each.against) for each in others if each.against):
+        own = [w.tick(each.span) for each in others[::-1] if each.against and w.rival(each.against) == rival]
+        note += f" For {series(own)} it is against {rival}."
     if r.status == "stale" and r.data_ends is not None:
         note += f" The data stops on {w.numbers.date(r.data_ends)}, so its last {w.every} may be incomplete."
-    rows = tuple(_row(each, w)[: len(header)] for each in r.periods[::-1][:_MOST_ROWS])
+    rows = tuple(_row(each, w)[: len(header)] for each in shown)
     chart = all_trends(r, w)
     blocks: tuple[Block, ...] = (*([chart] if chart else []), Table("periods", header, rows, 0, note=note))
     return Section("history", f"The last {w.periods(len(r.periods)).removeprefix('1 ')}", blocks)
@@ -143,7 +158,7 @@ def _row(period: PeriodFigures, w: SummaryWording) -> tuple[str, ...]:
 def segments(r: SummaryResults, w: SummaryWording) -> Section | None:
     # The memo's table, without its column of value per volume.
     section = segments_of(
-        r.segments or {}, r.policy, Wording(w.settings.model_copy(update={"payoff": None})), {}
+        r.segments, (r.judged or r.now).policy, Wording(w.settings.model_copy(update={"payoff": None})), {}
     )
     if section is None or r.judged is None:
         return None
@@ -163,7 +178,7 @@ def basis(r: SummaryResults, w: SummaryWording) -> Section:
     if findings and findings.value_recall is not None:
         worth = f"{worth} By {policies.amounts(w)}, {w.numbers.percent(findings.value_recall)} was caught."
     items = (
-        f"{policy_sentence(r, w)} Every {w.every} is counted under this policy, whichever was in use then.",
+        " ".join(filter(None, (policy_sentence(r, w), policy_history(r, w), assumption(r, w)))),
         policies.payoff_sentence(w) if settings.payoff else "No costs were given, and none is assumed.",
         worth,
         "Recent outcomes show no clearly better policy." if r.reviewed and r.review is None else None,

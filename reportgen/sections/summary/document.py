@@ -6,7 +6,8 @@ from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import Block, Document, Paragraph, Section
 from reportgen.sections.data import how_read
 from reportgen.sections.summary import detail
-from reportgen.sections.summary.figures import caveats, key_figures, policy_sentence
+from reportgen.sections.summary.changes import assumption, policy_sentence
+from reportgen.sections.summary.figures import caveats, key_figures
 from reportgen.sections.summary.finding import headline, lead
 from reportgen.sections.summary.trends import main_trend
 from reportgen.sections.summary.wording import SummaryWording
@@ -26,7 +27,12 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
         blocks.append(chart)
     if r.has_data:
         blocks.append(detail.checks(r, w))
-    small_print = (policy_sentence(r, w), how_read(r.origin, w), *r.origin.repeats[:_MOST_REPEATS])
+    small_print = (
+        policy_sentence(r, w),
+        assumption(r, w),
+        how_read(r.origin, w),
+        *r.origin.repeats[:_MOST_REPEATS],
+    )
     blocks.append(Paragraph(" ".join(filter(None, small_print)), "note"))
     return Section("summary", None, tuple(blocks))
 

@@ -3,13 +3,15 @@
 import datetime
 from collections.abc import Callable
 
+from reportgen.analysis.summary.failing import lagging
 from reportgen.analysis.summary.figures import Findings
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import KeyFigure, KeyFigures
+from reportgen.sections.segments import gap_clause
 from reportgen.sections.summary.alerts import gate_sentence, is_past
+from reportgen.sections.summary.changes import limits_of_comparison, missed_periods
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
-from reportgen.settings.locations import short_name
 
 
 def _figure(value: str, *lines: str | None) -> KeyFigure:
@@ -80,7 +82,13 @@ def _of_preset(
 
 def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
     """Why a figure is absent, older or estimated, and which limits are close."""
-    found = [_timing(r, w), _also(r, w), _coverage(r, w)]
+    found = [
+        _timing(r, w),
+        *missed_periods(r, w),
+        _coverage(r, w),
+        _lagging(r, w),
+        *limits_of_comparison(r, w),
+    ]
     load = r.now.workload
     if (
         load.capacity is not None
@@ -109,10 +117,10 @@ def _timing(r: SummaryResults, w: SummaryWording) -> str | None:
     return f"{wait}What the model catches cannot be known until the first are complete, on {ready}."
 
 
-def _also(r: SummaryResults, w: SummaryWording) -> str | None:
-    if r.also is None or r.also.due is None or r.also.alerts:
-        return None
-    return f"The outcomes of {w.name(r.also.due.span)} were checked too, and raised no alert."
+def _lagging(r: SummaryResults, w: SummaryWording) -> str | None:
+    """A clear gap in the attachment is never left out of the mail, even where it raises no alert."""
+    gaps = [] if r.failures else lagging(r.segments)
+    return f"By {gaps[0][0]}, {gap_clause(gaps[0][1], w)}." if gaps else None
 
 
 def _coverage(r: SummaryResults, w: SummaryWording) -> str | None:
@@ -132,8 +140,3 @@ def _coverage(r: SummaryResults, w: SummaryWording) -> str | None:
     if r.policy.column and sum(each.tp for each in history) >= 100 and all(each.fn == 0 for each in history):
         return f"No miss is on record. If unchecked {w.cases} are marked negative, the misses are hidden."
     return None
-
-
-def policy_sentence(r: SummaryResults, w: SummaryWording) -> str:
-    source = f", from {short_name(w.settings.policy)}" if w.settings.policy else ""
-    return f"The policy in use{source}: {r.policy.instruction(w)}."

@@ -1,5 +1,6 @@
 """The finding: as a subject, as a headline, and as the first words that say whether to act."""
 
+import datetime
 from textwrap import shorten
 
 from reportgen.analysis.core.policy import PerCase
@@ -7,11 +8,14 @@ from reportgen.analysis.summary.results import SummaryResults, SummaryStatus
 from reportgen.document import blocks
 from reportgen.document.blocks import Block, Bullets, Paragraph, Strong
 from reportgen.sections.summary.alerts import phrases, told
+from reportgen.sections.summary.changes import news, news_phrase
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
 TONES: dict[SummaryStatus, blocks.Status] = {
     "on_track": "good",
+    "holiday": "good",
+    "watch": "doubt",
     "first": "doubt",
     "review": "doubt",
     "alert": "bad",
@@ -23,23 +27,37 @@ _LONGEST_TITLE = 80
 _FEW_CASES = 100
 
 
+def _unscored_days(r: SummaryResults) -> list[datetime.date]:
+    return [each.day for each in r.now.faults if each.kind == "unscored_day"]
+
+
 def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
     """The status in a few words, and what follows it."""
+    if r.status == "holiday":
+        return "a listed holiday", f"no {w.cases} came in"
+    if r.status == "empty" and (days := _unscored_days(r)):
+        return "needs attention", f"{w.cases} were not scored on {w.days(days)}"
     if r.status == "empty":
         return "needs attention", f"the data holds no {w.cases} for this {w.every}"
     if r.status == "stale":
         assert r.data_ends is not None
+        if days := [day for day in _unscored_days(r) if day > r.data_ends]:
+            return "needs attention", f"{w.cases} were not scored on {w.days(days)}"
         recent = (r.now.span.last_day - r.data_ends).days < 300
         return "needs attention", f"the data stops on {(w.day if recent else w.numbers.date)(r.data_ends)}"
     if r.status == "alert":
         return "needs attention", phrases(told(r, w))
-    if r.review is not None:
+    if r.status == "review" and r.review is not None:
         amount = w.numbers.money(r.review.gain.value)
         return "worth a review", f"a change could {w.save} about {amount} a {w.every}"
-    state = "first summary" if r.status == "first" else "on track"
+    if (losing := r.losing) and losing.findings and losing.findings.gain:
+        when = "" if losing is r.now else f" {w.during(losing.span)}"
+        return "worth watching", w.earned(losing.findings.gain.value) + when
+    first = "too early to compare" if r.schedule.model_days or r.breaks else "first summary"
+    state = news_phrase(r, w) or (first if r.status == "first" else "on track")
     if r.judged is None or r.judged.findings is None:
         waiting = "no outcomes yet"
-        return (state, waiting) if r.status == "first" else ("steady so far", waiting)
+        return (state, waiting) if state != "on track" else ("steady so far", waiting)
     findings, when = r.judged.findings, "" if r.judged is r.now else f" {w.during(r.judged.span)}"
     if findings.gain is not None and findings.gain.value > 0:
         return state, w.earned(findings.gain.value) + when
@@ -63,21 +81,39 @@ def lead(r: SummaryResults, w: SummaryWording) -> tuple[Block, ...]:
     def opening(action: str, reason: str) -> Paragraph:
         return Paragraph((Strong(action, TONES[r.status]), " ", reason))
 
+    if r.status == "holiday":
+        return (opening("No action is needed.", f"No {w.cases} were expected {w.during(r.now.span)}."),)
     if not r.has_data:
         return (opening("Ask for the data feed to be checked.", _no_data(r, w)),)
-    proposal = () if r.review is None else (_proposal(r, w),)
+    rest = (*news(r, w), *(() if r.review is None else (_proposal(r, w),)))
     if r.status == "alert":
         items = [(Strong(f"{capital(each.phrase)}."), f" {each.detail} {each.advice}") for each in told(r, w)]
-        return Bullets(tuple(items)), *proposal
-    if proposal:
-        return opening("Nothing is wrong, but the policy could do better.", _calm(r, w)), *proposal
-    return (opening("No action is needed.", _calm(r, w)),)
+        return Bullets(tuple(items)), *rest
+    if r.status == "review":
+        calm = "There is no alert" if r.losing else "Nothing is wrong"
+        return opening(f"{calm}, but the policy could do better.", _loss(r, w) or _calm(r, w)), *rest
+    if r.status == "watch":
+        return opening(f"Watch the next {w.every}s.", _loss(r, w)), *rest
+    return opening("Nothing new needs action." if r.review else "No action is needed.", _calm(r, w)), *rest
+
+
+def _loss(r: SummaryResults, w: SummaryWording) -> str:
+    period = r.losing
+    if period is None or period.findings is None or period.findings.gain is None or period.against is None:
+        return ""
+    return (
+        f"The policy did {w.numbers.money(-period.findings.gain.value)} worse than {w.rival(period.against)} "
+        f"{w.during(period.span)}. One such {w.every} can be bad luck, so it raises no alert."
+    )
 
 
 def _calm(r: SummaryResults, w: SummaryWording) -> str:
     if not r.compared:
-        return f"There is no earlier {w.every} to compare with yet, so a change would not show."
+        whose = " of this model" if r.schedule.model_days else ""
+        return f"There is no earlier {w.every}{whose} to compare with yet, so a change would not show."
     what = "The figures are" if r.earlier_findings else "The volume and the scores are"
+    if r.now.holidays and r.check("volume").state == "clear":
+        what = f"Allowing for the holiday on {w.days(r.now.holidays)}, {what[0].lower()}{what[1:]}"
     calm = f"{what} in line with {w.counted(r.compared, f'earlier {w.every}')}."
     if r.now.workload.cases < _FEW_CASES:
         calm += f" With only {w.counted(r.now.workload.cases)}, though, even a large change may not show."
@@ -86,6 +122,8 @@ def _calm(r: SummaryResults, w: SummaryWording) -> str:
 
 def _no_data(r: SummaryResults, w: SummaryWording) -> str:
     unknown = f"Nothing can be said of how the model did {w.during(r.now.span)}."
+    if unscored := sum(each.cases for each in r.now.faults if each.kind == "unscored_day"):
+        return f"{capital(w.counted(unscored))} came in without a score. {unknown}"
     if r.status == "stale":
         assert r.data_ends is not None
         last, end = w.numbers.date(r.data_ends), w.numbers.date(r.now.span.last_day)
@@ -97,7 +135,12 @@ def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
     better = r.review
     assert better is not None
     value, low, high = (w.numbers.money(x) for x in (better.gain.value, better.gain.low, better.gain.high))
-    usual = "" if r.usual_flagged is None else f" (usually {w.numbers.count(r.usual_flagged)})"
+    if better.proposed_on is not None:
+        return Paragraph(
+            f"The review that was proposed on {w.day(better.proposed_on)} is still open: to "
+            f"{better.policy.instruction(w)} could {w.save} about {value} more a {w.every}."
+        )
+    usual = f" in place of {w.numbers.count(better.flagged_now)}"
     over = w.periods(better.periods).removeprefix("1 ")
     return Paragraph(
         (

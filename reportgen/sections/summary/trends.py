@@ -15,6 +15,11 @@ _FOR_ALERT: dict[CheckKind, str] = {
     "capacity": "workload",
     "workload": "workload",
     "loss": "gain",
+    "missing_day": "volume",
+    "unscored_day": "volume",
+    "repeated_rows": "volume",
+    "constant_scores": "score",
+    "segment": "recall",
     "score_drift": "score",
     "volume": "volume",
     "recall": "recall",
@@ -25,7 +30,6 @@ _FOR_ALERT: dict[CheckKind, str] = {
 _FOR_GATE = {
     "flagged_share": "workload",
     "psi": "score",
-    "auc": "recall",
     "false_alarm_rate": "precision",
     "bad_rate": "recall",
 }
@@ -56,14 +60,18 @@ def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
 
     numbers, unit = w.numbers, "" if w.numbers.currency else ", in points"
     saved = f"{capital(w.saved)} against {w.rival(r.against)}{unit}" if r.against else ""
+    # Gains over another reference do not belong under this title.
+    alike = (each.against_name == r.against_name for each in r.periods)
+    gains = [gain if same else None for gain, same in zip(found("gain"), alike, strict=True)]
     all_trends = {
-        "gain": Trend(saved, found("gain"), numbers.short_money, bars=True),
+        "gain": Trend(saved, gains, numbers.short_money, bars=True),
         "workload": Trend(f"{capital(w.cases)} to {w.action}", of_load("flagged"), numbers.count, bars=True),
         "recall": Trend(f"Share of {w.positives} caught", found("recall"), numbers.percent),
         "precision": Trend("Flags that were right", found("precision"), numbers.percent),
         "volume": Trend(f"{capital(w.cases)} scored", of_load("cases"), numbers.count, bars=True),
         "base_rate": Trend(f"{capital(w.positives)}, as a share of all", found("base_rate"), numbers.percent),
         "score": Trend("Average score", of_load("mean_score"), numbers.number),
+        "auc": Trend("Ranking quality (AUC)", found("auc"), numbers.fixed),
     }
     return {key: trend for key, trend in all_trends.items() if len(trend.points) > 1}
 
@@ -73,7 +81,9 @@ def main_trend(r: SummaryResults, w: SummaryWording) -> Chart | None:
     wanted = ["gain", "recall", "workload"] if r.has_data else ["volume"]
     if r.alert_kinds:
         crossed = [_FOR_GATE.get(each.measure, each.measure) for each in r.gates if each.status == "fail"]
-        shown = [_FOR_ALERT.get(kind, "workload") for kind in r.alert_kinds]
+        decayed = r.decay.measure if r.decay else ""
+        charts = _FOR_ALERT | {"decay": _FOR_GATE.get(decayed, decayed)}
+        shown = [charts.get(kind, "workload") for kind in r.alert_kinds]
         # A workload says more to the reader than an average score.
         shown = [each for each in shown if each != "score" or "workload" not in shown]
         wanted = [*crossed, *shown, *wanted]
@@ -127,6 +137,9 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
     )
     values = [value for _, value in trend.points]
     low = 0.0 if min(values) >= 0 and (trend.bars or max(values) <= 1) else None
+    if key == "auc":
+        # Chance is at one half.
+        low = min(0.5, min(values) - 0.02)
     # Room above the highest mark, as on the right, for labels.
     high = 1.15 * max(values) if max(values) > 0 and low == 0 else None
     if high is not None and key == "workload":

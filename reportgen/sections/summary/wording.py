@@ -1,12 +1,13 @@
 """Periods and their figures in the reader's words."""
 
 import datetime
+from collections.abc import Sequence
 
 from babel.dates import format_skeleton
 
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy, Threshold
-from reportgen.sections.wording import Wording
+from reportgen.sections.wording import Wording, series
 from reportgen.settings import Settings
 
 
@@ -24,6 +25,10 @@ class SummaryWording(Wording):
 
     def day(self, day: datetime.date) -> str:
         return self._date(day, "MMMd", "Md")
+
+    def days(self, days: Sequence[datetime.date]) -> str:
+        """To follow "on": "Apr 8 and Apr 9", or "5 days from Apr 6"."""
+        return series(map(self.day, days)) if len(days) <= 3 else f"{len(days)} days from {self.day(days[0])}"
 
     def tick(self, span: Span) -> str:
         """For a table or an axis: "28 Dec", "Dec 2026", "Q4 2026"."""
