@@ -136,7 +136,7 @@ class Keywords(TypedDict, total=False):
     period: Literal["day", "week", "month", "quarter", "year"] | None
     """What volume counts: day, week, month, quarter or year."""
     policies: Mapping[str, Any] | str | Sequence[Mapping[str, Any] | str] | None
-    """A policy and the day it took effect: since=2026-06-05,threshold=0.2,model=v2. Repeatable."""
+    """A policy and its first day: since=2026-06-05,threshold=0.2,model=v2. Repeatable."""
     policy: str | PathLike[str] | None
     """An approved result (.json or .pdf), whose policy replaces current_threshold."""
     positive: str | float | bool | None

@@ -38,7 +38,7 @@ STATES = {
         "on February 19, 2027",
     ),
     "flagged only": (without_outcomes(WEEKS, WEEKS.p < THRESHOLD), {}, "on track", "nobody sees the misses"),
-    "nothing flagged": (WEEKS, {"current_threshold": 1.1, "payoff": None}, "0% of positive", "No flags"),
+    "nothing flagged": (WEEKS, {"current_threshold": 1.1, "payoff": None}, "no case was flagged", "No flags"),
     "no positives": (WEEKS.assign(fraud=0), {"payoff": None}, "cases to flag", "positive cases to catch"),
     "monthly": (weeks(30), {"every": "month"}, "December 2026: on track", "Monthly summary"),
     "daily": (WEEKS, {"period": "day"}, "Sun, Jan 3: on track", "Daily summary"),
@@ -122,7 +122,7 @@ def test_only_an_approved_policy_is_followed(tmp_path):
         ({"gates": "min_gain=1", "payoff": None}, "needs 'payoff'"),
         ({"gates": "min_segment_recall=50%"}, "needs 'segment'"),
         ({"as_of": "0001-01-01"}, "Give a date from"),
-        ({"every": "fortnight"}, "'day', 'week' or 'month'"),
+        ({"every": "fortnight"}, "'day', 'week', 'month'"),
         ({"sections": "histroy"}, "Did you mean 'history'"),
     ],
 )

@@ -17,7 +17,7 @@ from reportgen.analysis.summary.figures import PeriodFigures, is_whole
 from reportgen.analysis.summary.history import History
 from reportgen.analysis.summary.review import pooled
 from reportgen.analysis.time.change import latest_change
-from reportgen.analysis.time.ledger import as_date, present
+from reportgen.analysis.time.ledger import as_date, as_number, present
 from reportgen.cases import Floats
 
 # By luck, the best of a few hundred splits of ten bands reaches about half of this.
@@ -48,7 +48,7 @@ def find_breaks(history: History, periods: Sequence[PeriodFigures]) -> tuple[Bre
     samples = [sample for each in sound if is_whole(each.outcomes) and (sample := history.sample(each.span))]
     if len(samples) > 1:
         change = latest_change(pooled([each.cases for each in samples]), history.column, history.direction)
-        found.append(change and Break(change.what, change.on, change.since))
+        found.append(Break(change.what, change.on, change.since) if change else None)
     return tuple(sorted(filter(None, found), key=lambda each: each.since))
 
 
@@ -79,11 +79,9 @@ def _in_scores(history: History, periods: Sequence[PeriodFigures]) -> Break | No
     edges = in_precision(Quantiles.of(placed_by, history.column).edges(), scores)
     days, entry = present(period_numbers(cases.date, "day"))
     cells = entry * (len(edges) + 1) + bulk.digitize(edges, scores)
-    table = np.bincount(cells, cases.count, len(days) * (len(edges) + 1)).reshape(len(days), -1)
-    table = table / (max(each.workload.clump for each in periods) if cases.group is not None else 1.0)
-    last_period = table[
-        days.searchsorted(period_numbers(np.array([periods[-1].span.first_day], "M8[D]"), "day")[0]) :
-    ]
+    counts = np.bincount(cells, cases.count, len(days) * (len(edges) + 1)).reshape(len(days), -1)
+    table = counts / (max(each.workload.clump for each in periods) if cases.group is not None else 1.0)
+    last_period = table[days.searchsorted(as_number(periods[-1].span.first_day)) :]
     start, most = 0, int(days.searchsorted(days[-1] - _SHORTEST_DAYS + 1, "right"))
     while split := _split(table[start:], most - start, last_period.sum(axis=0)):
         start += split

@@ -89,5 +89,5 @@ def _compare(
         for each in (value, middle)
     )
     clear = worse * (reference - value) > reach and large and not recovered
-    ends = (before[0].span, before[-1].span) if before else (None, None)
-    return Decay(measure, value, len(run), reference, *ends, bool(clear))
+    first, last = (before[0].span, before[-1].span) if before else (None, None)
+    return Decay(measure, value, len(run), reference, first, last, bool(clear))

@@ -50,7 +50,7 @@ def run_of(r: SummaryResults, *, mailed: bool) -> Run:
     if not r.has_data:
         return Run(sighting)
     proposal = ("more" if r.review.flags_more else "fewer") if r.review and mailed else None
-    covered = Covered(r.now.span.key, day, r.due and r.due.span.key, proposal)
+    covered = Covered(r.now.span.key, day, r.due.span.key if r.due else None, proposal)
     references = {
         each.span.key: each.against_name for each in r.periods if each.findings and each.against_name
     }
