@@ -24,9 +24,7 @@ from reportgen.settings import Settings
 from reportgen.settings.cell import LARGEST_VALUE
 
 _NUMERIC = ("score", "baseline", "weight", "count", "payoff")
-_FEW_VALUES = ("label", "predicted", "segment")
 _FEW_VALUES = ("label", "predicted", "segment", "decision")
-_MOST_LABELS = 10_000
 
 
 def column_kinds(settings: Settings) -> dict[str, ColumnKind]:

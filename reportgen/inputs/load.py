@@ -67,12 +67,14 @@ def open_cases(
 
     The engine stays open inside the ``with`` block, so that it can be asked for finer bins.
     """
-    source, settings = find_source(data, settings), _with_own_columns(settings, outcomes)
-    if not uses_engine(source, settings, arrays, outcomes):
+    source, own = find_source(data, settings), _with_own_columns(settings, outcomes)
+    if not uses_engine(source, own, arrays, outcomes):
         yield _load(source, settings, arrays, outcomes)
         return
     with Scratch() as scratch:
-        yield _aggregate(source, settings, scratch, outcomes, period)
+        aggregate = _aggregate(source, own, scratch, outcomes, period)
+        aggregate.settings = aggregate.settings.model_copy(update={"decision": settings.decision})
+        yield aggregate
 
 
 def _with_own_columns(settings: Settings, outcomes: OutcomeUse) -> Settings:
@@ -83,10 +85,11 @@ def _with_own_columns(settings: Settings, outcomes: OutcomeUse) -> Settings:
 def _load(
     source: DataSource, settings: Settings, arrays: Mapping[str, object] | None, outcomes: OutcomeUse
 ) -> tuple[Cases, Settings]:
-    with open_rows(source, settings, arrays, outcomes) as (table, settings):
-        cases, settings, _ = read_cases(table, settings, outcomes)
+    with open_rows(source, settings, arrays, outcomes) as (table, chosen):
+        cases, chosen, _ = read_cases(table, chosen, outcomes)
     release_memory()
-    return cases, settings
+    # Where it was not read, a notice says so.
+    return cases, chosen.model_copy(update={"decision": chosen.decision or settings.decision})
 
 
 def _aggregate(

@@ -6,9 +6,10 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from reportgen.errors import InputError
+from reportgen.settings.actions import Thresholds
 from reportgen.settings.base import SettingsTable
 from reportgen.settings.data import Location
-from reportgen.settings.values import Day, Many, Number
+from reportgen.settings.values import Day, Many
 
 Every = Literal["day", "week", "month", "quarter", "year"]
 
@@ -17,7 +18,7 @@ class PolicyInForce(SettingsTable):
     """One entry of ``[[policies]]``. It holds from its day until that of the next."""
 
     since: Day
-    threshold: Number | None = None
+    threshold: Thresholds | None = None
     policy: Location | None = None
     # Left out, the model is that of the entry before.
     model: str | None = Field(None, min_length=1, max_length=60)

@@ -229,7 +229,7 @@ class History:
                 or (policy.flags(cases) == default.flags(cases)).all()
             ):
                 return None
-        return default if self._is_probability(spans) else None
+        return default if self._is_probability(spans) and not self._settings.automates else None
 
     def _baseline(self, spans: list[Span], load: Workload) -> Policy | None:
         """Today's process, at the period's own workload. A uniform period leans on earlier ones."""

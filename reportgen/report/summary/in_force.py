@@ -14,6 +14,7 @@ from reportgen.analysis.tuning.recommender import stated_policy
 from reportgen.errors import InputError, listing
 from reportgen.report.stored import read_result, stored_policy
 from reportgen.settings import Settings
+from reportgen.settings.actions import check_thresholds
 from reportgen.settings.gates import Gates
 from reportgen.settings.locations import short_name
 from reportgen.settings.summary import PolicyInForce
@@ -68,7 +69,8 @@ def schedule_of(
     return _remembered(stints[0], seen, settings)
 
 
-def _typed(threshold: float | None, settings: Settings) -> Policy:
+def _typed(threshold: float | tuple[float, ...] | None, settings: Settings) -> Policy:
+    check_thresholds("policies.threshold", threshold, settings.action_names)
     column = settings.score[0]
     return stated_policy(column, threshold, settings) or AsDecided(str(settings.decision))
 

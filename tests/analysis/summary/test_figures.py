@@ -10,7 +10,7 @@ from tests.weeks import THRESHOLD, last_week, summary, weeks, without_outcomes
 def figures(report):
     """Every number of every period."""
     table = pd.json_normalize(report.to_dict()["periods"]).select_dtypes("number")
-    return table.drop(columns=table.filter(regex="promised|mean_score").columns).to_numpy()
+    return table.drop(columns=table.filter(regex="promised|mean_score|threshold").columns).to_numpy()
 
 
 def test_weights_and_amounts_reach_every_figure():
