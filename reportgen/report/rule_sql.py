@@ -73,7 +73,7 @@ def rule_sql(policy: Policy | None, words: Wording, *, single_precision: bool) -
     """``single_precision`` says that scores were float32."""
     if policy is None:
         raise InputError("There is no policy to write as SQL. Give a 'payoff', a 'capacity' or a constraint.")
-    if words.settings.predicted is not None and policy.column is not None:
+    if words.settings.predicted is not None and not words.settings.automates and policy.column is not None:
         raise InputError(
             "With 'predicted', the policy is on a chance that is worked out from two columns, so it cannot "
             "be written as SQL. Give the chance of a positive as 'score', or use reportgen apply."

@@ -70,4 +70,6 @@ def nouns_of(settings: Settings) -> Nouns:
     preset = dict(TERMS[settings.preset].nouns)
     if "event" in own:
         preset.pop("positives", None)
+    if preset and settings.actions and len(settings.actions) == 2:
+        preset["action"] = list(settings.actions)[1]
     return Nouns.read(preset | own)

@@ -21,7 +21,7 @@ from reportgen.settings.time import TimeSettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
 # These describe the choice between flagging a case and leaving it alone.
-_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence", "preset")
+_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence")
 _SUMS = ("payoff", "actions", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d%*xe])")
 
@@ -56,6 +56,11 @@ class Settings(
     @model_validator(mode="after")
     def _fit_the_actions(self) -> Self:
         check_thresholds("approval.threshold", self.approving.threshold, self.action_names)
+        if self.action_names and self.preset not in (None, "fraud"):
+            raise InputError(
+                f"The {self.preset} preset is for the choice between two actions, and [actions] has "
+                f"{len(self.action_names)}. Leave out 'preset', and give your words in 'nouns'."
+            )
         for name in _FOR_TWO_ACTIONS if self.action_names else ():
             if getattr(self, name) not in (None, ()):
                 raise InputError(

@@ -1,6 +1,8 @@
 """The presets, against plain counts of simulated cases."""
 
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +89,27 @@ def test_each_presets_figures_are_the_plain_counts(loans):
             "current"
         ]
         assert {name: found[name] for name in figures} == pytest.approx(figures)
+
+
+def test_fraud_with_three_actions_counts_the_good_customers_declined(loans):
+    actions = {
+        "approve": {"positive": "-amount", "negative": 0},
+        "review": {"positive": "-0.1*amount-8", "negative": -8, "capacity": "10%"},
+        "decline": {"positive": 0, "negative": "-0.5*amount"},
+    }
+    report = memo(loans, preset="fraud", actions=actions, current_threshold=[0.3, 0.6])
+    declined, fraud = loans.score >= 0.6, loans.label == 1
+    reviewed = (loans.score >= 0.3) & ~declined
+    stopped = loans.amount[declined & fraud].sum() + (0.9 * loans.amount - 8)[reviewed & fraud].sum()
+    found = report.to_dict()["preset"]["policies"]["current"]
+    assert (
+        found["reviewed_share"],
+        found["good_declined_share"],
+        found["losses_stopped_per_case"],
+    ) == pytest.approx((reviewed.mean(), (declined & ~fraud).mean(), stopped / len(loans)))
+    assert "good transactions that you decline" in page_one(report)
+    with pytest.raises(InputError, match="between two actions"):
+        memo(loans, preset="churn", actions=actions)
 
 
 def test_nobody_is_claimed_as_saved_without_a_success_rate(loans):
@@ -185,6 +208,11 @@ def test_an_automation_policy_is_applied_approved_and_watched(tickets, tmp_path)
     manual = tickets.sure <= report.threshold
     queue = reportgen.apply(tmp_path / "memo.json", tickets.drop(columns="topic"))
     assert sorted(queue.to_frame().sure) == sorted(tickets.sure[manual])
+    report.save(tmp_path / "rule.sql")
+    with closing(sqlite3.connect(":memory:")) as database:
+        tickets.to_sql("tickets", database)
+        chosen = database.execute(f"SELECT {(tmp_path / 'rule.sql').read_text()} FROM tickets").fetchall()
+    assert [action == "review" for (action,) in chosen] == manual.tolist()
 
     approval = reportgen.approval(tickets, **job)
     approval.save(tmp_path / "approval.json")

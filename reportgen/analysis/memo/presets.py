@@ -93,6 +93,9 @@ def tell(
         return sample.policy_at(column, cutoff)
 
     subject = options.get("recommended")
+    if settings.action_names:
+        figures = {key: told(option).figures for key, option in options.items()}
+        return PresetResults(preset, told(subject) if subject else None, figures, (), (), None, None)
     if subject is None and not menu.limits.constrained:
         policy = options["audit" if settings.audit or "current" not in options else "current"].policy
         if settings.target_recall and not settings.audit:
@@ -145,6 +148,8 @@ def _figures(option: Evaluation, settings: Settings, sample: Sample) -> Figures:
                 "referred_share": flagged,
                 "referrals_per_case_found": ratio(counts.tp + counts.fp, counts.tp),
             }
+        case "fraud" if counts.actions and settings.payoff:
+            return _of_actions(option, PayoffMatrix.of(settings.payoff, sample.amounts), sample.total)
         case "fraud":
             # What each fraud would have cost as a miss. A payoff that rewards the catch has no such figure.
             loss = -coefficients(stated["fn"], sample.amounts) if stated else np.zeros(sums.shape[1])
@@ -169,6 +174,24 @@ def _figures(option: Evaluation, settings: Settings, sample: Sample) -> Figures:
         "spend_per_case": spend,
         "net_return_per_case": net,
         "return_on_spend": None if net is None or spend is None else ratio(net, spend),
+    }
+
+
+def _of_actions(option: Evaluation, payoffs: PayoffMatrix, total: Floats) -> Figures:
+    """For fraud with three or more actions: the first lets a case through, and the last declines it."""
+    counts, weight = option.expected, float(total[:, 0].sum())
+    _, *reviews, declined = counts.actions.values()
+    at_stake, *under_others = (-payoffs.matrix[:, 1] @ total[1]).tolist()
+    stopped = None
+    if at_stake > 0 and min(under_others) >= 0:
+        stopped = float(payoffs.reweighted(np.array([0.0, 1.0])).gain(option.expected_sums))
+    return {
+        "losses_stopped_per_case": None if stopped is None else stopped / weight,
+        "share_of_losses_stopped": None if stopped is None else stopped / at_stake,
+        "frauds_caught": counts.recall,
+        "reviewed_share": sum(each.share for each in reviews),
+        "declined_share": declined.share,
+        "good_declined_share": declined.negatives / weight,
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.analysis.memo.presets import Figures, PresetResults
 from reportgen.document.numbers import UNDEFINED
-from reportgen.sections.wording import Wording, capital
+from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.presets import Preset
 
 
@@ -42,6 +42,14 @@ def columns_of(preset: PresetResults, w: Wording) -> Columns:
 
 def _all_columns(preset: Preset, w: Wording) -> list[Column]:
     percent, to_act = w.percent, f"To {w.action}"
+    if w.settings.action_names:
+        _, *middle, last = w.settings.action_names
+        return [
+            Column("reviewed_share", f"To {series(middle, 'or')}", w.workload),
+            Column("declined_share", f"To {last}", w.workload),
+            Column("good_declined_share", "Good ones", w.workload),
+            Column("losses_stopped_per_case", "Losses stopped", w.short),
+        ]
     return {
         "fraud": [
             Column("flagged_share", to_act, w.workload),
@@ -81,6 +89,12 @@ def _note(preset: Preset, w: Wording, known: set[str]) -> str:
     saved = "Saved are those who would have left, and stay. " * ("saved_share" in known)
     net = "The net return is over doing nothing, after all costs." * ("net_return_per_case" in known)
     losses = " Losses stopped are before the cost of stopping them." * ("losses_stopped_per_case" in known)
+    if w.settings.action_names:
+        first, *_, last = w.settings.action_names
+        losses = f" Losses stopped are how much less the frauds cost than if you {first} them all." * bool(
+            losses
+        )
+        return f"Good ones are the {w.cases} that you {last} wrongly.{losses}"
     return {
         "fraud": f"Good ones are the {w.cases} that you {w.action} needlessly.{losses}",
         "churn": f"{saved}{net}".strip(),

@@ -8,7 +8,7 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.reference import TODAY
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import KeyFigure, KeyFigures
-from reportgen.sections.wording import Wording
+from reportgen.sections.wording import Wording, series
 
 
 def preset_figures(r: MemoResults, w: Wording, money: KeyFigure | None) -> KeyFigures | None:
@@ -67,6 +67,14 @@ def _fraud(t: _Teller) -> list[KeyFigure]:
         stopped = t.money(
             "losses_stopped_per_case", "of losses stopped", f"{w.percent(share)} of all fraud losses"
         )
+    if w.settings.action_names:
+        _, *middle, last = w.settings.action_names
+        in_all = f"of {w.workload(t.figures['declined_share'] or 0.0)} in all"
+        return [
+            stopped,
+            t.cases("reviewed_share", w.cases, f"to {series(middle, 'or')}"),
+            t.cases("good_declined_share", f"good {w.cases}", f"that you {last}", in_all),
+        ]
     return [
         stopped,
         t.cases("flagged_share", w.cases, f"to {w.action}"),

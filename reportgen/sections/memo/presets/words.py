@@ -12,7 +12,7 @@ from reportgen.sections.wording import Wording, capital
 
 def preset_headline(r: MemoResults, w: Wording) -> str | None:
     """None where the verdict matters more than the job's figures, and the usual headline says it."""
-    if r.preset is None or r.preset.subject is None:
+    if r.preset is None or r.preset.subject is None or r.actions is not None:
         return None
     subject, decision = r.preset.subject, r.decision
     policy = subject.option.policy
