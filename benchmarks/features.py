@@ -18,6 +18,15 @@ MOST_MEMOS, MOST_MEGABYTES = 3, 700
 MEMO = {"label": "label", "score": "score", "payoff": PAYOFF, "capacity": "10%"}
 MODELS = ["score", "score2", "score3", "score4", "score5"]
 AMOUNTS = "tp=-120,fp=-120,fn=-amount"
+CAMPAIGN = {
+    "payoff": "tp=margin*amount",
+    "assumptions": "margin=60%,offer=40",
+    "success_rate": "30%",
+    "action_cost": "offer+5",
+    "budget": 200_000,
+    "volume": 50_000,
+    "capacity": None,
+}
 PLAIN = "Plain memo"
 
 
@@ -80,6 +89,7 @@ def features(rows):
         ),
         "Amounts": Feature(("amount",), {"payoff": AMOUNTS, "capacity": None}),
         "Amounts and a capacity": Feature(("amount",), {"payoff": AMOUNTS}),
+        "Named assumptions and a budget": Feature(("amount",), CAMPAIGN),
         "Weights": Feature(("weight",), {"weight": "weight"}),
         "Groups of about five": Feature(("customer",), {"group": "customer"}),
         "Five models": Feature(tuple(MODELS[1:]), {"score": MODELS}, models=5),

@@ -22,6 +22,23 @@ _PAYOFFS = (
     {"fn": "-amount", "fp": -90},
     {"tn": "0.08*amount", "fn": "-0.6*amount"},
 )
+_CAMPAIGN = {"success_rate": "30%", "volume": 20_000, "period": "week", "confidence": None}
+_ASSUMED = (
+    {
+        "payoff": {"tp": "worth", "fp": -2},
+        "assumptions": {"worth": 400},
+        "action_cost": 20,
+        "success_rate": "40%",
+    },
+    {**_CAMPAIGN, "payoff": {"tp": 300}, "action_cost": 25, "budget": 50_000},
+    {
+        **_CAMPAIGN,
+        "payoff": {"tp": "margin * min(amount, cap)"},
+        "assumptions": {"margin": {"value": "60%", "range": ["50%", "70%"]}, "cap": 2000},
+        "action_cost": "0.02 * amount + 5",
+        "budget": 60_000,
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -115,6 +132,8 @@ def random_job(seed):
             **gates,
         },
     }
+    if "payoff" in settings:
+        settings |= sometimes(0.25, *_ASSUMED)
     # Something for a summary to raise: in the last week the scores rise, or most cases are missing.
     last_week, upset = frame.day >= _AS_OF - pd.Timedelta(days=7), random.random()
     if upset < 0.12:

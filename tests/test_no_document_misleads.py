@@ -157,6 +157,7 @@ def stated_values(settings):
         settings.max_false_alarm_rate,
         settings.max_bad_rate,
         settings.confidence,
+        settings.budget,
         *settings.gate_limits.values(),
     ]
     if settings.payoff is not None:

@@ -54,9 +54,12 @@ def check_sample(sample: Sample, payoff: Payoff | None) -> None:
             )
     if payoff is not None and payoff.columns:
         # A single case may be too small to act on, but being wrong cannot pay on average.
-        means = (PayoffMatrix.of(payoff, sample.amounts).matrix * sample.total).sum(axis=-1) / sample.total[
-            :, 0
+        # An action may cost more than it brings, so the cells are taken as they were stated.
+        stated = [
+            (payoff.stated[negative], payoff.stated[positive]) for negative, positive in payoff.row_names
         ]
+        matrix = PayoffMatrix.of_cells(stated, sample.amounts).matrix
+        means = (matrix * sample.total).sum(axis=-1) / sample.total[:, 0]
         if payoff.actions:
             check_action_order(payoff.actions, means.tolist())
         else:

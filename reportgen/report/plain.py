@@ -39,6 +39,7 @@ from reportgen.analysis.stats.reliability import Reliability
 from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.figures import Findings, Share
 from reportgen.analysis.summary.review import Review
+from reportgen.analysis.tuning.all_at_once import DRAWS, Outlook, Spread
 from reportgen.analysis.tuning.per_case import Rung
 from reportgen.analysis.tuning.sensitivity import Driver, NearBest, Scenario
 from reportgen.cases import Origin
@@ -218,7 +219,19 @@ def _driver(driver: Driver) -> Fields:
         "gains": driver.gains,
         "break_even": driver.break_even,
         "gains_above": driver.gains_above,
+        **({"values": driver.values, "value_break_even": driver.value_break_even} if driver.values else {}),
     }
+
+
+@_writes(Outlook)
+def _outlook(outlook: Outlook) -> Fields:
+    together = {"moved": outlook.moved, "draws": DRAWS, "value": outlook.values, "gain": outlook.gains}
+    return {"value": outlook.value, "spend": outlook.spend, "all_at_once": together}
+
+
+@_writes(Spread)
+def _spread(spread: Spread) -> Fields:
+    return {"pays": spread.pays, "low": spread.low, "median": spread.median, "high": spread.high}
 
 
 @_writes(Scenario)

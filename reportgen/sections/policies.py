@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import Policy, Threshold
+from reportgen.analysis.core.policy import Budgeted, Policy, Threshold
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.cell import Cell
@@ -52,7 +52,11 @@ def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
     if not any(row[0].endswith(" *") for row in rows):
         return ""
     given = (
-        ("the capacity", w.settings.capacity or w.settings.action_capacities),
+        (
+            "the capacity",
+            w.settings.capacity not in (None, w.settings.affordable) or w.settings.action_capacities,
+        ),
+        ("the budget", w.settings.budget),
         ("the constraint", Limits.of(w.settings).constrained),
     )
     return f"* Breaks {' or '.join(words for words, applies in given if applies)}."
@@ -136,6 +140,32 @@ def capacity(w: Wording, share: float | None = None) -> str:
     share = share or w.settings.capacity_share
     assert share is not None
     return f"{w.workload(share)} {w.per}" if w.settings.volume else f"{w.numbers.percent(share)} of {w.cases}"
+
+
+def room_name(w: Wording) -> str:
+    """The word for what holds the work down."""
+    settings = w.settings
+    if settings.budget is None or settings.affordable not in (None, settings.capacity):
+        return "capacity"
+    return "budget" if settings.capacity == settings.affordable else "limits"
+
+
+def room(w: Wording) -> str:
+    """What limits the work: "the capacity of 400 a month", or "the budget of $50,000 a month"."""
+    settings, limits = w.settings, []
+    if settings.capacity not in (None, settings.affordable):
+        limits.append(f"the capacity of {capacity(w)}")
+    if settings.budget is not None and settings.affordable in (None, settings.capacity):
+        limits.append(f"the budget of {w.numbers.exact_money(settings.budget)} {w.per}")
+    return series(limits, "or")
+
+
+def budget_markup(w: Wording, budgeted: Budgeted) -> str:
+    return (
+        f"To keep within the budget, the rule counts the cost of each action "
+        f"{w.numbers.exact(budgeted.cost_factor)} times over, and so picks the {w.cases} that return most "
+        "on what is spent."
+    )
 
 
 def constraints(w: Wording, only: str | None = None) -> str:

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold
+from reportgen.analysis.core.policy import FLAG_NONE, Cut, PerCase, Policy, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.tuning.all_at_once import Outlook
 from reportgen.analysis.tuning.sensitivity import Driver
-from reportgen.document.blocks import Block, Paragraph, Section, Table
+from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Guide, Line, Marker, Panel
 from reportgen.document.numbers import UNDEFINED, significant
-from reportgen.sections import policies
+from reportgen.sections import named_assumptions, policies
 from reportgen.sections.wording import Wording, capital, series
 
 _MOST_CHARTED = 3
@@ -27,6 +28,7 @@ class Varied:
     noun: str = "advice"
     # A per-case rule has no threshold that could move.
     has_threshold: bool = True
+    outlook: Outlook | None = None
 
 
 def _settled(value: float) -> float:
@@ -41,18 +43,10 @@ class _Figure:
         self.driver, self._w = driver, w
         self.is_rate = driver.name == "base_rate"
         values = [each.value for each in driver.scenarios]
-        self.is_cost = not self.is_rate and max(values) <= 0
-        self.sign = -1 if self.is_cost else 1
-        if driver.is_multiple and w.settings.payoff is not None:
-            self.is_cost = sum(w.settings.payoff.cells[driver.name].slopes.values()) < 0
+        self.named = named = named_assumptions.Figure(driver.name, w, max(values) <= 0)
+        self.is_cost, self.sign, self.title = named.is_cost, named.sign, capital(named.title)
         self.scenarios = driver.scenarios[:: self.sign]
         self.gains = driver.gains[:: self.sign]
-        outcome = policies.outcome(w, driver.name)
-        self.title = (
-            "Share of positives"
-            if self.is_rate
-            else f"{'Cost' if self.is_cost else 'Value'} of each {outcome}"
-        )
 
     @property
     def importance(self) -> float:
@@ -60,10 +54,7 @@ class _Figure:
         return _settled(self.driver.worst_loss + abs(self.gains[0].value - self.gains[2].value) / 100)
 
     def text(self, shown: float) -> str:
-        numbers = self._w.numbers
-        if self.is_rate:
-            return numbers.percent(shown)
-        return f"{numbers.number(shown)}×" if self.driver.is_multiple else numbers.short_money(shown)
+        return self.named.text(shown)
 
     def condition(self) -> str | None:
         """To follow "while": "each miss costs more than $401"."""
@@ -73,6 +64,9 @@ class _Figure:
         side = "more" if driver.gains_above == (self.sign > 0) else "less"
         if self.is_rate:
             return f"{side} than {w.numbers.percent(driver.break_even)} of {w.cases} are positive"
+        if not self.named.is_cell:
+            limit, stated = self.text(driver.break_even), self.named.exact(driver.stated)
+            return f"{self.named.noun} is {side} than {limit} (you assumed {stated})"
         assumed = (
             f"{w.numbers.money(self.sign * driver.break_even)} (you assumed "
             f"{w.numbers.exact_money(self.sign * driver.stated)})"
@@ -92,10 +86,15 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
     """One sentence for page one: the break-even value that is nearest to the stated one."""
     if r.decision is None or r.decision.reason in ("too_little", "no_ranking") or not r.sensitivity:
         return None
+    if r.outlook is not None and r.outlook.value > 0:
+        beats = r.options[r.decision.against].policy if _gains(r) else None
+        return named_assumptions.firmness(r.sensitivity, r.outlook, beats, w)
     if not _gains(r):
         return f"{_worst_loss(r.sensitivity, w)}."
     against = r.options[r.decision.against].policy.noun(w)
     breaking = [each for each in r.sensitivity if each.break_even is not None and each.name != "base_rate"]
+    if not breaking and r.outlook is not None:
+        return f"{_gain_range(r.sensitivity, w)}."
     if not breaking:
         return (
             f"On this data it beats {against} whatever any one of those figures is. "
@@ -112,7 +111,8 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
 
 
 def _if_wrong(w: Wording) -> str:
-    return f"If any one figure is {'anywhere in its range' if w.settings.ranges else 'halved or doubled'}"
+    has_ranges = w.settings.ranges or (w.settings.dials and w.settings.dials.are_named)
+    return f"If any one figure is {'anywhere in its range' if has_ranges else 'halved or doubled'}"
 
 
 def _gain_range(drivers: tuple[Driver, ...], w: Wording) -> str:
@@ -125,7 +125,7 @@ def _worst_loss(drivers: tuple[Driver, ...], w: Wording, noun: str = "advice") -
     worst = max(each.worst_loss for each in drivers)
     if worst <= 0:
         return f"{_if_wrong(w)}, the {noun} stays the same"
-    return f"{_if_wrong(w)}, choosing again would {w.save} at most {w.worth(worst)}"
+    return f"{_if_wrong(w)}, another policy would {w.save} at most {w.worth(worst)} more"
 
 
 def sensitivity(r: MemoResults, w: Wording) -> Section | None:
@@ -141,37 +141,44 @@ def sensitivity(r: MemoResults, w: Wording) -> Section | None:
             r.limits.capacity,
             fixed,
             has_threshold=not isinstance(r.options["recommended"].policy, PerCase),
+            outlook=r.outlook,
         ),
         w,
     )
 
 
 def sensitivity_of(v: Varied, w: Wording) -> Section:
-    figures = [_Figure(each, w) for each in v.drivers]
+    figures = [_Figure(each, w) for each in named_assumptions.shown(v.drivers, w)]
     worst = max(figures, key=lambda each: _settled(each.driver.worst_loss))
     loss = worst.driver.worst_loss
     heading = f"{_gain_range(v.drivers, w)} {w.per}" if v.beats else _worst_loss(v.drivers, w, v.noun)
     sentences = ["Each figure below moves over the range shown, while the others stay as stated."]
     if v.beats:
-        losing = [each.title.lower() for each in figures if any(gain.value <= 0 for gain in each.gains)]
+        losing = [each.named.noun for each in figures if any(gain.value <= 0 for gain in each.gains)]
         against = v.beats.noun(w)
         sentences.append(
-            f"The {v.noun} loses to {against} at one end of the range for the {series(losing, 'or the')}."
+            f"The {v.noun} loses to {against} at one end of the range for {series(losing, 'or')}."
             if losing
             else f"The {v.noun} beats {against} over every range."
         )
         if loss > 0:
-            sentences.append(f"Choosing again with the true figure would add at most {w.worth(loss)}.")
+            sentences.append(
+                f"A policy chosen for the true figure would {w.save} at most {w.worth(loss)} more."
+            )
     if v.set_by_capacity:
         sentences.append("The capacity sets the policy, so doubt about the stakes changes only its worth.")
     elif loss > 0:
-        sentences.append(f"The {worst.title.lower()} matters most to the choice, so check it first.")
+        sentences.append(f"{capital(worst.named.noun)} matters most to the choice, so check it first.")
     crowded = max(each.kept_share for each in v.drivers[-1].scenarios)
     if v.capacity is not None and crowded > 1.05 * v.capacity:
         sentences.append(
             f"If positives are more common, the same policy needs up to {w.workload(crowded)} checks "
             f"{w.per}, which is over the capacity."
         )
+    if v.outlook is not None:
+        finding, first = named_assumptions.ranking(v.drivers, v.outlook, v.beats, v.noun, w)
+        choice = (Heading(f"Would the {v.noun} change?"), Paragraph(" ".join(sentences[1:] or sentences)))
+        return Section("sensitivity", finding or heading, (*first, *choice, _table(v, w, figures)))
     blocks: tuple[Block, ...] = (
         Paragraph(" ".join(sentences)),
         *_chart(v, w, figures),
@@ -190,7 +197,8 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
     def ends(first: str, last: str) -> str:
         return first if first == last else f"{first} to {last}"
 
-    rows, gains = [], v.beats is not None
+    # Against doing nothing, the gain is the value that the table of assumptions gives.
+    rows, gains = [], v.beats is not None and not (v.outlook and v.beats == FLAG_NONE)
     for figure in figures:
         first, last, driver = figure.scenarios[0], figure.scenarios[-1], figure.driver
         row = [
@@ -207,10 +215,11 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
         "Range",
         "Best threshold" if v.has_threshold else "Best single threshold",
         *((capital(w.saving), "Break-even") if gains else ()),
-        "Choosing again adds",
+        "Cost of a wrong guess",
     )
-    note = f"{w.money_note} The last column is the most that retuning would add."
-    if gains:
+    note = f"{w.money_note} The last column is the most that another policy would then add."
+    if v.beats is not None and gains:
+        note += f" The {w.saving} is over {v.beats.noun(w)}." * (v.outlook is not None)
         note += f" At the break-even value the {w.saving} is zero; a dash means that there is none."
     return Table("sensitivity", header, tuple(rows), note=note)
 

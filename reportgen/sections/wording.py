@@ -56,6 +56,7 @@ def _numbers(settings: Settings, tenths: bool) -> Numbers:
     stated = (
         settings.base_rate,
         settings.confidence,
+        settings.budget,
         *settings.target_recall,
         *(each.share for each in settings.audit),
         *(sign * cell.constant for cell in cells for sign in (1, -1)),

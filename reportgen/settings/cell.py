@@ -58,7 +58,7 @@ class Cell:
     def _amounts(self) -> list[tuple[str, Formula, float]]:
         filled = {name: Constant(value) for name, value in self.assumed.items()}
         found = ((each.replacing(filled), slope) for each, slope in self.terms.items() if each != ONE)
-        return [(_amount_name(amount), amount, float(slope.at(self.assumed))) for amount, slope in found]
+        return [(amount_name(amount), amount, float(slope.at(self.assumed))) for amount, slope in found]
 
     @cached_property
     def slopes(self) -> dict[str, float]:
@@ -143,7 +143,7 @@ class Cell:
         return repr(self.as_typed())
 
 
-def _amount_name(amount: Formula) -> str:
+def amount_name(amount: Formula) -> str:
     return amount.name if isinstance(amount, Name) else str(amount)
 
 

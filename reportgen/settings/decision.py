@@ -1,5 +1,6 @@
 """Settings that describe the decision: its stakes, its limits and the questions asked."""
 
+import math
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_serializer, model_validator
@@ -8,14 +9,16 @@ from reportgen.errors import InputError
 from reportgen.settings.actions import Actions, Thresholds, check_thresholds, payoff_of
 from reportgen.settings.assumptions import Range, TypedAssumptions, TypedRange
 from reportgen.settings.base import SettingsTable
-from reportgen.settings.cell import Cell, columns_of, derived_of
+from reportgen.settings.cell import LARGEST_VALUE, Cell, columns_of, derived_of
+from reportgen.settings.dials import Dials
 from reportgen.settings.formula import Formula
-from reportgen.settings.payoff import CELLS, ActionCost, Payoff, SuccessRate, TypedPayoff, check_order
+from reportgen.settings.payoff import CELLS, EXTRAS, ActionCost, Payoff, SuccessRate, TypedPayoff, check_order
 from reportgen.settings.values import (
     Fraction,
     Many,
     Number,
     Percent,
+    Quota,
     TypedQuota,
 )
 
@@ -106,7 +109,27 @@ class DecisionSettings(SettingsTable):
     @property
     def derived_amounts(self) -> dict[str, Formula]:
         """The amounts that are worked out from those columns for each case, such as ``fee * months``."""
-        return derived_of(self.all_cells)
+        dials = self.dials
+        return derived_of(self.all_cells) | (dials.derived if dials else {})
+
+    @property
+    def dials(self) -> Dials | None:
+        """The figures that sensitivity and the what-if panel move."""
+        ranges = dict(self.ranges) if self.ranges else {}
+        return Dials(self.payoff, self.assumptions or {}, ranges) if self.payoff else None
+
+    @property
+    def cost_of_acting(self) -> Cell | None:
+        """``action_cost``, with the assumptions filled in."""
+        return self.payoff.stated.get("action_cost") if self.payoff else None
+
+    @property
+    def affordable(self) -> Quota | None:
+        """How many actions the budget pays for in a period, where they all cost the same."""
+        cost = self.cost_of_acting
+        if self.budget is None or cost is None or cost.columns or cost.constant <= 0:
+            return None
+        return Quota(count=math.floor(min(self.budget / cost.constant * (1 + 1e-12), LARGEST_VALUE)))
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -140,7 +163,7 @@ class DecisionSettings(SettingsTable):
     @model_validator(mode="after")
     def _work_out_payoff(self) -> Self:
         """From here on, ``payoff`` holds what each outcome is worth, all things considered."""
-        extras = {name: cell for name in ("success_rate", "action_cost") if (cell := getattr(self, name))}
+        extras = {name: cell for name in EXTRAS if (cell := getattr(self, name))}
         if self.budget is not None and self.action_cost is None:
             raise InputError("'budget' limits what is spent on actions, so it needs 'action_cost'.")
         if self.payoff is None:
@@ -166,16 +189,46 @@ class DecisionSettings(SettingsTable):
         return self
 
     @model_validator(mode="after")
+    def _budget_limits_the_work(self) -> Self:
+        """Where all actions cost the same, ``capacity`` becomes what the budget pays for, if that is less."""
+        cost, affordable = self.cost_of_acting, self.affordable
+        if self.budget is None or cost is None:
+            return self
+        if cost == Cell():
+            raise InputError("'budget' limits what is spent on actions, but 'action_cost' is 0. Set a cost.")
+        if self.volume is None:
+            raise InputError("'budget' is for one period, so it needs 'volume', the number of cases in one.")
+        if affordable is None:
+            if self.confidence is not None:
+                raise InputError(
+                    "'confidence' cannot vouch for a 'budget' where 'action_cost' depends on a column. "
+                    "Give the average cost, or leave one of them out."
+                )
+        elif not affordable.count:
+            raise InputError(
+                f"'budget' is {self.budget:g}, and one action costs {cost.constant:g}. Raise it."
+            )
+        elif self.capacity is None or affordable.share_of(self.volume) < self.capacity.share_of(self.volume):
+            self.__dict__["capacity"] = affordable
+        return self
+
+    @model_validator(mode="after")
     def _ranges_fit(self) -> Self:
         if self.ranges is None:
             return self
         if self.payoff is None:
             raise InputError("'ranges' says how wrong the payoff could be, so it needs 'payoff'.")
-        for name in () if self.action_names else (*CELLS, "success_rate", "action_cost"):
+        for name in () if self.action_names else (*CELLS, *EXTRAS):
             _check_range(name, getattr(self.ranges, name), self.payoff.stated.get(name))
         rate = self.ranges.base_rate
         if rate is not None and not (rate.low > 0 and (rate.relative or rate.high < 1)):
             raise InputError("'ranges.base_rate' must lie above 0% and below 100%, such as 3%:10%.")
+        return self
+
+    @model_validator(mode="after")
+    def _ranges_can_be_worked_out(self) -> Self:
+        """Building the dials refuses a range within which a formula divides by zero."""
+        _ = self.dials
         return self
 
 

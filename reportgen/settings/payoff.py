@@ -9,15 +9,25 @@ from pydantic import PlainSerializer, PlainValidator
 
 from reportgen.errors import InputError, suggestion
 from reportgen.settings.cell import Cell, columns_of, derived_of, parse_cell, parse_stored_cell
-from reportgen.settings.formula import ONE, ZERO
+from reportgen.settings.formula import ONE, ZERO, Formula
 from reportgen.settings.values import parse_pairs
 
 CELLS = ("tp", "fp", "fn", "tn")
+EXTRAS = ("success_rate", "action_cost")
 
 
 def cell_place(name: str) -> str:
     """How messages name a cell, ``success_rate`` or ``action_cost``."""
     return f"Payoff {name}" if name in CELLS else name
+
+
+def worked_in(stated: Mapping[str, Formula]) -> dict[str, Formula]:
+    """At success rate r and action cost c, a catch is ``r*tp + (1-r)*fn - c``, a false alarm ``fp - c``."""
+    cells = {name: each for name, each in stated.items() if name not in EXTRAS}
+    if "tp" in cells:
+        rate, cost = stated.get("success_rate", ONE), stated.get("action_cost", ZERO)
+        cells |= {"tp": rate * cells["tp"] + (1.0 - rate) * cells["fn"] - cost, "fp": cells["fp"] - cost}
+    return cells
 
 
 @dataclass(frozen=True, init=False)
@@ -51,18 +61,12 @@ class Payoff:
 
     @classmethod
     def assuming(cls, stated: Mapping[str, Cell], assumptions: Mapping[str, float]) -> "Payoff":
-        """At success rate r and action cost c, a catch is ``r*tp + (1-r)*fn - c``, a false alarm ``fp-c``.
-
-        The order of the cells is not checked, since a what-if may make acting a loss.
-        """
+        """The order of the cells is not checked, since a what-if may make acting a loss."""
         stated = {name: cell.under(assumptions, cell_place(name)) for name, cell in stated.items()}
         cells = {name: stated[name] for name in CELLS}
         if len(stated) > len(CELLS):
-            rate = stated.get("success_rate", Cell(ONE)).formula
-            cost = stated.get("action_cost", Cell(ZERO)).formula
-            catch = rate * cells["tp"].formula + (1.0 - rate) * cells["fn"].formula
-            for name, worth in (("tp", catch), ("fp", cells["fp"].formula)):
-                cells[name] = Cell(worth - cost).under(assumptions, cell_place(name))
+            worth = worked_in({name: cell.formula for name, cell in stated.items()})
+            cells |= {name: Cell(worth[name]).under(assumptions, cell_place(name)) for name in ("tp", "fp")}
         payoff = cls.__new__(cls)
         payoff.__dict__.update(cells, stated=stated)
         return payoff
@@ -85,6 +89,14 @@ class Payoff:
     def rows(self) -> tuple[tuple[Cell, Cell], ...]:
         """For each action, its cells for a negative and for a positive."""
         return (self.tn, self.fn), (self.fp, self.tp)
+
+    @property
+    def row_names(self) -> tuple[tuple[str, str], ...]:
+        """The keys in ``cells`` of ``rows``."""
+        names = list(self.cells)
+        return (
+            tuple(zip(names[::2], names[1::2], strict=True)) if self.actions else (("tn", "fn"), ("fp", "tp"))
+        )
 
     @property
     def assumed(self) -> dict[str, float]:

@@ -57,6 +57,8 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
     idle |= {
         f"assumptions.{name}": "as no formula names it" for name in settings.assumed if name not in named
     }
+    if document == "summary" and settings.budget and not settings.affordable:
+        idle["budget"] = "to raise an alert where 'action_cost' depends on a column"
     if document == "approval" and settings.approving.favourable and not settings.approving.adverse_impact:
         idle["approval.favourable"] = "without 'adverse_impact'"
     subject, names = _SUBJECTS[document], dict.fromkeys([*never, *settings.set_aside_by(document)])

@@ -9,6 +9,7 @@ from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.evaluation import Effect, Evaluation, Trial, evaluate, exact_trials
 from reportgen.analysis.guards import check_threshold
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.tuning.all_at_once import Outlook, outlook
 from reportgen.analysis.tuning.recommender import Recommender, stated_policy
 from reportgen.analysis.tuning.sensitivity import Driver, NearBest, near_best, vary
 from reportgen.analysis.tuning.tuner import Tuner
@@ -97,6 +98,7 @@ class Judgement:
     # The gains over today's process and over 0.5, where ``gain`` is against something else.
     over_baseline: Estimate | None = None
     over_default: Estimate | None = None
+    outlook: Outlook | None = None
 
     @property
     def proposed(self) -> Evaluation:
@@ -132,12 +134,13 @@ def judge_policy(
     if payoff is None or payoffs is None:
         return Judgement(options)
     lead = proposed.gain_over(others[found.no_model], payoffs) if found.no_model else None
-    drivers = vary(tuner, column, (proposed, others[against]), payoff, settings.ranges, limits)
+    drivers = vary(tuner, column, (proposed, others[against]), settings, limits)
+    ahead = outlook((proposed, others[against]), settings)
     over_baseline, over_default = (
         proposed.gain_over(others[key], payoffs) if key in others and key != against else None
         for key in ("baseline", "default")
     )
-    return Judgement(options, against, found.no_model, lead, drivers, over_baseline, over_default)
+    return Judgement(options, against, found.no_model, lead, drivers, over_baseline, over_default, ahead)
 
 
 def earlier_effect(tuner: Tuner, trial: Trial, settings: Settings) -> Effect | None:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from reportgen.analysis.core.budget import Budget
 from reportgen.analysis.core.counts import action_shares
 from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.core.score_table import SLACK, ScoreTable
@@ -40,12 +41,14 @@ class Limits:
     confidence: Confidence | None = None
     # The share of the cases that each of three or more actions has room for. Empty if none is limited.
     action_capacities: tuple[float | None, ...] = ()
+    budget: Budget | None = None
 
     @classmethod
     def of(cls, settings: DecisionSettings) -> Self:
         """The limits as they stand. ``Tuner.limits`` adds the confidence, which depends on the sample."""
         constraints = {name: getattr(settings, name) for name in CONSTRAINTS}
-        return cls(settings.capacity_share, action_capacities=settings.action_capacities, **constraints)
+        rooms, budget = settings.action_capacities, Budget.of(settings)
+        return cls(settings.capacity_share, action_capacities=rooms, budget=budget, **constraints)
 
     def room_for(self, actions: tuple[str, ...]) -> tuple[float | None, ...]:
         """Each action's capacity. None is no limit."""
@@ -58,7 +61,7 @@ class Limits:
 
     @property
     def without_capacity(self) -> Self:
-        return replace(self, capacity=None)
+        return replace(self, capacity=None, budget=None)
 
     @property
     def without_constraints(self) -> Self:
@@ -115,6 +118,8 @@ class Limits:
         for action, capacity in enumerate(self.action_capacities):
             if capacity is not None:
                 allowed &= action_shares(flagged, total)[action] <= capacity + 2 * SLACK
+        if self.budget is not None:
+            allowed &= self.budget.allows(flagged, total)
         if not self.constrained:
             return allowed
         fn, tn = _rest(positives, tp), _rest(negatives, fp)
@@ -169,6 +174,8 @@ class Limits:
             cut = float(table.score_at(self.usable_capacity))
             fits = table.share(cut) <= self.usable_capacity * (1 + SLACK)
             ends.append((cut if fits else table.next_above(cut), 1 - _ROUNDING_ROOM))
+        if self.budget is not None:
+            ends.append((self.budget.lowest_score(table), 1 - _ROUNDING_ROOM))
         if self.constrained and (allowed := self._allowed_corners(table)).size:
             room = _ROUNDING_ROOM
             if self.max_bad_rate is not None:
@@ -188,6 +195,8 @@ class Limits:
     def best_without_model(self, total: Floats, flagging_pays: bool) -> Blanket | None:
         """The best pick by lot within the limits, which may be everyone or nobody."""
         most = min(each for each in (self.capacity, self.max_false_alarm_rate, 1.0) if each is not None)
+        if self.budget is not None:
+            most = min(most, 1 / max(float(self.budget.used(total, total)), 1.0))
         least = self.min_recall or 0.0
         # Whatever a lot picks or leaves holds positives at the base rate.
         if not Limits(min_precision=self.min_precision, confidence=self.confidence).allow(total, total):

@@ -205,7 +205,11 @@ class Policy(ABC):
             return TopLottery(column, direction, finite(stored["threshold"]), _share(stored["portion"]))
         if rule == "per_case":
             chance_map, bar = ChanceMap.from_dict(stored["chance_map"]), finite(stored["least_gain"])
-            return PerCase(column, direction, chance_map, Payoff.from_stored(stored["payoff"]), bar)
+            real = stored.get("budgeted")
+            budgeted = (
+                Budgeted(finite(real["cost_factor"]), Payoff.from_stored(real["payoff"])) if real else None
+            )
+            return PerCase(column, direction, chance_map, Payoff.from_stored(stored["payoff"]), bar, budgeted)
         raise ValueError(rule)
 
 
@@ -384,6 +388,15 @@ class ChanceMap:
 
 
 @dataclass(frozen=True)
+class Budgeted:
+    """To keep within a budget, a per-case rule counts each action's cost ``cost_factor`` times over."""
+
+    cost_factor: float
+    # What the outcomes are really worth.
+    payoff: Payoff
+
+
+@dataclass(frozen=True)
 class PerCase(Policy):
     """Flags a case when acting on it is expected to add more than ``least_gain``, given its own amounts."""
 
@@ -393,6 +406,12 @@ class PerCase(Policy):
     payoff: Payoff
     # None in a draft, which can be compared with other rules but not applied.
     least_gain: float | None
+    # Where this is set, ``payoff`` holds the costs as the rule counts them.
+    budgeted: Budgeted | None = None
+
+    @property
+    def real_payoff(self) -> Payoff:
+        return self.budgeted.payoff if self.budgeted else self.payoff
 
     @property
     def rule(self) -> Rule:
@@ -428,7 +447,12 @@ class PerCase(Policy):
         return "the per-case rule"
 
     def to_dict(self) -> dict[str, Any]:
+        real = self.budgeted and {
+            "cost_factor": self.budgeted.cost_factor,
+            "payoff": self.real_payoff.as_numbers(),
+        }
         return super().to_dict() | {
+            **({"budgeted": real} if real else {}),
             "least_gain": self.least_gain,
             "chance_map": self.chance_map.to_dict(),
             "payoff": self.payoff.as_numbers(),

@@ -39,6 +39,7 @@ from reportgen.analysis.stats.bootstrap import Bootstrap
 from reportgen.analysis.stats.estimate import denoised
 from reportgen.analysis.time.history import history_of
 from reportgen.analysis.time.results import OverTime, over_time
+from reportgen.analysis.tuning.all_at_once import outlook
 from reportgen.analysis.tuning.recommender import Recommender
 from reportgen.analysis.tuning.sensitivity import Driver, vary
 from reportgen.analysis.tuning.tuner import Tuning
@@ -139,6 +140,9 @@ class MemoAnalysis:
             if flag_payoffs
             else None,
             sensitivity=self._sensitivity(),
+            outlook=outlook((self.ruling.recommended, self.ruling.reference), settings)
+            if self.ruling
+            else None,
             calibration=near_cut(cross_fit, column, self._chance_at_cut(policy)),
             trades=() if payoff else trades(self.tuner, column, self.limits),
             contest=self._contest(menu, workload),
@@ -226,7 +230,7 @@ class MemoAnalysis:
         if ruling is None or payoff is None or payoff.actions:
             return ()
         compared = (ruling.recommended, ruling.reference)
-        return vary(self.tuner, self._column, compared, payoff, self.settings.ranges, self.limits)
+        return vary(self.tuner, self._column, compared, self.settings, self.limits)
 
     def _contest(self, menu: Options, workload: float) -> Contest | None:
         metrics = self.recommender.metrics

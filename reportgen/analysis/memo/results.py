@@ -20,6 +20,7 @@ from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown
 from reportgen.analysis.stats.metrics import Metrics
 from reportgen.analysis.time.results import OverTime
+from reportgen.analysis.tuning.all_at_once import Outlook
 from reportgen.analysis.tuning.sensitivity import Driver
 from reportgen.analysis.tuning.verdict import VERDICTS, Reason, Verdict
 
@@ -52,6 +53,7 @@ class MemoResults:
     performance: Performance
     payoff_curve: PayoffCurve | None
     sensitivity: tuple[Driver, ...]
+    outlook: Outlook | None
     calibration: Calibration | None
     trades: tuple[Trade, ...]
     contest: Contest | None

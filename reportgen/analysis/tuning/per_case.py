@@ -1,5 +1,6 @@
 """The per-case rule: act when a case's expected gain is positive; under a limit, on the largest gains."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import ChanceMap, PerCase, oriented
+from reportgen.analysis.core.policy import Budgeted, ChanceMap, PerCase, oriented
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import join, representatives
 from reportgen.analysis.tuning.candidates import FoldChoices
 from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit, by_class
 from reportgen.cases import Floats, Ints
+from reportgen.settings.cell import Cell
 from reportgen.settings.payoff import Payoff
 
 
@@ -101,7 +103,30 @@ class CaseTypes:
 
 def flag_expected(expected: Floats, learned: Floats, payoffs: PayoffMatrix, limits: Limits) -> Floats:
     """How much of each type of case each fit flags, given the sums that it expects of each type."""
-    return GainRanking(payoffs.gain(expected) / expected[..., 0].sum(axis=-1), learned).flags(limits)[0]
+    weights = expected[..., 0].sum(axis=-1)
+    gains = payoffs.gain(expected) / weights
+    if limits.budget is not None:
+        gains -= budget_markup(gains[0], learned[0], limits) * limits.budget.cost(expected) / weights
+    return GainRanking(gains, learned).flags(limits)[0]
+
+
+def budget_markup(gains: Floats, learned: Floats, limits: Limits) -> float:
+    """The least share by which each action's cost must be marked up, for what still pays to fit the budget.
+
+    That takes the cases that return most on their cost, which is the best use of a budget.
+    """
+    budget, total = limits.budget, learned.sum(axis=0)
+    assert budget is not None
+    costs = budget.cost(learned) / learned[..., 0].sum(axis=-1)
+
+    def fits(markup: float) -> bool:
+        flags = GainRanking((gains - markup * costs)[None], learned[None]).flags(limits)[0][0]
+        return bool(budget.allows(np.tensordot(flags, learned, 1), total))
+
+    if fits(0.0):
+        return 0.0
+    returns = np.sort(gains[costs > 0] / costs[costs > 0]).clip(0)
+    return float(returns[min(bisect_left(returns, True, key=fits), len(returns) - 1)])
 
 
 def can_vary_by_case(cross_fit: CrossFit) -> bool:
@@ -143,6 +168,8 @@ class PerCaseTuner:
 
         A ``draft`` leaves out the bar on the expected gain, since finding that takes a pass over the rows.
         """
+        if limits.budget is not None:
+            return self._within_budget(payoff, limits)
         cross_fit, case_types, folds = self.cross_fit, self.case_types, self.cross_fit.folds
         if self._last is None or self._last[0] != payoff:
             self._last = (
@@ -163,6 +190,23 @@ class PerCaseTuner:
     def chance_map(self) -> ChanceMap:
         chances = tuple(float(f"{chance:.4g}") for chance in self._model.chances[0])
         return ChanceMap(tuple(self._model.bins.edges[1:-1].tolist()), chances)
+
+    def _within_budget(self, payoff: Payoff, limits: Limits) -> FoldChoices | None:
+        sample, cost = self.cross_fit.sample, payoff.stated["action_cost"]
+        gains = self.case_types.gains(PayoffMatrix.of(payoff, sample.amounts))[0]
+        least = budget_markup(gains, self.case_types.learned[0], limits)
+        # Types of case round the amounts, so on the rows themselves the markup may have to be a little more.
+        for extra in (0.0, *(2.0**power for power in range(-9, 2))):
+            factor = float(f"{(1 + least) * (1 + extra):.4g}")
+            dearer = {**payoff.stated, "action_cost": Cell(factor * cost.formula)}
+            found = self.tune(Payoff.assuming(dearer, payoff.assumed), replace(limits, budget=None))
+            if found is None or not isinstance(rule := found.policy, PerCase):
+                return None
+            if factor > 1:
+                rule = replace(rule, budgeted=Budgeted(factor, payoff))
+            if limits.allow(*sample.flagged(rule)):
+                return replace(found, policy=rule)
+        return None
 
     def _with_bar(self, draft: PerCase, limits: Limits) -> PerCase | None:
         sample, payoff, policy = self.cross_fit.sample, draft.payoff, replace(draft, least_gain=0.0)

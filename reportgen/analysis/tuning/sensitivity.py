@@ -1,24 +1,25 @@
-"""What happens if one figure is wrong: a payoff, or the base rate. Sampling error is kept apart."""
+"""What happens if one figure is wrong: an assumption, a payoff, or the base rate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.core.counts import CELL_PLACES, PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold, oriented
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
+from reportgen.analysis.tuning.all_at_once import gain_per_case, matrix_at
 from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE
 from reportgen.cases import Floats
 from reportgen.settings.assumptions import Range
-from reportgen.settings.cell import Cell
-from reportgen.settings.decision import Ranges
+from reportgen.settings.decision import DecisionSettings
+from reportgen.settings.dials import HALF_TO_DOUBLE, Dial, Dials
 from reportgen.settings.payoff import Payoff
 
-_HALF_TO_DOUBLE = Range(0.5, 2.0, relative=True)
 _STEPS = 8
 # A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
 _NEARLY = 0.05
@@ -49,6 +50,10 @@ class Driver:
     # The value at which that gain is zero, and whether it is positive above or below it.
     break_even: float | None
     gains_above: bool
+    # With named assumptions: what the recommendation adds over acting on nobody, at the same three values,
+    # and the value at which that is zero.
+    values: tuple[float, float, float] | None = None
+    value_break_even: float | None = None
 
     @property
     def worst_loss(self) -> float:
@@ -56,32 +61,31 @@ class Driver:
 
 
 def vary(
-    tuner: Tuner,
-    column: str,
-    pair: tuple[Trial, Trial],
-    payoff: Payoff,
-    ranges: Ranges | None,
-    limits: Limits,
+    tuner: Tuner, column: str, pair: tuple[Trial, Trial], settings: DecisionSettings, limits: Limits
 ) -> tuple[Driver, ...]:
-    """Move each payoff and the base rate over its range, one at a time.
+    """Move each assumption or payoff, and then the base rate, over its range, one at a time.
 
     ``pair`` holds the policy that is kept throughout, and the reference that its gain is against.
     """
-    world = _World(tuner, column, pair, payoff, limits)
-    given = ranges or Ranges()
-    drivers = []
-    for name in ("fn", "fp", "tp", "tn"):
-        cell, span = payoff.cells[name], getattr(given, name)
-        if span is not None or cell != Cell():
-            drivers.append(world.driver(name, 1.0 if cell.columns else cell.constant, span))
-    return (*drivers, world.driver("base_rate", world.base_rate, given.base_rate))
+    payoff, dials = settings.payoff, settings.dials
+    assert payoff is not None and dials is not None
+    world = _World(tuner, column, pair, payoff, dials, limits)
+    moving = [dial for dial in dials.by_name.values() if dial.low < dial.high]
+    rate = world.rate_dial(settings.ranges.base_rate if settings.ranges else None)
+    return tuple(world.driver(dial) for dial in (*moving, rate))
 
 
 class _World:
     def __init__(
-        self, tuner: Tuner, column: str, pair: tuple[Trial, Trial], payoff: Payoff, limits: Limits
+        self,
+        tuner: Tuner,
+        column: str,
+        pair: tuple[Trial, Trial],
+        payoff: Payoff,
+        dials: Dials,
+        limits: Limits,
     ) -> None:
-        self.tuner, self.pair, self.payoff, self.limits = tuner, pair, payoff, limits
+        self.tuner, self.pair, self.payoff, self.dials, self.limits = tuner, pair, payoff, dials, limits
         cross_fit, policy = tuner.cross_fit, pair[0].policy
         self.total = cross_fit.total
         self.base_rate = float(cross_fit.total[1, 0] / cross_fit.weight)
@@ -107,12 +111,13 @@ class _World:
         """The payoffs with one figure at this value, and the factor on each class's share of the cases."""
         if name == "base_rate":
             return self.payoffs, np.array([(1 - value) / (1 - self.base_rate), value / self.base_rate])
-        matrix = self.payoffs.matrix.copy()
-        if not self.payoff.cells[name].columns:
-            matrix[CELL_PLACES[name]][0] = value
-        else:
-            matrix[CELL_PLACES[name]] *= value
-        return PayoffMatrix(matrix), np.ones(2)
+        return PayoffMatrix(self._matrix(name, value)), np.ones(2)
+
+    def _matrix(self, name: str, values: float | Floats) -> Floats:
+        if name != "base_rate":
+            return matrix_at(self.dials, self.payoff, {name: values}, self.pair[0].sample.amounts)
+        factors = np.stack([(1 - values) / (1 - self.base_rate), values / self.base_rate], axis=-1)
+        return np.asarray(self.payoffs.matrix * factors[..., None, :, None])
 
     def _scenario(self, name: str, value: float) -> Scenario:
         payoffs, factors = self._at(name, value)
@@ -143,35 +148,66 @@ class _World:
         margin = 1e-9 * self.payoffs.headroom(self.total)
         return bool(false_alarm < -margin and catch > margin)
 
-    def driver(self, name: str, stated: float, span: Range | None) -> Driver:
-        span = span or _HALF_TO_DOUBLE
-        low, high = sorted(end * stated if span.relative else end for end in (span.low, span.high))
-        if name == "base_rate":
-            high = min(high, max((1 + stated) / 2, 0.0 if span.relative else high))
-            low, high = min(low, stated), max(high, stated)
+    def rate_dial(self, span: Range | None) -> Dial:
+        stated, span = self.base_rate, span or HALF_TO_DOUBLE
+        low, high = span.around(stated)
+        high = min(high, max((1 + stated) / 2, 0.0 if span.relative else high))
+        return Dial("base_rate", stated, min(low, stated), max(high, stated), is_share=True)
+
+    def driver(self, dial: Dial) -> Driver:
+        name, low, stated, high = dial.name, dial.low, dial.stated, dial.high
         values = np.unique(
             np.append(np.linspace(low, stated, _STEPS + 1), np.linspace(stated, high, _STEPS + 1))
         )
+        (trial, reference), weight = self.pair, self.tuner.cross_fit.weight
+        noise = 1e-12 * self.payoffs.headroom(self.total) / weight
+
+        def gain(at: Floats) -> Floats:
+            return np.asarray(gain_per_case(self._matrix(name, at), trial.sums - reference.sums, weight))
+
+        def value(at: Floats) -> Floats:
+            return np.asarray(gain_per_case(self._matrix(name, at), trial.sums, weight))
+
         gains = (self._gain(name, low), self._gain(name, stated), self._gain(name, high))
-        slope = (gains[2].value - gains[0].value) / (high - low)
-        moves = (
-            abs(slope * (high - low))
-            > 1e-12 * self.payoffs.headroom(self.total) / self.tuner.cross_fit.weight
-        )
-        zero = stated - gains[1].value / slope if moves else None
-        is_multiple = name != "base_rate" and bool(self.payoff.cells[name].columns)
-        driver = Driver(
-            name,
-            is_multiple,
-            stated,
-            tuple(self._scenario(name, each) for each in values.tolist()),
-            gains,
-            None,
-            moves and slope > 0,
-        )
-        # A cost does not turn into a reward, nor a multiple negative.
-        possible = zero is not None and zero * stated >= 0 and self._is_possible(name, zero)
-        return replace(driver, break_even=zero) if possible else driver
+        zero, rises = _break_even(gain, dial, noise), gains[2].value - gains[0].value > noise
+        if zero is not None and self.dials.are_named:
+            rises = (zero < stated) == (gains[1].value > 0) if zero != stated else rises
+        elif zero is not None and not self._is_possible(name, zero):
+            zero = None
+        scenarios = tuple(self._scenario(name, each) for each in values.tolist())
+        driver = Driver(name, dial.is_multiple, stated, scenarios, gains, zero, rises)
+        if not self.dials.are_named:
+            return driver
+        first, middle, last = value(np.array([low, stated, high])).tolist()
+        return replace(driver, values=(first, middle, last), value_break_even=_break_even(value, dial, noise))
+
+
+def _break_even(worth: Callable[[Floats], Floats], dial: Dial, noise: float) -> float | None:
+    """The nearest value of the dial at which ``worth`` is zero, if the dial can take it."""
+    stated, reach = dial.stated, np.geomspace(1e-3, 1e9, 300) * (dial.high - dial.low)
+    # A cost does not turn into a reward, nor a multiple negative, unless its range says that it can.
+    least = dial.low if dial.is_curved else -np.inf if min(stated, dial.low) < 0 or stated == 0 else 0.0
+    most = dial.high if dial.is_curved else 1.0 if dial.is_share else np.inf
+    most = min(most, 0.0) if stated < 0 and dial.high <= 0 else most
+    found = []
+    for side in (-1, 1):
+        at = np.append(stated, stated + side * reach).clip(least, most)
+        heights = worth(at)
+        if not np.nanmax(np.abs(heights - heights[0])) > noise:
+            continue
+        # Across a division by zero the sign changes too, but there the heights grow as the step shrinks.
+        for _ in range(3):
+            crossed = np.flatnonzero((heights[:-1] * heights[1:] <= 0) & (heights[:-1] != heights[1:]))
+            if not crossed.size:
+                break
+            (start, end), (before, after) = (each[crossed[0] :][:2] for each in (at, heights))
+            zero = float(start + (end - start) * before / (before - after))
+            if abs(worth(np.array(zero))) <= 1e3 * noise + 1e-9 * abs(heights[0]):
+                found.append(zero)
+                break
+            at = np.linspace(start, end, 1000)
+            heights = worth(at)
+    return min(found, key=lambda zero: abs(zero - stated), default=None)
 
 
 @dataclass(frozen=True)

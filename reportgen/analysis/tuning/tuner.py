@@ -234,7 +234,10 @@ class Tuner:
         """The matrix that turns a policy's steps into steps that fit the capacity."""
         share = float(sums[0, 0] + sums[1, 0]) / self.cross_fit.weight
         over = limits.capacity is not None and share > limits.capacity * (1 + 1e-9)
-        return np.full((1, 1), (limits.capacity or 0.0) / share if over else 1.0)
+        fitting = (limits.capacity or 0.0) / share if over else 1.0
+        if limits.budget is not None:
+            fitting = min(fitting, 1 / max(float(limits.budget.used(sums, self.cross_fit.total)), 1.0))
+        return np.full((1, 1), fitting)
 
 
 def _is_by_lot(policy: Policy) -> bool:

@@ -74,6 +74,7 @@ def approval_json(
         "net_benefit": r.net_benefit,
         "challengers": r.challengers,
         "sensitivity": {driver.name: driver for driver in judgement.sensitivity} if judgement else {},
+        **({"assumptions": judgement.outlook} if judgement and judgement.outlook else {}),
         "earlier": earlier
         and {"data": earlier.data, "auc": earlier.auc, "auc_drop": r.auc_drop, "effect": earlier.effect},
         "drift": earlier and earlier.drift,

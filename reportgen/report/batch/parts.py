@@ -117,6 +117,11 @@ def _unmatched(source: RawTable, rows: int, settings: Settings) -> tuple[str, ..
 
 
 def _check_divisible(settings: Settings, column: str) -> None:
+    if settings.budget is not None:
+        raise InputError(
+            f"'budget' is for all cases together, so it does not say how much each value of {column!r} gets. "
+            "Leave it out, or write each memo on its own."
+        )
     for name, quota in [("capacity", settings.capacity), *(("audit", each) for each in settings.audit)]:
         if quota is not None and quota.count is not None:
             raise InputError(

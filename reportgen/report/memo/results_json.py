@@ -101,6 +101,7 @@ def memo_json(r: MemoResults, settings: Settings, headline: str) -> dict[str, An
         "calibration": r.calibration,
         "trades": r.trades,
         "sensitivity": {driver.name: driver for driver in r.sensitivity},
+        **({"assumptions": r.outlook} if r.outlook else {}),
         "performance": r.performance,
         "payoff_curve": r.payoff_curve,
         "baseline": r.baseline,

@@ -1,7 +1,7 @@
 """What a stored result says about new cases: its policy, its scale, its limits and its doubts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from reportgen.analysis.core.policy import PerCase, Policy
@@ -46,6 +46,8 @@ class Plan:
         if valuer is None and options.get("per_case", {}).get("column") == column:
             rule = Policy.from_dict(options["per_case"])
             valuer = rule if isinstance(rule, PerCase) else None
+        if isinstance(valuer, PerCase):
+            valuer = replace(valuer, payoff=valuer.real_payoff, budgeted=None)
         scale = ScoreScale(
             float(data["lowest_score"]),
             float(data["highest_score"]),

@@ -32,6 +32,7 @@ from reportgen.report.stored import parse_result, read_result
 from reportgen.sections import queue as words
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
+from reportgen.settings.cell import derived_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -218,7 +219,8 @@ def _reading(plan: Plan, options: Mapping[str, Any]) -> Settings:
 def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Queue:
     policy, count = plan.policy, plan.settings.count
     extras = [*plan.amounts, *filter(None, [count])]
-    scored, settings, table, rows = load_table(data, settings, extras, plan.settings.derived_amounts.values())
+    derived = derived_of(plan.valuer.payoff.all_cells if plan.valuer else ())
+    scored, settings, table, rows = load_table(data, settings, extras, derived.values())
     column = settings.score[0]
     scores = np.full(table.num_rows, np.nan, scored.scores[column].dtype)
     scores[rows] = scored.scores[column]

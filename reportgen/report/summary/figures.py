@@ -151,6 +151,6 @@ def _as_stored(policy: Policy, name: str, given: Settings, own_scores: bool) -> 
     column = next(iter(spellings(policy.column, given.score)), policy.column)
     if "direction" in given.model_fields_set and given.direction_of(column) != policy.direction:
         raise InputError(f"The policy in {name} flags {policy.direction} scores. Leave 'direction' out.")
-    payoff = policy.payoff if isinstance(policy, PerCase) else None
+    payoff = policy.real_payoff if isinstance(policy, PerCase) else None
     update: dict[str, Any] = {"direction": policy.direction, "payoff": given.payoff or payoff}
     return update if own_scores else update | {"score": (policy.column,)}

@@ -124,9 +124,7 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
     proposed = judgement.proposed
     if not proposed.within_capacity:
         flagged = w.numbers.percent(proposed.counts.flagged_share)
-        yield Finding(
-            f"The policy flags {flagged} of these {w.cases}, over the capacity of {policies.capacity(w)}."
-        )
+        yield Finding(f"The policy flags {flagged} of these {w.cases}, over {policies.room(w)}.")
     elif not proposed.within_limits:
         yield Finding(f"On these {w.cases} the policy does not {policies.constraints(w)}.")
 

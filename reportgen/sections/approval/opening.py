@@ -18,11 +18,11 @@ from reportgen.document.blocks import (
     Table,
     Text,
 )
-from reportgen.sections import policies
 from reportgen.sections.approval.about import model_name, or_gap
 from reportgen.sections.approval.findings import findings, gate_findings, group_findings, sentence
 from reportgen.sections.approval.gates import gates_table, grouped, worst_first
 from reportgen.sections.approval.phrases import option_noun
+from reportgen.sections.named_assumptions import Figure, shown
 from reportgen.sections.presets import job_effect
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.approval import Finding, Severity
@@ -208,10 +208,10 @@ def _doubts(found: Judgement, w: Wording) -> Iterator[str]:
     fragile = [
         f"the share of {w.positives}"
         if driver.name == "base_rate"
-        else f"the {w.total_name} of each {policies.outcome(w, driver.name)}"
-        for driver in found.sensitivity
+        else Figure(driver.name, w, driver.scenarios[-1].value <= 0).noun
+        for driver in shown(found.sensitivity, w)
         if any(each.value <= 0 for each in driver.gains)
     ]
     if fragile:
-        off = "at one end of its stated range" if w.settings.ranges else "off by a factor of two"
+        off = "at one end of its range" if w.settings.ranges or found.outlook else "off by a factor of two"
         yield f"The {w.saving} can vanish if {series(fragile, 'or')} is {off}."

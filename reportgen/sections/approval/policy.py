@@ -86,7 +86,11 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         sentences.append(
             f"It flags each {w.case} whose expected gain is above {bar}. The curve is in results.json."
         )
-    if settings.capacity is not None:
+    if isinstance(chosen, PerCase) and chosen.budgeted is not None:
+        sentences.append(policies.budget_markup(w, chosen.budgeted))
+    if settings.budget is not None:
+        sentences.append(f"It must keep within {policies.room(w)}.")
+    elif settings.capacity is not None:
         sentences.append(f"The capacity is {policies.capacity(w)}.")
     if Limits.of(settings).constrained:
         sentences.append(f"It must {policies.constraints(w)}.")
@@ -140,5 +144,12 @@ def sensitivity(r: ApprovalResults, w: Wording) -> Section | None:
         return None
     beats = found.options[found.against].policy if found.gain.value > 0 else None
     single = not isinstance(found.policy, PerCase)
-    varied = Varied(found.sensitivity, beats, w.settings.capacity_share, noun="policy", has_threshold=single)
+    varied = Varied(
+        found.sensitivity,
+        beats,
+        w.settings.capacity_share,
+        noun="policy",
+        has_threshold=single,
+        outlook=found.outlook,
+    )
     return sensitivity_of(varied, w)

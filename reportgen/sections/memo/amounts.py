@@ -54,6 +54,7 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
             f"the {w.chance}, and acts when the balance {when}. Against one threshold it {w.effect(gain)}. "
             "It needs the amount to be known before the decision."
         )
+        sentences += [policies.budget_markup(w, rule.budgeted)] if rule.budgeted else []
     if decision.cases_for_half is not None:
         sentences.append(
             f"Half of the {w.saving} comes from {w.counted(decision.cases_for_half)} in this data."

@@ -11,6 +11,7 @@ from reportgen.sections.changes import left_out
 from reportgen.sections.data import how_read
 from reportgen.sections.memo.actions import overflow
 from reportgen.sections.memo.presets.words import unseen_applicants
+from reportgen.sections.named_assumptions import payoffs_in_full, spend_sentence
 from reportgen.sections.sensitivity import firmness
 from reportgen.sections.wording import Wording, capital
 
@@ -39,7 +40,7 @@ def _is_at_risk(r: MemoResults) -> bool:
 
 
 def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Block, ...]:
-    payoff = policies.payoff_sentence(w) if w.settings.payoff else "No costs were given, and none is assumed."
+    payoff = payoffs_in_full(w)
     stated = ", as you stated" if w.settings.base_rate is not None else ""
     rate = w.numbers.percent(r.data.base_rate)
     alike = f"future {w.cases} resemble these, where {rate} {w.are_positive}{stated}."
@@ -49,6 +50,7 @@ def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Bl
         payoff += " Points are your own relative values."
     items = (
         payoff,
+        spend_sentence(r.outlook, w),
         *other_risks,
         capital(alike),
         unseen_applicants(r, w),
@@ -166,7 +168,7 @@ def _overflow(r: MemoResults, w: Wording) -> str | None:
         return None
     period = w.settings.period or "period"
     return (
-        f"The workload fits the capacity of {policies.capacity(w)} on average. About "
+        f"The workload fits {policies.room(w)} on average. About "
         f"{w.numbers.percent(r.overflow.chance)} of {period}s will run over. In those, take the "
         f"strongest {w.cases} first."
     )

@@ -125,7 +125,7 @@ def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
         return []
     steps = r.decision.more_capacity
     if not steps:
-        return [Paragraph(f"The capacity of {policies.capacity(w)} is enough: no more of it would be used.")]
+        return [Paragraph(f"{capital(policies.room(w))} is enough: no more of it would be used.")]
     rows = tuple(
         (
             "No limit"

@@ -13,7 +13,7 @@ from reportgen.sections.wording import Wording, capital
 
 def headline(r: MemoResults, w: Wording) -> str:
     if r.doubt == "unreachable":
-        return no_threshold_can(w, f"the capacity of {policies.capacity(w)}" if w.settings.capacity else None)
+        return no_threshold_can(w, policies.room(w) if w.settings.capacity or w.settings.budget else None)
     own = action_headline(r, w) or preset_headline(r, w)
     text = own or (_with_payoff(r, r.decision, w) if r.decision else _without_payoff(r, w))
     return text + ", but only if the latest outcomes are just late" * hangs_on_late_outcomes(r)
@@ -43,7 +43,11 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
             return f"{_change(w, policy, reference)}{joint} {w.save} about {w.worth(gain.value)}{over}"
         case "complying":
             cost = f", at a cost of about {w.worth(-gain.value)}" + ("" if implied else f" against {against}")
-            goal = "meet the constraint" if r.options[r.against].within_capacity else "stay within capacity"
+            goal = (
+                "meet the constraint"
+                if r.options[r.against].within_capacity
+                else f"stay within {policies.room_name(w)}"
+            )
             if not isinstance(policy, Cut):
                 return f"To {goal}, {do}{cost * (gain.value < 0)}"
             return f"{_change(w, policy, reference)} to {goal}{cost * (gain.value < 0)}"

@@ -139,7 +139,7 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         own = job_effect(w, counts, r.oddities, briefly=True)
         parts.append(f"With {noun} {own or f'you {w.action} {work} and catch {percent(counts.recall)}'}.")
         if not reference.within_capacity:
-            parts.append(Strong(f"That is over the capacity of {policies.capacity(w)}."))
+            parts.append(Strong(f"That is over {policies.room(w)}."))
     if reference.within_capacity and not reference.within_limits:
         parts.append(Strong(f"But the policy must {policies.constraints(w)}."))
     if decision.reason == "unclear":
@@ -174,7 +174,7 @@ def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         if key == decision.rival:
             noun += f", the best course without a {w.no_model}"
         elif not option.within_limits:
-            noun += f", which breaks the {'constraint' if option.within_capacity else 'capacity'}"
+            noun += f", which breaks the {'constraint' if option.within_capacity else policies.room_name(w)}"
         parts.append(f"Against {noun}, the advice {w.difference(gain.value)}.")
     return parts
 

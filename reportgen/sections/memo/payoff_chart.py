@@ -56,9 +56,11 @@ def _finding(r: MemoResults, w: Wording) -> str:
         beats = "beats" if clear else "is a little ahead of"
         return f"Choosing by both score and {policies.amounts(w)} {beats} choosing by score alone"
     if decision.paying_capacity:
+        if w.settings.budget is not None:
+            return f"More work would {w.save} more, but {policies.room(w)} does not allow it"
         return f"More work would {w.save} more, but the capacity is {policies.capacity(w)}"
     if decision.more_capacity:
-        return f"The advice uses the capacity of {policies.capacity(w)}, and more is not shown to pay"
+        return f"The advice uses {policies.room(w)}, and more is not shown to pay"
     if (
         "unconstrained" in shown_options(r)
         and decision.constraint_cost

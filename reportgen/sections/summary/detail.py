@@ -12,6 +12,7 @@ from reportgen.document.charts import Axis, Bars, Chart, Line, Panel
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
 from reportgen.sections.data import rows_left_out
+from reportgen.sections.named_assumptions import payoffs_in_full
 from reportgen.sections.segments import segments_of
 from reportgen.sections.summary.alerts import WATCHED, gate_figure, gate_subject, is_past
 from reportgen.sections.summary.changes import assumption, policy_history, policy_sentence
@@ -179,7 +180,7 @@ def basis(r: SummaryResults, w: SummaryWording) -> Section:
         worth = f"{worth} By {policies.amounts(w)}, {w.numbers.percent(findings.value_recall)} was caught."
     items = (
         " ".join(filter(None, (policy_sentence(r, w), policy_history(r, w), assumption(r, w)))),
-        policies.payoff_sentence(w) if settings.payoff else "No costs were given, and none is assumed.",
+        payoffs_in_full(w),
         worth,
         "Recent outcomes show no clearly better policy." if r.reviewed and r.review is None else None,
         f"Read from “{r.origin.name}” as of {w.numbers.date(r.as_of)} ({settings.timezone}). "
