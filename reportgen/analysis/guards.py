@@ -4,12 +4,12 @@ import shlex
 from typing import Literal
 
 from reportgen.analysis.core.counts import CELL_PLACES, PayoffMatrix
-from reportgen.analysis.core.policy import oriented
+from reportgen.analysis.core.policy import Policy, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.estimate import critical_value
 from reportgen.analysis.stats.metrics import Metrics, above_chance
 from reportgen.cases import NEVER_LENT
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listing
 from reportgen.settings import Settings
 from reportgen.settings.actions import check_action_order
 from reportgen.settings.data import Direction
@@ -76,6 +76,18 @@ def check_threshold(threshold: float | tuple[float, ...] | None, column: str, is
         raise InputError(
             f"The threshold {threshold:g} is not on the scale of {column!r}, whose scores lie from 0 to 1. "
             f"{fix}. If the scores are not probabilities, use --no-probability (probability = false)."
+        )
+
+
+def check_actions(stored: Policy, actions: tuple[str, ...]) -> None:
+    """A stored policy can be valued only with payoffs for its own actions."""
+    if stored.actions != actions:
+        own, given = (
+            listing(each, 10) if each else "flagging a case or not" for each in (stored.actions, actions)
+        )
+        raise InputError(
+            f"The stored policy chooses between {own}, but the settings describe {given}. Use the [actions] "
+            "or the payoff that the policy was made with."
         )
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.cases import Floats, Ints
+from reportgen.analysis.core.action_policy import BestAction
+from reportgen.analysis.core.policy import PerCase
+from reportgen.cases import Cases, Floats, Ints
 
 # What happens by chance less often than this is taken as a sign.
 _UNLIKELY = 0.001
@@ -27,6 +29,24 @@ def draw(flags: Floats, lots: Callable[[Ints], tuple[Ints, int]], seed: int) -> 
     # A fraction of a case is rounded by lot too, or small batches would never have one drawn.
     size = math.floor(round(float(flags.sum()), 6) + generator.random())
     return np.sort(generator.permutation(ordered)[:size])
+
+
+def give_actions(steps: Floats, lots: Callable[[Ints], tuple[Ints, int]], seed: int) -> Ints:
+    """Each case's action, from its chance of taking each step. A step draws among those of the one before."""
+    actions, before = np.zeros(steps.shape[1], np.int8), np.ones(steps.shape[1])
+    for action, chances in enumerate(steps):
+        eligible = (actions == action) & (chances > 0)
+        actions[draw(np.divide(chances, before, out=np.zeros(len(chances)), where=eligible), lots, seed)] += 1
+        before = chances
+    return actions
+
+
+def expected_gains(rule: PerCase | BestAction, cases: Cases, actions: Ints) -> Floats:
+    """What each case's action is expected to add over the first."""
+    if isinstance(rule, PerCase):
+        return rule.expected_gains(cases)
+    values = rule.expected_values(cases)
+    return np.asarray(values[actions, np.arange(len(actions))] - values[0])
 
 
 def most_valuable_first(scores: Floats, gains: Floats | None) -> Ints:

@@ -75,6 +75,9 @@ def alternatives(
     4. The best course without a model, within the limits or, if there is none, within the capacity.
     """
     within_limits = best_without_model(limits, payoffs, total)
+    if payoffs is None and judged is not None and judged.actions:
+        # Where nothing shows what a blind pick is worth, no case goes past the first action.
+        within_limits = Allotment.all_to(judged.actions, 0)
     course = within_limits or best_without_model(limits.without_constraints, payoffs, total)
     assert course is not None
     blind = _without_model(course, limits)

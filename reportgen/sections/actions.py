@@ -19,6 +19,10 @@ def workloads(w: Wording, counts: Counts) -> str:
     return f"{series(f'{name} {w.percent(share)}' for name, share in shares.items())} of {w.cases}"
 
 
+def what_flagged_means(w: Wording) -> str:
+    return f"Here, to flag is to {series(w.settings.action_names[1:], 'or')}."
+
+
 def room(w: Wording, share: float) -> str:
     """As "200 a month" or "2% of cases"."""
     return f"{w.workload(share)} {w.per}" if w.settings.volume else f"{w.percent(share)} of {w.cases}"

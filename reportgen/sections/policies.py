@@ -114,7 +114,7 @@ def value_of(w: Wording, cell: Cell) -> str:
     return f"{'costs' if leading < 0 else 'is worth'} {size(abs(leading), first)}{''.join(others)}"
 
 
-def _action_sentence(w: Wording, name: str, cells: tuple[Cell, Cell]) -> str:
+def action_sentence(w: Wording, name: str, cells: tuple[Cell, Cell]) -> str:
     negative, positive = (value_of(w, cell) for cell in cells)
     if negative == positive:
         return f"To {name} any {w.case} {positive}."
@@ -126,7 +126,7 @@ def payoff_sentence(w: Wording) -> str:
     assert w.settings.payoff is not None
     if actions := w.settings.action_names:
         return " ".join(
-            _action_sentence(w, *each) for each in zip(actions, w.settings.payoff.rows, strict=True)
+            action_sentence(w, *each) for each in zip(actions, w.settings.payoff.rows, strict=True)
         )
     tp, fp, fn, tn = (value_of(w, cell) for cell in w.settings.payoff.cells.values())
     return (

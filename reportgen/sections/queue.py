@@ -1,7 +1,7 @@
 """What is said about a review queue."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from reportgen.cases import Floats
 from reportgen.errors import listing
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital, series
+from reportgen.settings.values import Quota
 
 Caution = Literal["inconclusive", "failed"]
 _CAUTIONS = {
@@ -28,6 +29,8 @@ class Tally:
     cases: float
     flagged: float
     undecided: float
+    # Each action after the first, where there are three or more.
+    by_action: Mapping[str, float] = field(default_factory=dict)
 
 
 def _needs(policy: Policy) -> str:
@@ -39,6 +42,10 @@ def undecided_note(policy: Policy) -> str:
 
 
 def headline(w: Wording, policy: Policy, tally: Tally) -> str:
+    if policy.actions:
+        given = series(f"{name} {_whole(w, cases)}" for name, cases in tally.by_action.items())
+        rest = f"{policy.actions[0]} the rest"
+        return f"{capital(given)} of {w.counted(tally.cases)}, and {rest} ({policy.name(w)})"
     if isinstance(policy, PerCase):
         assert policy.least_gain is not None
         rule = f"expected gain above {w.numbers.number(policy.least_gain, 6)}"
@@ -74,22 +81,35 @@ def notices(
             f"The policy flags {w.numbers.percent(tally.flagged / judged)} of these {w.cases}, against "
             f"{w.numbers.percent(scale.flagged_share)} in the memo. Is this the same model?"
         )
-    yield from _over_capacity(w, tally)
+    yield from _over_capacity(
+        w, w.settings.capacity, "The queue holds", tally.flagged + tally.undecided, tally
+    )
+    for name, cases in tally.by_action.items():
+        assert w.settings.actions is not None
+        yield from _over_capacity(
+            w, w.settings.actions[name].capacity, f"The policy would {name}", cases, tally
+        )
 
 
-def _over_capacity(w: Wording, tally: Tally) -> Iterator[str]:
-    quota, volume, queued = w.settings.capacity, w.settings.volume, tally.flagged + tally.undecided
+def _over_capacity(
+    w: Wording, quota: Quota | None, subject: str, queued: float, tally: Tally
+) -> Iterator[str]:
+    volume = w.settings.volume
     if quota is None:
         return
     room = quota.count or quota.share_of(volume) * tally.cases
     if queued <= room * (1 + SLACK):
         return
     share, periods = w.numbers.percent(quota.share_of(volume)), ""
-    limit = policies.capacity(w) if quota.count else f"{share}, which is {w.numbers.count(room)} here"
+    limit = (
+        policies.capacity(w, quota.share_of(volume))
+        if quota.count
+        else f"{share}, which is {w.numbers.count(room)} here"
+    )
     if quota.count and volume and tally.cases > 1.5 * volume:
         periods = f" The data is {w.numbers.number(tally.cases / volume, 2)} times the size of {w.batch}."
     yield (
-        f"The queue holds {w.counted(queued)}, more than the capacity of {limit}.{periods} "
+        f"{subject} {w.counted(queued)}, more than the capacity of {limit}.{periods} "
         "None is cut: work from the top."
     )
 

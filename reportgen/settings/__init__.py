@@ -21,7 +21,7 @@ from reportgen.settings.time import TimeSettings
 from reportgen.settings.words import WordSettings, groups_with_points
 
 # These describe the choice between flagging a case and leaving it alone.
-_FOR_TWO_ACTIONS = ("baseline", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence")
+_FOR_TWO_ACTIONS = ("baseline", "decision", "ranges", "audit", "target_recall", *CONSTRAINTS, "confidence")
 _SUMS = ("payoff", "actions", "assumptions", "action_cost", "budget", "ranges", "volume", "capacity")
 _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d%*xe])")
 
@@ -60,6 +60,11 @@ class Settings(
             raise InputError(
                 f"The {self.preset} preset is for the choice between two actions, and [actions] has "
                 f"{len(self.action_names)}. Leave out 'preset', and give your words in 'nouns'."
+            )
+        if self.actions is not None and self.approving.payoffs is not None:
+            raise InputError(
+                "With [actions], give 'source' and 'owner' in each action's table, and "
+                "leave out 'approval.payoffs'."
             )
         for name in _FOR_TWO_ACTIONS if self.action_names else ():
             if getattr(self, name) not in (None, ()):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from reportgen.errors import InputError
 from reportgen.settings.base import SettingsTable
@@ -30,6 +30,9 @@ class Action(SettingsTable):
     positive: Annotated[float | str, BeforeValidator(_as_typed)] = 0.0
     negative: Annotated[float | str, BeforeValidator(_as_typed)] = 0.0
     capacity: TypedQuota | None = None
+    # For an approval report: where the two values come from, and who answers for them.
+    source: str | None = Field(None, max_length=2000)
+    owner: str | None = Field(None, max_length=200)
 
 
 def _parse_actions(given: Any) -> Any:

@@ -7,7 +7,7 @@ from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Blanket, Policy
 from reportgen.analysis.evaluation import Effect, Evaluation, Trial, evaluate, exact_trials
-from reportgen.analysis.guards import check_threshold
+from reportgen.analysis.guards import check_actions, check_threshold
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.tuning.all_at_once import Outlook, outlook
 from reportgen.analysis.tuning.recommender import Recommender, stated_policy
@@ -39,6 +39,8 @@ def model_column(settings: Settings, stored: Policy | None) -> str:
         raise InputError(
             f"The column to approve, {column!r}, is not in 'score'. {suggestion(column, settings.score)}"
         )
+    if stored is not None:
+        check_actions(stored, settings.action_names)
     if stored is not None and stored.column is not None:
         if (stored.column, stored.direction) != (column, settings.direction_of(column)):
             raise InputError(
@@ -62,7 +64,7 @@ def choose(
     formula = payoff.formula_threshold if payoff else None
     stated = stated_policy(column, threshold, settings)
     if policy := stored or stated:
-        check_threshold(policy.threshold, column, recommender.sample.is_probability(column))
+        check_threshold(policy.thresholds, column, recommender.sample.is_probability(column))
         return Choice("stored" if stored else "stated", formula_threshold=formula), tuner.fixed(policy)
     if payoff is None and limits == Limits():
         in_use = tuner.in_use

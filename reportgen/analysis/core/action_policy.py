@@ -83,7 +83,6 @@ class Bands(Policy):
 
     @property
     def thresholds(self) -> tuple[float, ...]:
-        """The scores at which the action changes, rising."""
         return tuple(sorted(each for each in self.starts.values() if each is not None))
 
     @property
@@ -165,7 +164,8 @@ class Allotment(Blanket):
         return tuple(Blanket(round(sum(self.shares[at:]), 12)) for at in range(1, len(self.actions)))
 
     def assign(self, cases: Cases) -> Assignment:
-        return Assignment(self.reaches(cases).view(np.int8), np.array([self.shares] * 2))
+        left_alone = np.eye(len(self.actions))[0]
+        return Assignment(self.reaches(cases).view(np.int8), np.array([left_alone, self.shares]))
 
     def _largest_last(self) -> list[tuple[float, str]]:
         return sorted((share, name) for share, name in zip(self.shares, self.actions, strict=True) if share)

@@ -148,6 +148,11 @@ class Policy(ABC):
         return ()
 
     @property
+    def thresholds(self) -> tuple[float, ...]:
+        """The scores at which the action changes, rising."""
+        return () if self.threshold is None else (self.threshold,)
+
+    @property
     def cuts(self) -> "tuple[Cut, ...]":
         """For each step, the cut that says who takes it. Empty if sorted scores cannot count the rule."""
         return ()

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.core.policy import oriented
+from reportgen.analysis.core.policy import Policy, oriented
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 
@@ -86,6 +86,32 @@ def cover(
     if not rows.any():
         return Coverage(outcomes, share)
     return Coverage(outcomes, share, replace(cases, weight=weight * factors[band]).take(rows))
+
+
+def cover_each_action(coverage: Coverage, cases: Cases, policy: Policy) -> Coverage:
+    """With three or more actions, the outcomes of one cannot stand for those that another lacks."""
+    if coverage.cases is None or coverage.cases is cases:
+        return coverage
+    assignment = policy.assign(cases)
+    tiers, counted = len(assignment.chances), policy.assign(coverage.cases).tier
+
+    def by_tier(tier: Ints, *factors: Floats | None) -> Floats:
+        weights = np.prod([np.ones(len(tier)), *(each for each in factors if each is not None)], axis=0)
+        return np.bincount(tier, weights, tiers)[1:].astype(float)
+
+    whole, seen = by_tier(assignment.tier, cases.count), by_tier(counted, coverage.cases.count)
+    if ((seen < _OF_THE_BEST * coverage.share * whole) & (whole * coverage.share >= 10)).any():
+        return Coverage("missing", coverage.share)
+    weighed = by_tier(counted, coverage.cases.count, coverage.cases.weight)
+    wanted = by_tier(assignment.tier, cases.count, cases.weight) * (weighed > 0)
+    factors = np.divide(
+        wanted * weighed.sum(), weighed * wanted.sum(), out=np.ones(tiers - 1), where=weighed > 0
+    )
+    assert coverage.cases.weight is not None
+    return replace(
+        coverage,
+        cases=replace(coverage.cases, weight=coverage.cases.weight * np.append(1.0, factors)[counted]),
+    )
 
 
 def _median(values: Floats, count: Floats | None, rows: Bools) -> float:

@@ -1,7 +1,7 @@
 """One period's workload, and what its outcomes say of the policy."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -38,6 +38,20 @@ class Workload:
     # How many cases arrive together: 1, unless there are weights or groups.
     clump: float
     mean_score: float | None = None
+    # With three or more actions, the workload of each after the first, as if it alone were flagging.
+    actions: "dict[str, Workload]" = field(default_factory=dict)
+
+    @property
+    def fullest_action(self) -> str | None:
+        """Of three or more actions, the one that is nearest to its capacity, or else the second."""
+        return max(self.actions, key=lambda name: self.actions[name]._fullness, default=None)
+
+    @property
+    def _fullness(self) -> float:
+        return self.flagged / self.capacity if self.capacity else -1.0
+
+    def of_action(self, name: str | None) -> "Workload":
+        return self.actions[name] if name else self
 
 
 @dataclass(frozen=True)
@@ -88,13 +102,19 @@ def without_outcomes(cases: Cases) -> Sample:
     return Sample(replace(cases, outcome=np.zeros(len(cases), np.int8), amounts={}))
 
 
-def count_workload(cases: Cases, policy: Policy, count: float | None, share: float | None) -> Workload:
-    """The capacity is a ``count`` for this period, or a ``share`` of its cases."""
+def count_workload(
+    cases: Cases, policy: Policy, count: float | None, share: float | None, action: int | None = None
+) -> Workload:
+    """The capacity is a ``count`` for this period, or a ``share`` of its cases.
+
+    With an ``action``, only the cases that get that one count as flagged.
+    """
     if not len(cases):
         return Workload(0.0, 0.0, None, count, 1.0)
     sample, assignment = without_outcomes(cases), policy.assign(cases)
     strata = stratify(sample, [assignment.tier])
-    flagged, total = strata.weight * assignment.flag_chances[strata.codes[0]], float(strata.weight.sum())
+    chances = assignment.flag_chances if action is None else assignment.chances[:, action]
+    flagged, total = strata.weight * chances[strata.codes[0]], float(strata.weight.sum())
     clump = float((strata.weight**2 / strata.count).sum()) / total
     if cases.group is not None:
         by_group = np.bincount(cases.group, sample.row_weights())

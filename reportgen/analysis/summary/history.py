@@ -10,14 +10,15 @@ from statistics import median
 
 import numpy as np
 
+from reportgen.analysis.core.action_policy import default_bands
 from reportgen.analysis.core.calendar import Span
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, join_steps
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import FLAG_ALL, Policy, Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import check_baseline, check_threshold
 from reportgen.analysis.reference import Alternatives, alternatives
-from reportgen.analysis.summary.coverage import Coverage, cover, has_audit_weights
+from reportgen.analysis.summary.coverage import Coverage, cover, cover_each_action, has_audit_weights
 from reportgen.analysis.summary.feed import Feed
 from reportgen.analysis.summary.figures import (
     PeriodFigures,
@@ -33,6 +34,7 @@ from reportgen.analysis.summary.timeline import Timeline
 from reportgen.cases import Cases, Floats
 from reportgen.errors import InputError
 from reportgen.settings import Settings
+from reportgen.settings.values import Quota
 
 _DAYS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 _RECENT = 6
@@ -70,7 +72,7 @@ class History:
                 f"'probability' is set, but column {self.column!r} has scores outside 0 to 1. Check the data."
             )
         if own and len(self._rows(own[0], own[-1])):
-            check_threshold(schedule.on(own[-1].last_day).policy.threshold, self.column, self.is_probability)
+            check_threshold(schedule.on(own[-1].last_day).policy.thresholds, self.column, self.is_probability)
         ripe = [each for each in spans if each.number <= matured.number]
         self.audit = bool(ripe) and cases.weight is not None and self._has_audit(ripe)
         self._check_baseline(ripe)
@@ -138,11 +140,17 @@ class History:
             check_baseline(known, self._settings.baseline_direction)
 
     def _count_workload(self, span: Span, policy: Policy) -> Workload:
-        quota, period = self._settings.capacity, self._settings.period
-        count = None if quota is None or quota.count is None else float(quota.count)
-        if count is not None and period not in (None, span.every):
-            count *= span.days / _DAYS[str(period)]
-        return count_workload(self.cases(span, span), policy, count, quota.share if quota else None)
+        settings, cases = self._settings, self.cases(span, span)
+
+        def counted(quota: Quota | None, action: int | None = None) -> Workload:
+            count = None if quota is None or quota.count is None else float(quota.count)
+            if count is not None and settings.period not in (None, span.every):
+                count *= span.days / _DAYS[str(settings.period)]
+            return count_workload(cases, policy, count, quota.share if quota else None, action)
+
+        stated = enumerate((settings.actions or {}).items() if policy.actions else ())
+        actions = {name: counted(each.capacity, at) for at, (name, each) in stated if at}
+        return replace(counted(settings.capacity), actions=actions)
 
     def _cover_given(self, span: Span, usual: float | None) -> Coverage:
         cases = self._rows(span, span)
@@ -158,7 +166,8 @@ class History:
         if cases.labelled() is cases:
             return Coverage("known", 1.0, cases)
         recent = [self._covered(each) for each in self._leading_to(span)[-1 - _RECENT : -1]]
-        return self._cover_given(span, median(recent) if recent else None)
+        coverage, policy = self._cover_given(span, median(recent) if recent else None), self.policy(span)
+        return cover_each_action(coverage, cases, policy) if policy.actions else coverage
 
     def _sample(self, span: Span) -> Sample | None:
         """The cases of a matured period whose outcomes can be counted."""
@@ -170,6 +179,8 @@ class History:
     def _count_sums(self, span: Span, policy: Policy) -> Floats:
         sample = self.sample(span)
         assert sample is not None
+        if policy.actions:
+            return sample.sums_by_step(policy.assign(sample.cases))
         return sample.sums_of(policy.flags(sample.cases))
 
     def _alternatives(self, span: Span) -> Alternatives | None:
@@ -185,7 +196,8 @@ class History:
         nothing = np.zeros((2, 1 + len(self._timeline.cases.amounts)))
 
         def flagged(other: Policy) -> Floats:
-            return sum((self._sums(each, other) for each in counted), nothing)
+            start = join_steps([nothing] * max(len(other.actions) - 1, 1))
+            return sum((self._sums(each, other) for each in counted), start)
 
         # Constraints on errors, and the worth of a blind pick, need the outcomes of unflagged cases.
         limits = Limits.of(self._settings) if knows_all else Limits.of(self._settings).without_constraints
@@ -197,6 +209,12 @@ class History:
 
         def is_allowed(other: Policy) -> bool:
             loads = [self._workload(each, other) for each in spans]
+            if other.actions:
+                by_action = ([each.actions[name] for each in loads] for name in other.actions[1:])
+                limited = (own for own in by_action if own[0].capacity is not None)
+                return all(
+                    sum(each.flagged - (each.capacity or 0.0) for each in own) <= 1e-9 for own in limited
+                )
             share = sum(each.flagged for each in loads) / sum(each.cases for each in loads)
             return bool(within(loads).allow(flagged(other), total, share))
 
@@ -220,7 +238,9 @@ class History:
         )
 
     def _default(self, spans: list[Span], policy: Policy) -> Policy | None:
-        default = Threshold(self.column, self.direction, 0.5)
+        default: Policy = Threshold(self.column, self.direction, 0.5)
+        if policy.actions:
+            default = default_bands(self.column, self.direction, policy.actions)
         if isinstance(policy, AsDecided):
             # Decisions that follow 0.5 have nothing to gain over it.
             cases = self.cases(spans[-1], spans[-1])

@@ -85,6 +85,9 @@ class InTurn(Policy):
     first: Policy
     later: tuple[tuple[datetime.date, Policy], ...]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "actions", self.first.actions)
+
     @property
     def rule(self) -> Rule:
         return "in_turn"

@@ -97,8 +97,12 @@ class Watch:
                 [each.workload.flagged_share for each in flagged_alike],
             ),
         ]
-        if self._settings.capacity is not None:
-            checks.append(alerts.capacity(now, same_policy))
+        action = now.workload.fullest_action
+        if now.workload.of_action(action).capacity is not None:
+            *earlier_loads, load = (
+                replace(x, workload=x.workload.of_action(action)) for x in (*same_policy, now)
+            )
+            checks.append(alerts.capacity(load, earlier_loads))
         flagged = [each.workload.flagged for each in flagged_alike]
         means = [each.workload.mean_score or 0.0 for each in same_model]
         usual = (median(each) if each else None for each in (flagged, means))

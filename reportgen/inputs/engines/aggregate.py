@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.analysis.core.action_policy import BestAction
 from reportgen.analysis.core.policy import Cut, PerCase, in_precision
 from reportgen.cases import Cases, Origin
 from reportgen.errors import InputError
@@ -86,7 +87,12 @@ class Aggregate:
         """Ask again where a count is not yet exact. False if all are, and nothing has changed."""
         spans, before = self._grouped.spans, self._grouping
         scores = self._grouped.cases.scores[self.settings.score[0]]
-        policies = list(printed.policies)
+        # A rule for three or more actions is counted exactly once each of its two-way choices is.
+        policies = [
+            part
+            for each in printed.policies
+            for part in (each.duels if isinstance(each, BestAction) else each.cuts or [each])
+        ]
         rules = [each for each in dict.fromkeys(policies) if isinstance(each, PerCase)]
 
         def parting(cutoffs: Iterable[float]) -> set[float]:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -244,7 +244,7 @@ def approval(
     *,
     reference: object = None,
     split_date: datetime.date | str | None = None,
-    threshold: float | str | None = None,
+    threshold: float | str | Sequence[float] | None = None,
     **settings: Unpack[Keywords],
 ) -> ApprovalReport:
     """Write an approval report: the evidence that a validator needs about a model and its policy.
@@ -258,7 +258,7 @@ def approval(
         Earlier cases, on which the policy is chosen and against which drift is measured.
     split_date : date or str, optional
         Choose the policy on the cases before this day, and judge it on the rest.
-    threshold : float, optional
+    threshold : float, or a list of them for three or more actions, optional
         Judge this threshold as it is. To judge a stored result's policy, give its path as ``policy``.
     **settings
         Any setting, such as ``label``, ``score``, ``payoff`` or ``capacity``. One that names a column also

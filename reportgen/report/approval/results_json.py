@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.analysis.approval.results import ApprovalResults, Provenance
 from reportgen.report.over_time import over_time_json
-from reportgen.report.plain import SCHEMA, plain, segments_json
+from reportgen.report.plain import SCHEMA, plain, policy_json, segments_json
 from reportgen.settings.approval import Finding
 
 
@@ -52,7 +52,7 @@ def approval_json(
         "data": r.data,
         "model": r.model,
         "oddities": r.oddities,
-        "policy": judgement and judgement.policy,
+        "policy": judgement and policy_json(judgement.proposed),
         "choice": r.choice,
         "cross_fitted": bool(judgement and judgement.proposed.cross_fitted),
         "effect": judgement and judgement.effect,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from reportgen.analysis.core.action_policy import BestAction
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.queue import ScoreScale
 from reportgen.errors import InputError
@@ -24,7 +25,7 @@ class Plan:
     # The score column, which orders the queue even where the policy uses no model.
     column: str
     # A rule on that column that knows each case's expected gain.
-    valuer: PerCase | None
+    valuer: PerCase | BestAction | None
     scale: ScoreScale
     settings: Settings
     caution: Caution | None
@@ -42,10 +43,10 @@ class Plan:
         is_memo = result["kind"] == "memo"
         stored, data, options = result["settings"], result["data"], result["policies"]
         column = policy.column or str(result["best_model" if is_memo else "model"])
-        valuer = policy if isinstance(policy, PerCase) else None
+        valuer = policy if isinstance(policy, PerCase | BestAction) else None
         if valuer is None and options.get("per_case", {}).get("column") == column:
             rule = Policy.from_dict(options["per_case"])
-            valuer = rule if isinstance(rule, PerCase) else None
+            valuer = rule if isinstance(rule, PerCase | BestAction) else None
         if isinstance(valuer, PerCase):
             valuer = replace(valuer, payoff=valuer.real_payoff, budgeted=None)
         scale = ScoreScale(
@@ -55,7 +56,11 @@ class Plan:
             float(options["recommended" if is_memo else "proposed"]["flagged_share"]),
         )
         kept = {name: stored[name] for name in _STILL_APPLY if name in stored}
+        if stored.get("actions"):
+            kept |= {name: stored.get(name) for name in ("actions", "assumptions")}
         settings = Settings.read(kept | {name: data[name] for name in ("positive", "negative")})
+        if policy.actions != settings.action_names:
+            raise ValueError(policy.actions)
         caution: Caution | None = None
         if not is_memo:
             caution = "failed" if result["passed"] is False else None

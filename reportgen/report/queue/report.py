@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.analysis.core.policy import Policy, oriented
-from reportgen.analysis.queue import draw, most_valuable_first
+from reportgen.analysis.queue import expected_gains, give_actions, most_valuable_first
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.errors import InputError, suggestion
 from reportgen.inputs.arrow import as_text, from_numpy, from_texts, pick, to_numpy, trimmed
@@ -63,6 +63,8 @@ class Queue:
         The positions in the data, from 0, of the flagged cases, most valuable first.
     undecided : array of int
         The positions of the cases that lack a score or an amount.
+    actions : tuple of str, or None
+        With ``[actions]``, the action of each flagged case. A case that is not in the queue gets the first.
 
     Examples
     --------
@@ -83,6 +85,7 @@ class Queue:
     _table: Any
     _decimal: str = "."
     _inputs: tuple[Path, ...] = ()
+    actions: tuple[str, ...] | None = None
 
     def __len__(self) -> int:
         return len(self.flagged) + len(self.undecided)
@@ -111,6 +114,8 @@ class Queue:
     def _added(self, decimal: str = ".") -> dict[str, Any]:
         undecided = np.arange(len(self)) >= len(self.flagged)
         columns = {"queue_rank": from_numpy(np.arange(1, len(self) + 1), undecided)}
+        if self.actions is not None:
+            columns["action"] = from_texts([*self.actions, *[""] * len(self.undecided)])
         if self.expected_gains is not None:
             gains = np.append(self.expected_gains, np.full(len(self.undecided), np.nan))
             numbers = from_numpy(gains.round(2 if (np.abs(gains) >= 10).any() else 6), np.isnan(gains))
@@ -235,18 +240,23 @@ def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Que
     needed = [scores] if policy.column else []
     needed += [cases.amounts[name] for name in policy.amounts]
     undecided = np.isnan(needed).any(axis=0) if needed else np.zeros(len(cases), bool)
-    flags = np.where(undecided, 0.0, policy.flags(cases))
+    assignment = policy.assign(cases)
+    steps = np.where(undecided, 0.0, assignment.step_chances[:, assignment.tier])
+    flags, names = steps[0], tuple(plan.settings.actions or ())
     w = Wording(plan.settings)
     if policy.column and not any_scale and plan.scale.is_unlike(scores[~undecided], flags[~undecided]):
         raise InputError(words.other_scale(w, column, scores, plan.scale))
 
-    flagged = draw(flags, partial(_lots, table), settings.seed)
+    actions = give_actions(steps, partial(_lots, table), settings.seed)
+    flagged = np.flatnonzero(actions)
     gains = None
     if plan.valuer and not absent:
-        gains = np.where(np.isnan(scores), np.nan, plan.valuer.expected_gains(cases))[flagged]
+        gains = np.where(np.isnan(scores), np.nan, expected_gains(plan.valuer, cases, actions))[flagged]
     order = most_valuable_first(oriented(scores[flagged], plan.settings.direction_of(plan.column)), gains)
     sizes = np.nan_to_num(cases.amounts.get(count or "", np.ones(len(cases))), nan=1)
-    tally = words.Tally(*(float(sizes[each].sum()) for each in (slice(None), flagged, undecided)))
+    by_action = {name: float(sizes[actions == at].sum()) for at, name in enumerate(policy.actions) if at}
+    every, queued, unjudged = (float(sizes[each].sum()) for each in (slice(None), flagged, undecided))
+    tally = words.Tally(every, queued, unjudged, by_action)
     notices = words.notices(w, policy, tally, plan.scale, plan.caution, absent)
     marks = decimal_evidence(trimmed(table[column].slice(0, SAMPLE_ROWS)).to_pylist())
     return Queue(
@@ -258,6 +268,7 @@ def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Que
         (*scored.origin.notes, *notices),
         table,
         "," if marks == {","} else ".",
+        actions=tuple(names[each] for each in actions[flagged[order]].tolist()) if names else None,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.gates import is_for_segments
+from reportgen.analysis.guards import check_actions
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.summary.schedule import AsDecided, Schedule, Stint
 from reportgen.analysis.tuning.recommender import stated_policy
@@ -63,6 +64,7 @@ def schedule_of(
         if entry.policy is not None:
             own = notices if entry.policy == settings.policy else []
             stint = _from_result(stint, short_name(entry.policy), results[entry.policy], settings, own)
+            check_actions(stint.policy, settings.action_names)
         stints.append(replace(stint, policy=stint.policy.reading(column)))
     if settings.policies:
         return Schedule(tuple(stints), "stated")
@@ -100,7 +102,8 @@ def _fits(policy: Policy, settings: Settings) -> bool:
         return policy.decision == settings.decision
     column, amounts = settings.score[0], settings.payoff.columns if settings.payoff else ()
     same_scores = (policy.column, policy.direction) == (column, settings.direction_of(column))
-    return (policy.column is None or same_scores) and set(policy.amounts) <= set(amounts)
+    same_choice = policy.actions == settings.action_names and set(policy.amounts) <= set(amounts)
+    return (policy.column is None or same_scores) and same_choice
 
 
 def _from_result(

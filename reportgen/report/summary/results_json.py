@@ -14,6 +14,9 @@ from reportgen.version import __version__
 
 def _period(period: PeriodFigures) -> dict[str, Any]:
     span, workload = period.span, period.workload
+    actions = {
+        name: {"cases": each.flagged, "capacity": each.capacity} for name, each in workload.actions.items()
+    }
     return {
         "period": span.key,
         "first_day": span.first_day,
@@ -22,6 +25,7 @@ def _period(period: PeriodFigures) -> dict[str, Any]:
         "flagged": workload.flagged,
         "flagged_share": workload.flagged_share,
         "capacity": workload.capacity,
+        **({"by_action": actions} if actions else {}),
         "mean_score": workload.mean_score,
         "outcomes": period.outcomes,
         "coverage": period.coverage,

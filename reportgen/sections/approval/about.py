@@ -56,7 +56,9 @@ def _payoff_sources(w: Wording) -> dict[str, tuple[Cell, str | None, str | None]
 
 def gaps(w: Wording) -> list[str]:
     missing = [name for name, words in _statements(w).items() if not _given(words)]
-    if not all(_given(source) and _given(owner) for _, source, owner in _payoff_sources(w).values()):
+    sources = [(each.source, each.owner) for each in (w.settings.actions or {}).values()]
+    sources = sources or [(source, owner) for _, source, owner in _payoff_sources(w).values()]
+    if not all(_given(source) and _given(owner) for source, owner in sources):
         missing.append("a source and owner for each payoff")
     return missing
 
@@ -66,7 +68,14 @@ def about(r: ApprovalResults, w: Wording) -> Section:
     blocks: list[Block] = [
         Table("about", (), rows, text_columns=2, note="As stated by the authors. None of it is checked here.")
     ]
-    if w.settings.payoff is not None:
+    if w.settings.payoff is not None and w.settings.actions is not None:
+        payoffs = tuple(
+            (policies.action_sentence(w, name, cells), or_gap(each.source), or_gap(each.owner))
+            for (name, each), cells in zip(w.settings.actions.items(), w.settings.payoff.rows, strict=True)
+        )
+        table = Table("payoff_sources", ("Payoff", "Source", "Owner"), payoffs, text_columns=3)
+        blocks += [Heading("Where the payoffs come from"), table]
+    elif w.settings.payoff is not None:
         payoffs = tuple(
             (f"Each {policies.outcome(w, name)} {policies.value_of(w, cell)}", or_gap(source), or_gap(owner))
             for name, (cell, source, owner) in _payoff_sources(w).items()

@@ -71,10 +71,10 @@ def distributions(r: ApprovalResults, w: Wording) -> Section:
     def stepped(values: Floats) -> list[float]:
         return list(np.append(values[0], values).tolist())
 
-    threshold = r.judgement.policy.threshold if r.judgement else None
     guides = []
-    if threshold is not None and edges[0] <= threshold <= edges[-1]:
-        guides.append(Guide("x", threshold, f"Threshold {w.numbers.exact(threshold)}", "ink"))
+    for threshold in r.judgement.policy.thresholds if r.judgement else ():
+        if edges[0] <= threshold <= edges[-1]:
+            guides.append(Guide("x", threshold, f"Threshold {w.numbers.exact(threshold)}", "ink"))
     marks: tuple[Mark, ...] = (
         *guides,
         Line(edges, stepped(found.negatives), "Negatives", "contrast", "dashed", steps=True),

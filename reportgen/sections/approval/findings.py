@@ -10,6 +10,7 @@ from reportgen.analysis.reference import TODAY
 from reportgen.analysis.time.results import is_withheld
 from reportgen.document.blocks import Paragraph, plain_text
 from reportgen.sections import policies
+from reportgen.sections.actions import over_capacity, workloads
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, weakest, worst_first
 from reportgen.sections.approval.grades import grade_name, grade_noun
@@ -122,7 +123,12 @@ def _policy(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
             "high" if over.high < 0 else "medium",
         )
     proposed = judgement.proposed
-    if not proposed.within_capacity:
+    if proposed.counts.actions and not proposed.within_capacity:
+        yield Finding(
+            f"On these {w.cases} you would {workloads(w, proposed.counts)}, which is more than "
+            f"{over_capacity(w, proposed.counts)}."
+        )
+    elif not proposed.within_capacity:
         flagged = w.numbers.percent(proposed.counts.flagged_share)
         yield Finding(f"The policy flags {flagged} of these {w.cases}, over {policies.room(w)}.")
     elif not proposed.within_limits:

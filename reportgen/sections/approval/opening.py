@@ -18,6 +18,7 @@ from reportgen.document.blocks import (
     Table,
     Text,
 )
+from reportgen.sections.actions import what_flagged_means, workloads
 from reportgen.sections.approval.about import model_name, or_gap
 from reportgen.sections.approval.findings import findings, gate_findings, group_findings, sentence
 from reportgen.sections.approval.gates import gates_table, grouped, worst_first
@@ -175,6 +176,8 @@ def stakes(found: Judgement, w: Wording, oddities: tuple[Oddity, ...]) -> list[t
     effect = f"It flags {flagged} of {w.cases} and catches {caught} of {w.positives}."
     if own := job_effect(w, counts, oddities):
         effect = f"With it {own}."
+    if counts.actions:
+        effect = f"You {workloads(w, counts)}. {what_flagged_means(w)} {effect}"
     if found.gain is not None and found.against is not None:
         effect += f" Against {option_noun(w, found, found.against)}, it {w.effect(found.gain, w.save + 's')}."
     for key, gain in (("default", found.over_default), (found.rival, found.lead)):

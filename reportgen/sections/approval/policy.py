@@ -2,12 +2,14 @@
 
 from reportgen.analysis.approval.policy import Choice, Judgement
 from reportgen.analysis.approval.results import ApprovalResults
+from reportgen.analysis.core.action_policy import BestAction
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import PerCase, Policy
 from reportgen.analysis.evaluation import Effect
 from reportgen.analysis.tuning.verdict import UNRANKED
-from reportgen.document.blocks import Paragraph, Section, Table
+from reportgen.document.blocks import Block, Paragraph, Section, Table
 from reportgen.sections import policies
+from reportgen.sections.actions import action_table, capacities, room
 from reportgen.sections.approval.phrases import option_noun, shares
 from reportgen.sections.sensitivity import Varied, sensitivity_of
 from reportgen.sections.wording import Wording, capital
@@ -42,9 +44,10 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
         if r.earlier
         else "On this data"
     )
-    blocks = (
+    blocks: tuple[Block, ...] = (
         Paragraph(" ".join(_how_chosen(r, choice, judgement.policy, w))),
         Table("effect", (basis, "Estimate (95% interval)"), tuple(effect.items())),
+        *([action_table(w, judgement.policy, counts)] if counts.actions else []),
         _counts(judgement, w),
     )
     return Section("policy", heading, blocks)
@@ -57,6 +60,13 @@ def effect_rows(effect: Effect, w: Wording) -> dict[str, str]:
         "Precision: the share of flags that is positive": shares(w, effect.precision),
         "False alarm rate: the share of negatives that is flagged": shares(w, effect.false_alarm_rate),
     }
+
+
+def _is_familiar(r: ApprovalResults, chosen: Policy, w: Wording) -> bool:
+    if chosen.actions and r.judgement is not None:
+        options = r.judgement.options
+        return any(options[key].policy == chosen for key in ("current", "default") if key in options)
+    return chosen.threshold in (w.settings.current_threshold, 0.5)
 
 
 def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) -> list[str]:
@@ -74,7 +84,7 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         ]
     elif choice.reason in (*UNRANKED, "no_lead"):
         sentences = [f"On {data}, no threshold was shown to earn clearly more than this policy."]
-    elif choice.reason in ("negligible", "unclear") and chosen.threshold in (settings.current_threshold, 0.5):
+    elif choice.reason in ("negligible", "unclear") and _is_familiar(r, chosen, w):
         sentences = [f"The threshold is kept, since on {data} no other was shown to earn clearly more."]
     else:
         sentences = [
@@ -88,6 +98,12 @@ def _how_chosen(r: ApprovalResults, choice: Choice, chosen: Policy, w: Wording) 
         )
     if isinstance(chosen, PerCase) and chosen.budgeted is not None:
         sentences.append(policies.budget_markup(w, chosen.budgeted))
+    if isinstance(chosen, BestAction):
+        sentences.append(
+            f"It gives each {w.case} the action that is expected to be worth most, less a price on any "
+            "action that is short of room. The curve and the prices are in results.json."
+        )
+    sentences += [f"There is room to {name} {room(w, most)}." for name, most in capacities(w).items()]
     if settings.budget is not None:
         sentences.append(f"It must keep within {policies.room(w)}.")
     elif settings.capacity is not None:
@@ -140,7 +156,7 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
 
 def sensitivity(r: ApprovalResults, w: Wording) -> Section | None:
     found = r.judgement
-    if found is None or found.gain is None or found.against is None:
+    if found is None or found.gain is None or found.against is None or not found.sensitivity:
         return None
     beats = found.options[found.against].policy if found.gain.value > 0 else None
     single = not isinstance(found.policy, PerCase)

@@ -208,10 +208,10 @@ def _gate(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
 
 
 def _capacity(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
-    flagged, room = _pair(check)
+    (flagged, room), action = _pair(check), r.now.workload.fullest_action or w.action
     return Told(
         "the workload is over capacity",
-        f"{w.counted(flagged)} to {w.action}, with room for {w.numbers.count(room)}.",
+        f"{w.counted(flagged)} to {action}, with room for {w.numbers.count(room)}.",
         "Add capacity, or have the threshold reviewed.",
     )
 

@@ -41,7 +41,11 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         "volume": (f"{capital(w.cases)} scored", numbers.count, "usually"),
         "score_drift": ("Shift in scores (PSI)", numbers.fixed, "at most"),
         "workload": ("Share flagged", numbers.percent, "usually"),
-        "capacity": (f"{capital(w.cases)} to {w.action}", numbers.count, "capacity"),
+        "capacity": (
+            f"{capital(w.cases)} to {r.now.workload.fullest_action or w.action}",
+            numbers.count,
+            "capacity",
+        ),
         "loss": (capital(w.saving), numbers.short_money, "at least"),
         "recall": ("Share caught (recall)", numbers.percent, "usually"),
         "precision": ("Hit rate (precision)", numbers.percent, "usually"),

@@ -7,6 +7,7 @@ from reportgen.analysis.summary.failing import lagging
 from reportgen.analysis.summary.figures import Findings
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import KeyFigure, KeyFigures
+from reportgen.sections.actions import what_flagged_means
 from reportgen.sections.segments import gap_clause
 from reportgen.sections.summary.alerts import gate_sentence, is_past
 from reportgen.sections.summary.changes import limits_of_comparison, missed_periods
@@ -31,6 +32,14 @@ def key_figures(r: SummaryResults, w: SummaryWording) -> KeyFigures:
         return _figure(text, f"{w.case if text == '1' else w.cases} {what}", ", ".join(filter(None, beside)))
 
     workload = counted(load.flagged, f"to {w.action}", room, _usually(r.usual_flagged, numbers.count))
+    if (action := load.fullest_action) is not None:
+        own = load.actions[action]
+        room = None if own.capacity is None else f"capacity {numbers.count(own.capacity)}"
+        others = (
+            f"{numbers.count(x.flagged)} to {name}" for name, x in load.actions.items() if name != action
+        )
+        workload = counted(own.flagged, f"to {action}", room)
+        workload = _figure(workload.value, *workload.lines, f"and {', '.join(others)}")
     volume = counted(load.cases, "scored", _usually(r.check("volume").expected, numbers.count))
     if r.judged is None or findings is None:
         return KeyFigures((workload, volume))
@@ -89,7 +98,9 @@ def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
         _lagging(r, w),
         *limits_of_comparison(r, w),
     ]
-    load = r.now.workload
+    load = r.now.workload.of_action(r.now.workload.fullest_action)
+    if r.policy.actions and r.judged is not None:
+        found.append(what_flagged_means(w))
     if (
         load.capacity is not None
         and load.flagged >= load.capacity + 0.5

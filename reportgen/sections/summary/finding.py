@@ -63,7 +63,8 @@ def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
         return state, w.earned(findings.gain.value) + when
     if findings.recall is not None:
         return state, f"{w.numbers.percent(findings.recall.value)} of {w.positives} caught{when}"
-    return state, f"{w.counted(r.now.workload.flagged)} to {w.action}"
+    action = r.now.workload.fullest_action
+    return state, f"{w.counted(r.now.workload.of_action(action).flagged)} to {action or w.action}"
 
 
 def headline(r: SummaryResults, w: SummaryWording) -> str:
@@ -140,11 +141,12 @@ def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
             f"The review that was proposed on {w.day(better.proposed_on)} is still open: to "
             f"{better.policy.instruction(w)} could {w.save} about {value} more a {w.every}."
         )
+    kind = "rule" if isinstance(r.policy, PerCase) or r.policy.actions else "threshold"
     usual = f" in place of {w.numbers.count(better.flagged_now)}"
     over = w.periods(better.periods).removeprefix("1 ")
     return Paragraph(
         (
-            Strong(f"Ask for a review of the {'rule' if isinstance(r.policy, PerCase) else 'threshold'}."),
+            Strong(f"Ask for a review of the {kind}."),
             f" The proposal is to {better.policy.instruction(w)}. Over the last {over} with "
             f"outcomes, that would have {w.saved} another {value} a {w.every} (likely {low} to {high}), with "
             f"{w.counted(better.flagged)} a {w.every} to {w.action}{usual}. Nothing has been changed.",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reportgen.analysis.summary.alerts import CheckKind
-from reportgen.analysis.summary.figures import PeriodFigures
+from reportgen.analysis.summary.figures import Workload
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel
 from reportgen.sections.summary.wording import SummaryWording
@@ -63,9 +63,11 @@ def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
     # Gains over another reference do not belong under this title.
     alike = (each.against_name == r.against_name for each in r.periods)
     gains = [gain if same else None for gain, same in zip(found("gain"), alike, strict=True)]
+    action = r.now.workload.fullest_action
+    workloads: list[float | None] = [each.flagged for each in _loads(r)]
     all_trends = {
         "gain": Trend(saved, gains, numbers.short_money, bars=True),
-        "workload": Trend(f"{capital(w.cases)} to {w.action}", of_load("flagged"), numbers.count, bars=True),
+        "workload": Trend(f"{capital(w.cases)} to {action or w.action}", workloads, numbers.count, bars=True),
         "recall": Trend(f"Share of {w.positives} caught", found("recall"), numbers.percent),
         "precision": Trend("Flags that were right", found("precision"), numbers.percent),
         "volume": Trend(f"{capital(w.cases)} scored", of_load("cases"), numbers.count, bars=True),
@@ -126,7 +128,7 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
         earlier = Bars([x for x, _ in before], [y for _, y in before], 0.72, tone="muted")
         marks = [earlier, Bars([at], [latest], 0.72)]
     if key == "workload":
-        marks += _capacity(r.periods)
+        marks += _capacity(_loads(r))
     marks.append(Marker(at, latest, "" if small else trend.wording(latest)))
     ticks = range(end, -1, -max(1, end // 3, 2 * (end > 3)))[::-1]
     x = Axis(
@@ -143,7 +145,7 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
     # Room above the highest mark, as on the right, for labels.
     high = 1.15 * max(values) if max(values) > 0 and low == 0 else None
     if high is not None and key == "workload":
-        high = max(high, *(1.15 * (each.workload.capacity or 0) for each in r.periods))
+        high = max(high, *(1.15 * (each.capacity or 0) for each in _loads(r)))
     if high is not None and not trend.bars:
         high = min(high, 1.0)
     when = "" if at == end else f" ({w.tick(r.periods[at].span)})"
@@ -152,6 +154,11 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
     return Panel(x, Axis(tick, low=low, high=high), tuple(marks), title)
 
 
-def _capacity(periods: tuple[PeriodFigures, ...]) -> list[Mark]:
-    rooms = [each.workload.capacity for each in periods]
+def _loads(r: SummaryResults) -> list[Workload]:
+    """Each period's workload. Of three or more actions, it is that of the one with least room to spare."""
+    return [each.workload.of_action(r.now.workload.fullest_action) for each in r.periods]
+
+
+def _capacity(loads: list[Workload]) -> list[Mark]:
+    rooms = [each.capacity for each in loads]
     return [Line(range(len(rooms)), rooms, "Capacity", "contrast", "dashed")] if any(rooms) else []

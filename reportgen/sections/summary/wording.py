@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from babel.dates import format_skeleton
 
+from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy, Threshold
 from reportgen.sections.wording import Wording, series
@@ -54,6 +55,8 @@ class SummaryWording(Wording):
     def rival(self, policy: Policy) -> str:
         """To follow "against"."""
         noun = policy.noun(self)
+        if isinstance(policy, Bands):
+            return f"the default {noun.removeprefix('a ')}"
         return f"the default threshold of {noun}" if isinstance(policy, Threshold) else noun
 
     def earned(self, gain: float) -> str:
