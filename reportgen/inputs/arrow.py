@@ -8,6 +8,7 @@ Polars columns use those libraries' own conversions, in ``formats/frames.py``.
 """
 
 import datetime
+import json
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
@@ -61,6 +62,10 @@ def from_texts(texts: Sequence[str]) -> Any:
     return pa.Array.from_buffers(TEXT, len(encoded), buffers)
 
 
+def _listed(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
 def cell_text(cell: Any) -> str:
     """A Python value as a text file would hold it."""
     if isinstance(cell, str):
@@ -71,6 +76,8 @@ def cell_text(cell: Any) -> str:
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(float(cell))
     if isinstance(cell, bool | np.bool_):
         return str(cell).lower()
+    if isinstance(cell, list | np.ndarray):
+        return json.dumps(cell, ensure_ascii=False, default=_listed)
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)

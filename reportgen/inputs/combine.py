@@ -1,8 +1,10 @@
 """Tables made of other tables: several files stacked, arrays beside a table, and outcomes joined by id."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from reportgen.inputs.columns import ONE_COLUMN, SEVERAL_COLUMNS, choose_label
 from reportgen.inputs.formats import ReadOptions, open_file
 from reportgen.inputs.formats.frames import Frame, check_lengths, is_from
 from reportgen.inputs.formats.lake import current_files
+from reportgen.inputs.formats.partitions import with_partitions
 from reportgen.inputs.formats.unpack import standard_input, unpacked
 from reportgen.inputs.repeated_files import copies_note, first_copies
 from reportgen.inputs.table import Column, ColumnKind, RawTable, fold, match_column, spellings, tidy_names
@@ -25,7 +28,7 @@ from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
 
 
 def open_files(location: str, options: ReadOptions) -> RawTable:
-    """Open a path, a glob or standard input as one table."""
+    """Open a path, a Parquet folder, a glob or standard input as one table."""
     if is_url(location):
         raise InputError(
             f"{short_name(location)} is a URL, which cannot be read here. Download it to a file."
@@ -34,6 +37,8 @@ def open_files(location: str, options: ReadOptions) -> RawTable:
         files, notes = [(standard_input(options.scratch), "standard input")], list[str]()
     else:
         paths, notes = current_files(location)
+        if os.path.isdir(folder := os.path.expanduser(location)):  # noqa: PTH111, PTH112 (as in ``expand``)
+            return _open_folder(Path(folder), paths, notes, options)
         files = [(path, short_name(path.name)) for path in paths]
     files, copies = first_copies([(unpacked(path, name, options.scratch), name) for path, name in files])
     parts = [open_file(path, name, options) for path, name in files]
@@ -42,6 +47,15 @@ def open_files(location: str, options: ReadOptions) -> RawTable:
         if file in copies and part.names and any(part.sample().values()):
             notes.append(copies_note(part.name, copies[file]))
     table = parts[0] if len(parts) == 1 else Stacked(short_name(location), parts)
+    table.notes[:0] = notes
+    return table
+
+
+def _open_folder(folder: Path, paths: list[Path], notes: list[str], options: ReadOptions) -> RawTable:
+    """Two partitions may hold the same bytes, so no file is taken for a copy."""
+    places = {path: path.relative_to(folder) for path in paths}
+    parts = [with_partitions(open_file(path, at.as_posix(), options), at) for path, at in places.items()]
+    table = Stacked(short_name(folder.absolute().name), parts)
     table.notes[:0] = notes
     return table
 
@@ -55,7 +69,7 @@ class Stacked(RawTable):
         for part in self.parts:
             names += [each for each in part.names if not spellings(each, names)]
         super().__init__(name, names)
-        self.notes = [f"Read {len(parts):,} files as one table."]
+        self.notes = [f"Read {len(parts):,} files as one table."] if len(parts) > 1 else []
         self.notes += [f"{part.name} is empty." for part in parts if not part.names]
         # A year of daily files would otherwise give the same note 365 times.
         for part in self.parts:

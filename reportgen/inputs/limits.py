@@ -14,6 +14,7 @@ SHEET_CELLS = 50_000_000
 EMPTY_CELLS = 8_000_000
 JSON_ARRAY_BYTES = 2**30
 SETTINGS_BYTES = 2**20
+UNPACK_IT = "Give it as a plain file, or as Parquet."
 
 
 def check(found: float, limit: int, what: str, name: str, fix: str) -> None:
@@ -23,6 +24,10 @@ def check(found: float, limit: int, what: str, name: str, fix: str) -> None:
 
 def check_rows(rows: int, name: str) -> None:
     check(rows, ROWS, "rows in memory", name, "Give each distinct row once, with a 'count' column.")
+
+
+def check_unpacked(size: int, name: str) -> None:
+    check(size, UNPACKED_BYTES, "unpacked bytes", name, UNPACK_IT)
 
 
 def check_columns(columns: int, name: str) -> None:

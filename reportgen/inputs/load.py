@@ -17,6 +17,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.amounts import check_derived
 from reportgen.inputs.arrow import from_texts, release_memory
 from reportgen.inputs.build import build_cases, column_kinds
+from reportgen.inputs.class_scores import with_positive_entries
 from reportgen.inputs.columns import check_reading, choose_columns, named_columns
 from reportgen.inputs.combine import Joined, open_files, with_arrays
 from reportgen.inputs.exclusions import OutcomeUse
@@ -232,7 +233,8 @@ def read_cases(table: RawTable, settings: Settings, outcomes: OutcomeUse) -> tup
     given = settings
     if table.names or outcomes != "partial":
         settings, choices = choose_columns(table, settings, labelled=outcomes != "unused")
-        columns = table.read(column_kinds(settings))
+        columns, entries = with_positive_entries(table.read(column_kinds(settings)), table, settings)
+        choices = [*choices, *entries]
     else:
         # An empty file is a period with no cases.
         settings, choices = settings.model_copy(update={"score": settings.score or ("score",)}), []

@@ -23,10 +23,10 @@ def input_files(data: object, settings: Settings) -> list[Path]:
 
 
 def expand(location: str) -> list[Path]:
-    """The file of this name, or else those that it matches as a glob, in order of name."""
+    """The file of this name, a Parquet folder's files, or else those that it matches as a glob."""
     path = Path(os.path.expanduser(location))  # noqa: PTH111 (pathlib's raises for Excel's "~$" files)
     if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises for a name that is too long)
-        raise InputError(f"{location!r} is a folder. Name a file, or a pattern such as '{path / '*.csv'}'.")
+        return _parquet_files(path, location)
     if os.path.exists(path):  # noqa: PTH110
         return [path]
     # Folders that exist are taken as they are, even with brackets in their names.
@@ -39,6 +39,27 @@ def expand(location: str) -> list[Path]:
     if files := [each for each in found if each.is_file() and not each.name.startswith("~$")]:
         return files
     raise InputError(f"No file matches {location!r}.")
+
+
+def _parquet_files(folder: Path, location: str) -> list[Path]:
+    files = []
+    for inside, folders, names in os.walk(folder):
+        folders[:] = filter(_is_data, folders)
+        files += [Path(inside, name) for name in filter(_is_data, names)]
+        if any(file.suffix != ".parquet" for file in files[-len(names) :]):
+            files.clear()
+            break
+    if not files:
+        raise InputError(
+            f"{location!r} is a folder, and not one of Parquet files alone. Name a file, or a pattern "
+            f"such as '{folder / '*.csv'}'."
+        )
+    return sorted(files)
+
+
+def _is_data(name: str) -> bool:
+    """Spark and Hive start the names of their own records with one of these."""
+    return not name.startswith((".", "_")) or "=" in name
 
 
 def _nearest(path: Path) -> str:

@@ -9,6 +9,7 @@ from typing import Literal
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.exclusions import OutcomeUse
+from reportgen.inputs.extras import need
 from reportgen.inputs.formats import estimated_rows
 from reportgen.inputs.paths import expand, location_of
 from reportgen.settings import Settings
@@ -83,11 +84,11 @@ def check_engine_installed(source: DataSource) -> None:
     location = str(source.location)
     if source.kind == "spark":
         _check_spark_release()
-        _need("A Spark DataFrame", "spark", "sqlalchemy")
+        need("A Spark DataFrame", "spark", "sqlalchemy")
     elif source.kind == "database":
-        _need("A database URL", "postgres" if location.startswith("postgres") else "sql", "sqlalchemy")
+        need("A database URL", "postgres" if location.startswith("postgres") else "sql", "sqlalchemy")
     else:
-        _need(f"Counting {short_name(location)} outside memory", "duckdb", "duckdb", "sqlalchemy")
+        need(f"Counting {short_name(location)} outside memory", "duckdb", "duckdb", "sqlalchemy")
 
 
 def _is_large(source: DataSource, obstacle: str | None) -> bool:
@@ -129,14 +130,6 @@ def _needs_rows(what: str, source: DataSource) -> InputError:
         f"{what} needs each row, and only sums are fetched from {where}. Up to {limits.ROWS:,} rows can be "
         "loaded: set 'engine' to \"memory\" (--engine memory) where the command has it, or else export them."
     )
-
-
-def _need(what: str, extra: str, *libraries: str) -> None:
-    if missing := [name for name in libraries if find_spec(name) is None]:
-        raise InputError(
-            f"{what} needs {' and '.join(missing)}. Run pip install {' '.join(missing)}, or "
-            f'pip install ".[{extra}]" in the folder of reportgen\'s source.'
-        )
 
 
 def _check_spark_release() -> None:

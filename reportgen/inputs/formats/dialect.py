@@ -156,16 +156,24 @@ def find_extent(text: TextFile, wanted: Sequence[str]) -> Extent | None:
     padded = padded or any(
         f"{delimiter} " in re.sub('"[^"]*"', "", line) for line in data[:20] if text.last_quote >= start
     )
-    names = tidy_names(_fit_header(rows[layout.header], body, data))
+    names = tidy_names(_fit_header(rows[layout.header], body, data, wanted))
     return Extent(delimiter, names, start, end, above + below, padded, body, [*layout.notes, *notes])
 
 
-def _fit_header(header: list[str], body: list[list[str]], lines: list[str]) -> list[str]:
+def _fit_header(
+    header: list[str], body: list[list[str]], lines: list[str], wanted: Sequence[str]
+) -> list[str]:
     """One name for each cell of a row, where the two differ in a way that has a single reading."""
     widths = {len(row) for row in body[:200]}
     if len(widths) != 1:
         return header
     width = widths.pop()
+    # numpy.savetxt writes "# " before its header.
+    if all(map(looks_numeric, body[0])):
+        if header[0] == "#" and len(header) == width + 1:
+            return header[1:]
+        if header[0].startswith("# ") and fold(header[0]) not in map(fold, wanted):
+            header = [header[0][2:], *header[1:]]
     if width < len(header) and is_blank(header[width:]):
         return header[:width]
     if width > len(header) and all(is_blank(row[len(header) :]) for row in body):

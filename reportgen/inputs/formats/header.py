@@ -14,6 +14,7 @@ Row = Sequence[str]
 
 HEADER_WITHIN, FOOTER_WITHIN = 50, 20
 _UNIT = re.compile(r"[-–%$€£¥₹#]|[(\[][^\d]*[)\]]|[A-Z]{3}|")
+_ORANGE_ROLE = re.compile(r"((class|meta|weight|ignore|[cmwi]|\S+=\S+) ?)*")
 _TOTAL = re.compile(
     r"(grand |sub)?total(s|e|es|t)?|totaal|sum|summe|suma|(ins)?gesamt\w*|average|mean|итого|合計|合计"
 )
@@ -72,7 +73,15 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str], name: str) -> Header
     if first < len(rows) - 1 and _are_units(rows[first], rows[first + 1]):
         notes.append(f"Skipped a row of units below the header of {name}.")
         first += 1
+    elif first < len(rows) - 2 and _are_orange_types(rows[first], rows[first + 1]):
+        notes.append(f"Skipped Orange's two rows of types and roles below the header of {name}.")
+        first += 2
     return HeaderRows(header, first, tuple(notes))
+
+
+def _are_orange_types(types: Row, roles: Row) -> bool:
+    has_type = any(cell in ("continuous", "discrete", "c", "d") for cell in types)
+    return has_type and all(map(_ORANGE_ROLE.fullmatch, roles))
 
 
 def _are_units(row: Row, below: Row) -> bool:

@@ -1,4 +1,4 @@
-"""Delta, Iceberg and Hudi tables keep superseded Parquet files beside the current ones."""
+"""Delta, Iceberg, Hudi and Databricks keep superseded Parquet files beside the current ones."""
 
 import json
 import os
@@ -25,18 +25,34 @@ def current_files(location: str) -> tuple[list[Path], list[str]]:
     if paths == [Path(os.path.expanduser(location))]:  # noqa: PTH111 (as in ``expand``)
         return paths, []
     table_of, live_files = cache(_table_of), cache(_live_files)
+    uncommitted = cache(_uncommitted)
 
     def is_current(path: Path) -> bool:
         folder = path.parent.resolve()
         table = table_of(folder) if path.suffix == ".parquet" else None
-        return table is None or folder / path.name in live_files(table)
+        return folder / path.name in live_files(table) if table else path.name not in uncommitted(folder)
 
     kept = list(filter(is_current, paths))
     if not kept:
-        raise InputError(f"No file that matches {location!r} is in the current version of its Delta table.")
+        raise InputError(f"No file that matches {location!r} is in the current version of its table.")
     left = len(paths) - len(kept)
-    note = f"Left out {left:,} of {len(paths):,} files, which are not in the Delta table's current version."
+    note = f"Left out {left:,} of {len(paths):,} files, which are not in the table's current version."
     return kept, [note] if left else []
+
+
+def _uncommitted(folder: Path) -> set[str]:
+    """The files of a Databricks job that never finished, and those that a later job replaced."""
+    names = set()
+    for started in folder.glob("_started_*"):
+        job = started.name.removeprefix("_started_")
+        if not (folder / f"_committed_{job}").exists():
+            names |= {path.name for path in folder.glob(f"*-tid-{job}-*")}
+    for record in folder.glob("_committed_*"):
+        try:
+            names |= set(json.loads(record.read_bytes() or "{}").get("removed", ()))
+        except (ValueError, TypeError, AttributeError):
+            raise _refusal(folder, f"a Databricks folder whose {record.name} cannot be read") from None
+    return names
 
 
 def _table_of(folder: Path) -> Path | None:
