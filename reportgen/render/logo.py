@@ -37,6 +37,32 @@ def read_logo(location: str) -> Logo:
         ) from None
 
 
+def logo_png(location: str) -> bytes:
+    """For mail and Office, which cannot be relied on to show an SVG."""
+    logo = read_logo(location)
+    return logo.content if logo.media_type == "image/png" else _painted(logo.content, location)
+
+
+def _painted(svg: bytes, location: str) -> bytes:
+    import resvg_py
+
+    root = ElementTree.fromstring(svg)
+    # The painter would read any local file that the logo links to.
+    for element in root.iter():
+        element.attrib = {
+            name: value
+            for name, value in element.items()
+            if not name.endswith("href") or value.startswith(("#", "data:"))
+        }
+    width, height = _LOGO_PIXELS
+    try:
+        return resvg_py.svg_to_bytes(
+            ElementTree.tostring(root, "unicode"), width=width, height=height, dpi=96
+        )
+    except ValueError as error:
+        raise InputError(f"Setting 'brand.logo': Cannot draw {location}: {error}. Use a PNG file.") from None
+
+
 def _vector(path: Path) -> Logo:
     root = ElementTree.fromstring(path.read_bytes())
     if root.tag != "{http://www.w3.org/2000/svg}svg":

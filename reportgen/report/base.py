@@ -59,6 +59,18 @@ class BaseReport(ABC):
 
         return to_pdf(self.document, self.settings)
 
+    def to_pptx(self) -> bytes:
+        """A PowerPoint deck: the decision on slide one, then one finding a slide."""
+        from reportgen.render.writers.office.deck import to_pptx
+
+        return to_pptx(self.document, self.settings)
+
+    def to_docx(self) -> bytes:
+        """A Word file, whose text, tables and charts can all be edited."""
+        from reportgen.render.writers.office.word import to_docx
+
+        return to_docx(self.document, self.settings)
+
     def to_markdown(self) -> str:
         """GitHub Flavored Markdown, for a pull request, a job summary or a wiki."""
         from reportgen.render.writers.markdown import to_markdown

@@ -24,6 +24,8 @@ FORMATS = {
     ".eml": Format(lambda report: report.to_eml(), documents=("summary",)),
     ".pdf": Format(lambda report: report.to_pdf()),
     ".html": Format(lambda report: report.to_html().encode()),
+    ".pptx": Format(lambda report: report.to_pptx()),
+    ".docx": Format(lambda report: report.to_docx()),
     ".md": Format(lambda report: report.to_markdown().encode()),
     ".sql": Format(lambda report: report.to_sql().encode(), documents=("memo", "approval")),
     ".json": Format(lambda report: report.to_json().encode()),

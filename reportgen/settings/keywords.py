@@ -115,6 +115,8 @@ class Keywords(TypedDict, total=False):
     """The other label."""
     nouns: Mapping[str, Any] | str | None
     """Your words: case=claim,action=investigate,event=fraud. Keys: case, cases, action, event, positives."""
+    office_template: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    """Your own .pptx, .potx, .docx or .dotx file. Repeat it for a deck and a Word file."""
     one_page: bool | None
     """Write page one alone."""
     only_alerts: bool | None

@@ -19,6 +19,7 @@ from reportgen.settings.values import Many
 
 Paper = Literal["A4", "Letter"]
 _LONGEST_COMMENTARY = 50_000
+_OFFICE_PROGRAMS = {".pptx": "PowerPoint", ".potx": "PowerPoint", ".docx": "Word", ".dotx": "Word"}
 # From CLDR's supplemental data, "paperSize".
 _LETTER_TERRITORIES = {"BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"}
 
@@ -54,6 +55,9 @@ class LookSettings(SettingsTable):
     sections: Many[str] = Field((), description="A section to print after page one. Repeat it, in order.")
     commentary: dict[str, str] | None = Field(None, description="Your own words, in Markdown.")
     templates: Location | None = Field(None, description="A folder of templates that replace the originals.")
+    office_template: Many[Location] = Field(
+        (), description="Your own .pptx, .potx, .docx or .dotx file. Repeat it for a deck and a Word file."
+    )
 
     @property
     def branding(self) -> Brand:
@@ -77,6 +81,19 @@ class LookSettings(SettingsTable):
     @classmethod
     def _in_any_case(cls, given: Any) -> Any:
         return given.strip().capitalize() if isinstance(given, str) else given
+
+    @field_validator("office_template")
+    @classmethod
+    def _one_for_each_program(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        programs = [_OFFICE_PROGRAMS.get(name[-5:].lower()) for name in given]
+        for name, program in zip(given, programs, strict=True):
+            if program is None:
+                raise InputError(
+                    f"{name} is not a .pptx, .potx, .docx or .dotx file. Save it as one of those."
+                )
+            if programs.count(program) > 1:
+                raise InputError(f"It names more than one {program} file. Keep one.")
+        return given
 
     @field_validator("sections")
     @classmethod

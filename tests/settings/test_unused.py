@@ -66,6 +66,7 @@ CHANGES = {
 }
 # These say how to read a table or set a page, alike for all documents, or steer the mail.
 ELSEWHERE = {
+    "office_template",
     "only_positives",
     # It takes the place of the payoff, and tests/test_actions.py follows it through every document.
     "actions",

@@ -23,14 +23,14 @@ class PanelAxes:
         self._face = theme.typeface
         self.x = scale_for(panel, "x")
         self.y = scale_for(panel, "y", self.x)
-        self._title = self._face.wrap(panel.title, size + 0.7, width, bold=True)
-        self._y_label = self._face.wrap(panel.y.label, size, width)
-        headings = len(self._title) + len(self._y_label)
+        self.title = self._face.wrap(panel.title, size + 0.7, width, bold=True)
+        self.y_label = self._face.wrap(panel.y.label, size, width)
+        headings = len(self.title) + len(self.y_label)
         self.top = headings * (self._line + 1) + size * 0.7 + (_HEADROOM if headings else 0)
         self.y_ticks = self._fit_y_ticks(self.y, max(height - self.top - 3 * self._line, 30), width * 0.35)
         self.left = max((self._width(lines) + _GAP for _, lines in self.y_ticks), default=0)
         self.x_ticks: Ticks = []
-        self._x_label: list[str] = []
+        self.x_label: list[str] = []
 
     def settle_x(self, left: float, width: float) -> float:
         """Choose the x ticks and wrap the label for a frame of this margin and width.
@@ -38,8 +38,8 @@ class PanelAxes:
         Returns their height.
         """
         self.x_ticks = self._fit_x_ticks(self.x, left, width)
-        self._x_label = self._face.wrap(self.panel.x.label, self._size, width)
-        return _TICK + 3 + (self._tick_lines() + len(self._x_label)) * self._line + 1
+        self.x_label = self._face.wrap(self.panel.x.label, self._size, width)
+        return _TICK + 3 + (self._tick_lines() + len(self.x_label)) * self._line + 1
 
     def least_height(self) -> float:
         return max(_LEAST_HEIGHT, self._height_for(self.y_ticks))
@@ -113,10 +113,10 @@ class PanelAxes:
     def words(self, plot: Plot, cell: Box) -> list[Shape]:
         theme, size, frame = self._theme, self._size, plot.frame
         start = cell.top + _HEADROOM
-        under_title = start + len(self._title) * (self._line + 1)
+        under_title = start + len(self.title) * (self._line + 1)
         shapes: list[Shape] = [
-            *text_lines(self._title, cell.left, start, size + 0.7, theme.ink, bold=True),
-            *text_lines(self._y_label, cell.left, under_title, size, theme.muted),
+            *text_lines(self.title, cell.left, start, size + 0.7, theme.ink, bold=True),
+            *text_lines(self.y_label, cell.left, under_title, size, theme.muted),
         ]
 
         def add(lines: list[str], top: float, x: float, centred: bool) -> None:
@@ -131,7 +131,7 @@ class PanelAxes:
         for tick, lines in self.x_ticks:
             add(lines, top, plot.across([tick])[0], centred=True)
         add(
-            self._x_label,
+            self.x_label,
             top + self._tick_lines() * self._line + 2,
             frame.left + frame.width / 2,
             centred=True,

@@ -87,7 +87,7 @@ def _lay_out(chart: Chart, theme: Theme, stretch: float, narrow: bool) -> Drawin
             left = column * (cell_width + _COLUMN_GAP)
             cell = Box(left, top, left + cell_width, bottom + below)
             frame = Box(left + lefts[column], top + above, cell.right - _RIGHT_MARGIN, bottom)
-            panels.append(_panel(shapes, axes, Plot(frame, axes.x, axes.y), cell, theme, size))
+            panels.append(lay_out_panel(shapes, axes, Plot(frame, axes.x, axes.y), cell, theme, size))
         laid_out.append(panels)
         top = max(panel.bottom for panel in panels) + _ROW_GAP
     return Drawing(width, top - _ROW_GAP, tuple(shapes), tuple(laid_out))
@@ -103,7 +103,7 @@ def _rows(chart: Chart, narrow: bool) -> list[tuple[Panel, ...]]:
     return [(panel,) for panel in panels]
 
 
-def _panel(
+def lay_out_panel(
     shapes: list[Shape], axes: PanelAxes, plot: Plot, cell: Box, theme: Theme, size: float
 ) -> PanelLayout:
     marks = [draw_mark(mark, plot, theme) for mark in axes.panel.marks]

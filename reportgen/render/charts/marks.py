@@ -88,7 +88,7 @@ def draw_mark(mark: Mark, plot: Plot, theme: Theme) -> Drawn:
 def _line(drawn: Drawn, line: Line, plot: Plot) -> None:
     def stretches(*series: Values) -> list[Points]:
         rows = unbroken(np.column_stack([plot.across(line.x), *map(plot.up, series)]))
-        return [_stepped(part) for part in rows] if line.steps else rows
+        return [stepped(part) for part in rows] if line.steps else rows
 
     if line.low is not None and line.high is not None:
         rings = (np.vstack([part[:, :2], part[::-1, ::2]]) for part in stretches(line.low, line.high))
@@ -103,7 +103,7 @@ def _line(drawn: Drawn, line: Line, plot: Plot) -> None:
     drawn.anchors = np.vstack([drawn.anchors, *alone, *(spaced(path, 6) for path in paths)])
 
 
-def _stepped(rows: Points) -> Points:
+def stepped(rows: Points) -> Points:
     doubled = np.repeat(rows, 2, axis=0)
     return np.column_stack([doubled[:-1, 0], doubled[1:, 1:]])
 

@@ -7,7 +7,6 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from io import BytesIO
-from xml.etree import ElementTree
 
 import css_inline
 from PIL import Image
@@ -16,7 +15,7 @@ from reportgen.document.blocks import Block, Document, Heading, Status, Table
 from reportgen.document.charts import Chart
 from reportgen.errors import InputError
 from reportgen.render.fonts.typeface import data_uri
-from reportgen.render.logo import read_logo
+from reportgen.render.logo import logo_png
 from reportgen.render.templating import printable, render_template
 from reportgen.render.theme import WHITE, Theme, theme_for
 from reportgen.settings import Settings
@@ -26,8 +25,6 @@ _CHART_WIDTH = 440
 # Low, so that the words and the chart share one screen of a phone.
 _CHART_STRETCH = 0.55
 _LOGO_BOX = (110, 30)
-# Phones show about this many dots for each pixel.
-_SHARPNESS = 3
 
 
 @dataclass(frozen=True)
@@ -47,35 +44,13 @@ def chart_picture(chart: Chart, theme: Theme) -> Picture:
 
 
 def logo_picture(location: str) -> Picture:
-    logo = read_logo(location)
-    content = logo.content if logo.media_type == "image/png" else _painted(logo.content, location)
-    with Image.open(BytesIO(content)) as picture:
+    with Image.open(BytesIO(logo_png(location))) as picture:
         # On white, so that it stays visible where a mail program darkens the page.
         flat = Image.alpha_composite(Image.new("RGBA", picture.size, WHITE), picture.convert("RGBA"))
     flat.convert("RGB").save(saved := BytesIO(), "PNG")
     scale = min(room / size for room, size in zip(_LOGO_BOX, flat.size, strict=True))
     width, height = (max(1, round(size * scale)) for size in flat.size)
     return Picture(saved.getvalue(), width, height)
-
-
-def _painted(svg: bytes, location: str) -> bytes:
-    import resvg_py
-
-    root = ElementTree.fromstring(svg)
-    # The painter would read any local file that the logo links to.
-    for element in root.iter():
-        element.attrib = {
-            name: value
-            for name, value in element.items()
-            if not name.endswith("href") or value.startswith(("#", "data:"))
-        }
-    width, height = (_SHARPNESS * size for size in _LOGO_BOX)
-    try:
-        return resvg_py.svg_to_bytes(
-            ElementTree.tostring(root, "unicode"), width=width, height=height, dpi=96
-        )
-    except ValueError as error:
-        raise InputError(f"Setting 'brand.logo': Cannot draw {location}: {error}. Use a PNG file.") from None
 
 
 # Gmail clips a longer body.

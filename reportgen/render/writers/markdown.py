@@ -19,8 +19,15 @@ from reportgen.document.blocks import (
     Table,
 )
 from reportgen.document.charts import Chart
-from reportgen.document.numbers import Numbers
-from reportgen.render.writers.passages import Passage, Span, one_line, passages_of, spans_of
+from reportgen.render.writers.passages import (
+    Passage,
+    Span,
+    footer_line,
+    masthead,
+    one_line,
+    passages_of,
+    spans_of,
+)
 from reportgen.settings import Settings
 
 # What could start markup, a formula, an emoji or a link. An underscore within a word starts nothing.
@@ -32,18 +39,16 @@ _BESIDE_EMPHASIS = re.compile(r"\w(?=\0[*~]+[^\w*~])|(?<=[^\w*~][*~]{2}\0)\w|(?<
 
 
 def to_markdown(document: Document, settings: Settings) -> str:
-    brand = settings.branding
-    date = Numbers(settings.locale).date(document.date)
     parts = [
         f"# {escaped(document.headline)}",
-        _line(document.kind, brand.organisation, document.author, date, brand.confidentiality),
+        _line(masthead(document, settings), settings.branding.confidentiality),
         _line(document.subtitle),
     ]
     for section in document.sections:
         if section.heading:
             parts.append(f"## {escaped(section.heading)}")
         parts += (_block(block, "###" if section.heading else "##") for block in section.blocks)
-    parts += ("---", _line(document.footer, brand.confidentiality))
+    parts += ("---", _line(footer_line(document, settings)))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -4,9 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from reportgen.document.blocks import Bullets, Commentary, Heading, Paragraph, Status, Strong, Table, Text
+from reportgen.document.blocks import (
+    Bullets,
+    Commentary,
+    Document,
+    Heading,
+    Paragraph,
+    Status,
+    Strong,
+    Table,
+    Text,
+    plain_text,
+)
+from reportgen.document.numbers import Numbers
 from reportgen.render.commentary import markdown_parser, markdown_tokens
 from reportgen.render.templating import printable
+from reportgen.render.writers.html import shortened_footer
+from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
@@ -45,6 +59,15 @@ def one_line(text: str) -> str:
     return printable(text).translate({ord(each): " " for each in "\t\r\n"})
 
 
+def masthead(document: Document, settings: Settings) -> str:
+    date = Numbers(settings.locale).date(document.date)
+    return " · ".join(filter(None, (document.kind, settings.branding.organisation, document.author, date)))
+
+
+def footer_line(document: Document, settings: Settings) -> str:
+    return " · ".join(filter(None, (shortened_footer(document.footer), settings.branding.confidentiality)))
+
+
 def spans_of(text: Text) -> tuple[Span, ...]:
     return tuple(
         Span(one_line(part.text), bold=True, status=part.status)
@@ -52,6 +75,13 @@ def spans_of(text: Text) -> tuple[Span, ...]:
         else Span(one_line(part))
         for part in (text if isinstance(text, tuple) else (text,))
     )
+
+
+def introduces_table(block: object, following: object) -> bool:
+    """A line that ends in a colon belongs to the table after it."""
+    is_prose = isinstance(block, Paragraph | Passage) and not getattr(block, "is_commentary", False)
+    has_header = isinstance(following, Table) and bool(following.header)
+    return is_prose and has_header and plain_text(getattr(block, "text", "")).endswith(":")
 
 
 def passages_of(block: Words) -> list[Passage | Table]:
