@@ -51,7 +51,7 @@ def against_reference(
         before = [] if stated else [each for each in first if each.span.number < run[0].span.number]
         if len(run) == length and (stated or len(before) >= min(length, len(first))):
             found += [_compare(measure, before, run, stated)] if stated or before else []
-    return next((each for each in found if each.clear), found[-1] if found else None)
+    return next((each for each in reversed(found) if each.clear), found[-1] if found else None)
 
 
 def _figure(period: PeriodFigures, measure: Measure) -> Share | None:
@@ -88,6 +88,7 @@ def _compare(
         else worse * (log_odds(reference) - log_odds(each)) >= _LEAST_LOG_ODDS
         for each in (value, middle)
     )
-    clear = worse * (reference - value) > reach and large and not recovered
+    typical = worse * (reference - middle) >= worse * (reference - value) / 2
+    clear = worse * (reference - value) > reach and large and typical and not recovered
     first, last = (before[0].span, before[-1].span) if before else (None, None)
     return Decay(measure, value, len(run), reference, first, last, bool(clear))

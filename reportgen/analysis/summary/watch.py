@@ -165,6 +165,7 @@ class Watch:
         if judged is None:
             return None
         sound = [*self._before(judged), *([] if judged.faults else [judged])]
+        sound = since_last([each.on for each in self._breaks if each.sudden], judged, sound)
         stint = self._history.schedule.on(judged.span.last_day)
         rates: list[Measure] = ["recall", "false_alarm_rate"] if is_whole(judged.outcomes) else ["precision"]
         found = []

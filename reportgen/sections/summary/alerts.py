@@ -32,6 +32,12 @@ WATCHED = {
     "false_alarm_rate": "the false alarm rate",
     "precision": "the hit rate",
 }
+_DECAYED = {
+    "auc": "the model ranks worse than ",
+    "recall": "the model catches less than ",
+    "false_alarm_rate": "the model raises more false alarms than ",
+    "precision": "the model’s flags are right less often than ",
+}
 _FEED = get_args(FaultKind)
 _ASK_WHAT_CHANGED = "Ask the model’s owner what changed."
 _ASK_THE_OWNER = "Ask the model’s owner to look into it."
@@ -173,10 +179,10 @@ def _decay(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
     wording = w.numbers.fixed if decay.measure == "auc" else w.numbers.percent
     over = w.periods(decay.periods).removeprefix("1 ")
     return Told(
-        "the model does worse than it used to",
+        _DECAYED[decay.measure] + ("it used to" if decay.first else "expected"),
         f"Over the last {over} with outcomes, {WATCHED[decay.measure]} was {wording(decay.value)}, against "
         f"{wording(decay.reference)} {fixed_reference(r, w)}.",
-        "Ask the model’s owner whether it needs retraining.",
+        "Ask the model’s owner whether it needs retraining." if decay.measure == "auc" else _ASK_WHAT_CHANGED,
     )
 
 

@@ -56,8 +56,8 @@ def assumption(r: SummaryResults, w: SummaryWording) -> str:
             "been in use."
         )
     return (
-        f"Nothing is on record of the policy before {w.numbers.date(known)}, so it is taken to have been "
-        f"that of that day: {r.schedule.stints[0].policy.instruction(w)}."
+        f"Nothing is on record of the policy before {w.numbers.date(known)}, so the first that is known "
+        f"stands for that time too: {r.schedule.stints[0].policy.instruction(w)}."
     )
 
 
@@ -84,9 +84,9 @@ def news(r: SummaryResults, w: SummaryWording) -> list[Paragraph]:
     found = []
     for day, old, new in r.news[-_MOST_LISTED:]:
         what = _what_is_new(old, new)
-        rule = f"It is now to {new.policy.instruction(w)}, in place of {old.policy.noun(w)}."
-        if what == "model":
-            rule = f"The policy is to {new.policy.instruction(w)}."
+        rule = f"The policy is now to {new.policy.instruction(w)}."
+        if what == "threshold":
+            rule = f"It went from {old.policy.noun(w)} to {new.policy.noun(w)}."
         counted = (
             "" if w.settings.decision else " Earlier days are counted under the policy that was in force."
         )
