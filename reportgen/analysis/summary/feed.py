@@ -20,6 +20,8 @@ _REGULAR = 0.85
 # Fewer cases or scores than this can look constant or doubled by luck.
 _FEWEST = 20
 _BY_LUCK = 1e-6
+# No working model gives this many cases in a row one score.
+_MANY = 5000
 # Where scores are seldom shared, a day on which many more are has rows that came twice.
 _SELDOM_SHARED, _MORE_SHARED = 0.1, 0.25
 
@@ -107,15 +109,14 @@ class Feed:
     def _is_stuck(self, day: datetime.date, scores: _Scores) -> bool:
         """Most cases may share one score, so a day of only that one must be beyond luck."""
         timeline = self._timeline
-        rows, column = timeline.rows_on(day), timeline.cases.scores[self._column]
-        earlier = [each for each in self._earlier(day) if timeline.count_on(each)]
-        varied = [timeline.rows_on(each) for each in earlier if self._scores(each).distinct > 1]
-        if not varied:
-            return bool(column.min() == column.max()) or scores.cases >= 10 * _FEWEST
-        count = np.ones(len(column)) if timeline.cases.count is None else timeline.cases.count
-        same = sum(float(count[each][column[each] == column[rows.start]].sum()) for each in varied)
-        share = same / sum(float(count[each].sum()) for each in varied)
-        return not share or scores.cases * math.log(share) < math.log(_BY_LUCK)
+        column, rows = timeline.cases.scores[self._column], timeline.rows_on(day)
+        start = min((timeline.rows_on(each).start for each in self._earlier(day)), default=rows.start)
+        earlier = timeline.cases.take(slice(start, rows.start))
+        count = np.ones(len(earlier)) if earlier.count is None else earlier.count
+        same, total = float(count[earlier.scores[self._column] == column[rows.start]].sum()), count.sum()
+        if same == total:
+            return bool(total + scores.cases >= _MANY or column.min() == column.max())
+        return not same or scores.cases * math.log(same / total) < math.log(_BY_LUCK)
 
     def _surplus(self, day: datetime.date, scores: _Scores) -> float:
         """How many of a day's rows repeat another, beyond what is usual. Some data always has repeats."""
