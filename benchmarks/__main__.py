@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("speed", "features", "formats", "scale", "bulk", "quality", "honesty", "limits", "alerts")
+NAMES = ("speed", "features", "formats", "scale", "bulk", "quality", "honesty", "limits", "alerts", "replay")
 
 
 def main(*names):

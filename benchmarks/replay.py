@@ -48,7 +48,7 @@ EVENTS = {
     30: ("One region's scores collapse", "failing where region is “A”"),
     34: ("A new model scores on another scale", "a new model since Aug 31"),
     40: ("The threshold is above every score", "no case was flagged"),
-    41: ("That threshold is put back", "losing money"),
+    41: ("That threshold is put back", "under the former policy"),
     48: ("A new threshold while only reviewed cases have outcomes", "a new threshold since Dec 9"),
 }
 # The weeks whose cases are not ordinary. Their outcomes are judged a week later.
@@ -61,7 +61,7 @@ def simulate(random, noise=lambda week: 0.0):
     for week in range(WEEKS):
         size, mix, risk = random.normal(0, (0.1, 0.05, 0.08))
         rows = random.poisson(7 * CASES_A_DAY * np.exp(size))
-        truth = random.normal(-2.7 + mix, 1.4, rows)
+        truth = random.normal(-2.8 + mix, 1.55, rows)
         part = {
             "day": np.datetime64(day(week)) + random.integers(7, size=rows),
             "odds": np.where(random.random(rows) < noise(week), np.roll(truth, 1), truth),
@@ -183,10 +183,10 @@ def years(count, random):
 
 
 def slow_decay(count, random):
-    """A share of the scores turns to noise, evenly over the year, until the AUC is 0.71 in place of 0.82."""
+    """A share of the scores turns to noise, evenly over the year, until the AUC is 0.71 in place of 0.84."""
     delays = []
     for _ in range(count):
-        frame = simulate(random, lambda week: 0.35 * week / WEEKS)
+        frame = simulate(random, lambda week: 0.38 * week / WEEKS)
         reports = (run(frame, day(week), current_threshold=0.2) for week in range(10, WEEKS + 1))
         found = (week for week, each in enumerate(reports, 10) if "decay" in each.results.alert_kinds)
         delays.append(next(found, np.inf))

@@ -182,7 +182,8 @@ def loss(now: Findings | None, earlier: Sequence[Findings]) -> Check:
         return Check("loss", "not_run")
     # A policy that lives on a few large catches loses a little in most periods. Then history must agree.
     gains = [each.gain.value for each in (*earlier, now) if each.gain]
-    telling = denoised(now.tp) >= _AMPLE_CATCHES or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
+    ample = denoised(max(now.tp, now.rival_tp - now.tp)) >= _AMPLE_CATCHES
+    telling = ample or (len(gains) >= _RUN_OF_PERIODS and sum(gains) < 0)
     return verdict("loss", telling and widened(now.gain).high < 0, now.gain.value, 0.0)
 
 

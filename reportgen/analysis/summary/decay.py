@@ -20,7 +20,7 @@ FIRST_PERIODS = {"day": 28, "week": 8, "month": 3, "quarter": 2, "year": 1}
 _RUNS = {"day": (7, 14, 28, 56), "week": (2, 4, 8)}
 _OTHER_RUNS = (1, 2, 4)
 # The least decline that matters, and the ordinary movement between periods: in AUC, and in log odds.
-_LEAST_AUC, _AUC_MOVEMENT = 0.03, 0.01
+_LEAST_AUC, _AUC_MOVEMENT = 0.025, 0.008
 _LEAST_LOG_ODDS, _MOVEMENT = 0.5, 0.12
 
 
@@ -77,7 +77,7 @@ def _compare(
         if len(before) > 2:
             between = max(between, float(then[0].var(ddof=1) - (unit / then[1]).mean()))
         doubt = unit / then[1].sum() + between / len(before)
-    reach = critical_value(1 - FALSE_ALARMS / 2) * math.sqrt(doubt + unit / now[1].sum() + between / len(run))
+    reach = critical_value(1 - FALSE_ALARMS) * math.sqrt(doubt + unit / now[1].sum() + between / len(run))
     worse = -1 if measure == "false_alarm_rate" else 1
     # Most of the run must be worse, and its end too, so that an incident that is over raises nothing.
     middle = worse * float(np.sort(worse * now[0])[len(run) // 2])

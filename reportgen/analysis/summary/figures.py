@@ -74,6 +74,8 @@ class Findings:
     payoff: float | None = None
     bad_rate: Estimate | None = None
     auc: Share | None = None
+    # How many positives the policy that is compared with would have caught.
+    rival_tp: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,8 @@ def count_findings(
     precision = _share(strata, flagged * strata.positive, flagged, effect.precision)
     gain = found.gain.times(trial.weight) if found.gain else None
     findings = Findings(counts.tp, counts.fp, precision, promised, gain)
+    if against is not None:
+        findings = replace(findings, rival_tp=float(sample.sums_of(sample.assign(against).flags)[1, 0]))
     if outcomes == "flagged_only":
         return findings
     positives = strata.weight * strata.positive

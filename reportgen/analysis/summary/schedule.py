@@ -68,6 +68,11 @@ class Schedule:
     def model_days(self) -> list[datetime.date]:
         return [day for day, old, new in self.changes() if old.model != new.model]
 
+    def has_replaced(self, span: Span) -> bool:
+        """Whether the policy that a period began under is no longer in use."""
+        then = self.on(span.first_day)
+        return (then.policy, then.model) != (self.current.policy, self.current.model)
+
     def during(self, span: Span) -> Policy:
         first = self.on(span.first_day).policy
         later = tuple(

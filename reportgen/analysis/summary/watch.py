@@ -147,7 +147,9 @@ class Watch:
         if history.is_probability:
             checks.append(alerts.calibration(findings, before))
         if self._settings.payoff is not None:
-            checks.append(alerts.loss(findings, before))
+            # Nothing is left to do about a policy that has been replaced.
+            replaced = judged is not None and history.schedule.has_replaced(judged.span)
+            checks.append(alerts.loss(None if replaced else findings, before))
         if segments:
             checks.append(alerts.verdict("segment", bool(failed)))
         if due is not None:

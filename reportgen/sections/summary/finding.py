@@ -52,7 +52,10 @@ def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
         return "worth a review", f"a change could {w.save} about {amount} a {w.every}"
     if (losing := r.losing) and losing.findings and losing.findings.gain:
         when = "" if losing is r.now else f" {w.during(losing.span)}"
-        return "worth watching", w.earned(losing.findings.gain.value) + when
+        former = ", under the former policy" * (
+            r.schedule.has_replaced(losing.span) and losing.policy.rule != "in_turn"
+        )
+        return "worth watching", w.earned(losing.findings.gain.value) + when + former
     first = "too early to compare" if r.schedule.model_days or r.breaks else "first summary"
     state = news_phrase(r, w) or (first if r.status == "first" else "on track")
     if r.judged is None or r.judged.findings is None:
@@ -102,9 +105,12 @@ def _loss(r: SummaryResults, w: SummaryWording) -> str:
     period = r.losing
     if period is None or period.findings is None or period.findings.gain is None or period.against is None:
         return ""
+    why = f"One such {w.every} can be bad luck"
+    if r.schedule.has_replaced(period.span):
+        why = "That policy has been replaced"
     return (
         f"The policy did {w.numbers.money(-period.findings.gain.value)} worse than {w.rival(period.against)} "
-        f"{w.during(period.span)}. One such {w.every} can be bad luck, so it raises no alert."
+        f"{w.during(period.span)}. {why}, so it raises no alert."
     )
 
 

@@ -136,3 +136,11 @@ def test_a_proposal_states_both_workloads_over_one_window():
     recent = frame[frame.day >= late.day.min()]
     assert report.results.review.flagged_now == pytest.approx((recent.p >= 0.3).sum() / 13)
     assert f"in place of {report.results.review.flagged_now:.0f}." in report.to_mail_html()
+
+
+def test_a_clear_loss_is_an_alert_until_its_policy_is_replaced():
+    costly = {"current_threshold": 0.9, "maturity_days": 7}
+    assert "loss" in summary(WEEKS, **costly).results.alert_kinds
+    policies = [{"since": "2026-01-01", "threshold": 0.9}, {"since": "2026-12-28", "threshold": 0.05}]
+    mended = summary(WEEKS, policies=policies, maturity_days=7)
+    assert mended.status == "watch" and mended.subject.endswith("Dec 21, under the former policy")
