@@ -130,6 +130,16 @@ class Sliders:
         }
 
 
+# A sign-off's fields are named by their column and row: "name-1", "signature-1".
+SIGNATURE_FIELD = "signature"
+
+
+def fields_beside(signature: str) -> tuple[str, ...]:
+    """The text fields that may be in the row of a signature's field. Other fields have no row."""
+    column, _, row = signature.partition("-")
+    return tuple(f"{each}-{row}" for each in ("role", "name", "date")) if column == SIGNATURE_FIELD else ()
+
+
 @dataclass(frozen=True)
 class SignOff:
     """Blank form fields, a row for each person. An empty role is a field too."""

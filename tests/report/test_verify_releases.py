@@ -8,6 +8,7 @@ import pytest
 
 import reportgen
 from reportgen.analysis.core.policy import Threshold
+from reportgen.cli.app import run
 from reportgen.report.stored import read_result
 
 STORED = Path(__file__).parent / "stored"
@@ -107,3 +108,25 @@ def test_the_stored_policy_is_judged_against_the_stored_reference(monkeypatch):
     found = reportgen.verify(STORED / "out_of_time.json", **REPORTS["out_of_time.json"])
     assert found.reproduced, str(found)
     assert re.search("(?s)would choose another.*against 'flag_none'.*the stored 'current'", str(found))
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_figures_only_passes_and_prints_the_reports_own_gates(name, capsys):
+    files = [f"--{role}={path}" for role, path in REPORTS[name].items()]
+    assert run(["verify", str(STORED / name), *files, "--figures-only"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith("Reproduced: ") and "Verified" not in printed
+    for gate in read_result(STORED / name)["gates"]:
+        assert re.search(rf"{gate['name']}.*: {gate['estimate']['value']:.4g} \(", printed)
+
+
+def test_figures_only_fails_on_an_edit_and_on_a_gate_that_turns_out_otherwise(tmp_path):
+    def passes(name, **changes):
+        edited(name, tmp_path, **changes)
+        return reportgen.verify(tmp_path / "edited.json", **REPORTS[name], figures_only=True)
+
+    assert not passes("approval.pdf", **{"effect.recall.low": lambda value: value + 0.01})
+    # Intervals under weights are now made differently, and this edit agrees with itself.
+    raised = dict.fromkeys(("gates.2.estimate.low", "gain.low"), lambda _: 0.02)
+    found = passes("weighted.json", **raised, **{"gates.2.status": lambda _: "pass"})
+    assert found.reproduced and "min_gain is “Pass” in the report" in found.differences[0]

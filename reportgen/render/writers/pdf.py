@@ -9,7 +9,7 @@ from typing import Any
 
 import pydyf
 
-from reportgen.document.blocks import Document
+from reportgen.document.blocks import Document, fields_beside
 from reportgen.errors import InputError
 from reportgen.render.fonts.typeface import characters_of, data_uri
 from reportgen.render.pango import load_weasyprint
@@ -98,16 +98,36 @@ def _set_pages(page: str, document: Document, settings: Settings, options: dict[
 def _finish_fields(_: Any, pdf: Any) -> None:
     """A WeasyPrint finisher.
 
-    PDF/A needs an appearance stream for each form field, so each gets a blank one.
+    PDF/A needs an appearance stream for each form field, so each gets a blank one. HTML has no input for
+    a signature, so the sign-off's are made from text fields.
     """
     form = pdf.catalog.get("AcroForm")
     if form is None:
         return
     form.pop("NeedAppearances", None)
-    for field in list(pdf.objects):
-        if isinstance(field, dict) and field.get("Subtype") == "/Widget" and "AP" not in field:
+    objects = [each for each in pdf.objects if isinstance(each, dict)]
+    for tag in objects:
+        # pyHanko lets a field be filled after a signature only if its tag names it without an array.
+        if tag.get("S") == "/Form" and len(tag["K"]) == 1:
+            tag["K"] = tag["K"][0]
+    for field in (each for each in objects if each.get("Subtype") == "/Widget"):
+        if "T" in field and fields_beside(field["T"].string):
+            _make_signable(field)
+        if "AP" not in field:
             left, top, right, bottom = field["Rect"]
             box = pydyf.Array((0, 0, abs(right - left), abs(top - bottom)))
             blank = pydyf.Stream(extra={"Type": "/XObject", "Subtype": "/Form", "BBox": box})
             pdf.add_object(blank)
             field["AP"] = pydyf.Dictionary({"N": blank.reference})
+
+
+def _make_signable(field: Any) -> None:
+    """Turn a text field into a signature field.
+
+    It does not lock its row, since pyHanko takes any later signature for a change to a locked field that has
+    an appearance stream. ``verify`` checks the row.
+    """
+    left, top, right, bottom = field["Rect"]
+    field.update(FT="/Sig", Rect=pydyf.Array((left, bottom, right, top)))
+    for key in ("V", "DA"):
+        field.pop(key, None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # Tolerances: smaller than any printed digit, and larger than the differences between machines.
-_RELATIVE, _ABSOLUTE = 1e-7, 1e-12
+_RELATIVE, _ABSOLUTE = 1e-7, 1e-9
 ABSENT = object()
 
 

@@ -31,6 +31,10 @@ class Change:
     applies: Callable[[Settings], bool] = lambda settings: True
     # The same, from the results as they are computed now.
     shows: Callable[[Mapping[str, Any]], bool] = lambda found: True
+    # Set where the change moves several figures or none, so that a lone difference is an edit.
+    moves_several: bool = False
+    # Set where the change only leaves out a figure that was given before.
+    leaves_out: bool = False
 
     def covers(self, place: str) -> bool:
         return re.match(rf"(?:{self.places})(?:$|[.\[])", place) is not None
@@ -64,7 +68,10 @@ def _has_group_above_reference(found: Mapping[str, Any]) -> bool:
 
 CHANGES = (
     Change(
-        "0.2.0", "How the policy is chosen", r"choice\.(basis|reason|near_best)|earlier\.effect", _is_tuned
+        "0.2.0",
+        "How the policy is chosen",
+        r"choice\.(basis|reason|near_best)|earlier\.effect|sensitivity\..*\.gains\[\d\]\.(low|high)",
+        _is_tuned,
     ),
     Change(
         "0.2.0",
@@ -77,8 +84,11 @@ CHANGES = (
         "0.2.0",
         "The best policy under other payoffs",
         r"sensitivity\..*\.scenarios\[\d+\]\.(best|best_share|loss)",
+        moves_several=True,
     ),
-    Change("0.2.0", "The gain under other payoffs", r"sensitivity\..*\.(gains|break_even)"),
+    Change(
+        "0.2.0", "A break-even point at the end of its scale", r"sensitivity\..*\.break_even", leaves_out=True
+    ),
     Change(
         "0.2.0",
         "The chance at which acting pays, where amounts cancel out",
@@ -102,13 +112,13 @@ CHANGES = (
     Change(
         "0.2.0",
         "Intervals of value, where amounts decide it",
-        r"((earlier\.)?effect\.payoff_per_case|gain|lead)\.(low|high)",
+        r"((earlier\.)?effect\.payoff_per_case|gain|lead|sensitivity\..*\.gains\[\d\])\.(low|high)",
         _has_amounts,
     ),
     Change(
         "0.2.0",
         "Intervals of a pick by lot",
-        r"(effect|segments|adverse_impact)\..*\.(low|high)",
+        r"(effect|segments|adverse_impact|sensitivity)\..*\.(low|high)",
         shows=lambda found: (found["policy"] or {}).get("rule") == "random",
     ),
     Change("0.2.0", "Which segments differ, under weights", "segment_differences", _is_weighted),
@@ -195,13 +205,17 @@ class Comparison:
         result = cls(list(_inconsistencies(stored)), {}, [])
         for each in differences(stored, found):
             places = _sources(each.place, found)
-            change = next((c for c in (*changes, _WORDING) if any(map(c.covers, places))), None)
+            fitting = (c for c in (*changes, _WORDING) if each.found is None or not c.leaves_out)
+            change = next((c for c in fitting if any(map(c.covers, places))), None)
             if each.stored is ABSENT and not _NEVER_ADDED.fullmatch(each.place):
                 result.added.append(each.place)
             elif change is None:
                 result.faults.append(each)
             else:
                 result.explained.setdefault(change.what, []).append(each)
+        for change in changes:
+            if change.moves_several and len(result.explained.get(change.what, ())) == 1:
+                result.faults.extend(result.explained.pop(change.what))
         return result
 
 

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -28,9 +28,11 @@ from reportgen.report.stored import is_pdf, read_file, read_result, stored_polic
 from reportgen.report.stored_pdf import attachments
 from reportgen.report.verify.differences import Difference, differences
 from reportgen.report.verify.expected import ExpectedText
+from reportgen.report.verify.figures_only import PAGES_UNCHECKED, gate_lines, overturned_gates
 from reportgen.report.verify.pages import read_back
 from reportgen.report.verify.releases import Comparison, rebuilt_as_stored
 from reportgen.report.verify.reprint import faults_beside_reprint
+from reportgen.report.verify.signatures import Signature, check_signatures
 from reportgen.sections.approval.about import PROVES
 from reportgen.settings import Settings
 from reportgen.settings.engines import EngineSettings
@@ -49,6 +51,8 @@ class Verification:
         Each way in which the report differs from what the data gives.
     notes : tuple of str
         What was not checked, and what may explain a difference.
+    signatures : tuple of Signature
+        The PDF's digital signatures, in the order in which they were made.
 
     Examples
     --------
@@ -67,6 +71,9 @@ class Verification:
     made_differently: tuple[str, ...] = ()
     # Whether the only obstacle is that another release made the report.
     unchecked: bool = False
+    signatures: tuple[Signature, ...] = ()
+    # With ``figures_only``, once the figures are reproduced: a line for each gate.
+    gates: tuple[str, ...] | None = None
 
     @property
     def ok(self) -> bool:
@@ -76,15 +83,23 @@ class Verification:
         return self.ok
 
     def __str__(self) -> str:
-        if self.ok:
-            lines = ["Verified: the report follows from this data.", f"Its finding: {self.headline}."]
-            lines += [f"SHA-256 of its settings: {self.settings_sha256}", *self.notes, PROVES]
+        if self.ok and self.gates is not None:
+            lines = ["Reproduced: the report's figures and gates follow from this data."]
+        elif self.ok:
+            lines = ["Verified: the report follows from this data."]
         else:
             verdict = "Reproduced, but not wholly checked:" if self.unchecked else "Not verified:"
             lines = [verdict, *(f"- {each}" for each in self.differences)]
-            if self.made_differently:
-                lines += ["Now made differently:", *(f"- {each}" for each in self.made_differently)]
-            lines += self.notes
+        if self.ok:
+            lines += [f"Its finding: {self.headline}.", f"SHA-256 of its settings: {self.settings_sha256}"]
+        lists = {
+            "Gates:": self.gates,
+            "Now made differently, and so not checked:": self.made_differently,
+            "Signatures:": self.signatures,
+        }
+        for title, items in lists.items():
+            lines += [title, *(f"- {each}" for each in items)] if items else []
+        lines += [*self.notes, *[PROVES] * (self.ok and self.gates is None)]
         # The lines quote an untrusted file, so control characters must not reach the terminal.
         return "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines)
 
@@ -95,6 +110,8 @@ def verify(
     *,
     reference: object = None,
     outcomes: object = None,
+    figures_only: bool = False,
+    trust: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     **reading: Any,
 ) -> Verification:
     """Recompute an approval report from its data, and compare its figures and its printed text.
@@ -107,6 +124,11 @@ def verify(
         The cases that the report was made from. Paths stored in the report are never opened.
     reference, outcomes : data frame or path, optional
         The earlier cases and the table of outcomes, if the report used them.
+    figures_only : bool, default False
+        Check the data, the figures and the gates, but not the printed pages. A report of an earlier release
+        can then pass.
+    trust : path or list of paths, optional
+        Files of root certificates. Each signature's certificate must then lead to one of them.
     **reading
         ``table``, ``query`` and ``engine``, for data in a database.
 
@@ -127,13 +149,37 @@ def verify(
     True
     """
     content, name, stored = read_file(report), Path(report).name, read_result(report)
-    record = _record(stored, name)
+    roots = [trust] if isinstance(trust, str | os.PathLike) else list(trust)
+    if roots and not is_pdf(content):
+        raise InputError(f"{name} is not a PDF, so it has no signatures. Leave out --trust.")
     given: dict[Role, object] = {"data": data, "reference": reference, "outcomes": outcomes}
+    found = _recompute(content, name, stored, given, reading, figures_only)
+    if not is_pdf(content):
+        return found
+    signing = check_signatures(content, name, roots)
+    return replace(
+        found,
+        differences=(*signing.faults, *found.differences),
+        notes=(*signing.notes, *found.notes),
+        unchecked=found.unchecked and not signing.faults,
+        signatures=signing.signatures,
+    )
+
+
+def _recompute(
+    content: bytes,
+    name: str,
+    stored: Mapping[str, Any],
+    given: Mapping[Role, object],
+    reading: Mapping[str, Any],
+    figures_only: bool,
+) -> Verification:
+    record = _record(stored, name)
     settings = as_first_read(_settings(record, given, reading), stored)
     faults, now = list(_changed_files(record, given)), versions()
     is_other_release = record.versions["reportgen"] != now["reportgen"]
     try:
-        loaded = load(_frame(data), _frame(reference), settings)
+        loaded = load(_frame(given["data"]), _frame(given["reference"]), settings)
         rebuilt, changed = (
             rebuilt_as_stored(stored, loaded, record)
             if is_other_release
@@ -158,14 +204,20 @@ def verify(
             f"{what}: {' '.join(_listed(each, 2, 'now'))}" for what, each in compared.explained.items()
         )
     if reproduced and compared.added:
-        added = dict.fromkeys(re.sub(r"\[\d+\]", "[]", each) for each in compared.added)
+        added = dict.fromkeys(each.rpartition(".")[2] for each in compared.added)
         notes.append(f"This release also writes figures that the report lacks: {', '.join(added)}.")
+    digest = found["provenance"]["settings_sha256"]
+    if figures_only and reproduced:
+        notes[:0] = [PAGES_UNCHECKED] * is_pdf(content)
+        overturned, gates = tuple(overturned_gates(stored, found)), tuple(gate_lines(stored, found))
+        return Verification(
+            overturned, tuple(notes), rebuilt.headline, digest, True, tuple(changed), gates=gates
+        )
     if not is_pdf(content):
         notes.append("This is a JSON file, so no printed page was checked.")
     elif reproduced and not changed:
         faults, remarks = _check_pdf(content, name, rebuilt, record)
         notes += remarks
-    digest = found["provenance"]["settings_sha256"]
     if is_other_release and reproduced and (faults or changed):
         notes += (f"The first place where this release prints otherwise: {each}" for each in faults[:1])
         unchecked = _unchecked(record.versions["reportgen"], now["reportgen"], bool(changed), is_pdf(content))
@@ -193,8 +245,8 @@ def _unchecked(made_with: str, now: str, has_changes: bool, has_pages: bool) -> 
         f"The data and the figures were reproduced, as far as reportgen {now} makes them in the same way, "
         f"and none of them differs. The report says that reportgen {made_with} made it, and "
         f"{' and '.join(parts)} can be checked only with that version."
-        + " Until then, do not rely on what is printed."
-        * has_pages
+        + " Until then, do not rely on what is printed." * has_pages
+        + " To accept the figures and the gates alone, use --figures-only."
     )
 
 

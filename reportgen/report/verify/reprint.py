@@ -4,22 +4,16 @@ Proofreading must know how WeasyPrint draws, and odd text or a new WeasyPrint ca
 exactly what a reprint draws need no such knowledge.
 """
 
-from typing import Any
-
-from pypdf.generic import StreamObject
-
 from reportgen.document.blocks import Document
 from reportgen.errors import InputError
 from reportgen.render.writers.pdf import to_pdf
-from reportgen.report.stored_pdf import reading
+from reportgen.report.stored_pdf import is_same, reading
 from reportgen.report.verify.content import PageContent, bounds, box_of, holds
 from reportgen.report.verify.pages import stray_annotations
 from reportgen.settings import Settings
 
 # All that decides what a page shows, beside its annotations.
 _DRAWING = ("/Contents", "/Resources", "/MediaBox", "/CropBox", "/Rotate", "/UserUnit", "/Group")
-# How a stream is stored, which a program may change when it saves the file.
-_STORAGE = {"/Length", "/Filter", "/DecodeParms"}
 
 
 def faults_beside_reprint(
@@ -42,7 +36,7 @@ def faults_beside_reprint(
         faults: list[str] = []
         compared: set[tuple[int, int]] = set()
         for number, (page, twin) in enumerate(zip(pdf.pages, reprint.pages, strict=True), 1):
-            if not all(_same(page.get(key), twin.get(key), compared) for key in _DRAWING):
+            if not all(is_same(page.get(key), twin.get(key), compared) for key in _DRAWING):
                 return None
             notes, own = ([each.get_object() for each in side.annotations or ()] for side in (page, twin))
             fields = [box_of(each["/Rect"]) for each in own if each["/Subtype"] == "/Widget"]
@@ -52,18 +46,3 @@ def faults_beside_reprint(
             glyphs = PageContent(page, number, {}, bundled=False).glyphs if is_outside else []
             faults += stray_annotations(number, notes, signing, glyphs)
     return faults
-
-
-def _same(one: Any, other: Any, compared: set[tuple[int, int]]) -> bool:
-    """Compare two PDF objects deeply. They can be cyclic, so ``compared`` holds the pairs already visited."""
-    one, other = (each if each is None else each.get_object() for each in (one, other))
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(_same(a, b, compared) for a, b in zip(one, other, strict=True))
-    if not (isinstance(one, dict) and isinstance(other, dict)):
-        return bool(one == other)
-    if (id(one), id(other)) in compared:
-        return True
-    compared.add((id(one), id(other)))
-    first, second = (each.get_data() if isinstance(each, StreamObject) else None for each in (one, other))
-    keys = {*one, *other} - _STORAGE
-    return first == second and all(_same(one.get(key), other.get(key), compared) for key in keys)
