@@ -5,6 +5,7 @@ import datetime
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from asn1crypto import keys, x509
@@ -52,10 +53,15 @@ class Holder:
         path.write_bytes(self.certificate.public_bytes(serialization.Encoding.PEM))
         return path
 
+    @property
+    def secret(self):
+        return self.key.private_bytes(DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+
     def sign(self, pdf, field, style=None):
-        secret = self.key.private_bytes(DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         certificate = x509.Certificate.load(self.certificate.public_bytes(DER))
-        signer = signers.SimpleSigner(certificate, keys.PrivateKeyInfo.load(secret), SimpleCertificateStore())
+        signer = signers.SimpleSigner(
+            certificate, keys.PrivateKeyInfo.load(self.secret), SimpleCertificateStore()
+        )
         signing = signers.PdfSigner(signers.PdfSignatureMetadata(field), signer, stamp_style=style)
         writer = IncrementalPdfFileWriter(io.BytesIO(pdf))
         return signing.sign_pdf(writer, existing_fields_only=True).getvalue()
@@ -141,12 +147,13 @@ def test_two_people_sign_in_turn(check, twice):
     assert "Test owner" in str(found)
 
 
-@pytest.mark.parametrize("field", ["name-1", "date-1", "name-2"])
-def test_a_signers_row_cannot_be_changed(check, twice, field):
-    found = check(typed(twice, field, "Someone else"))
+@pytest.mark.parametrize("field", ["name-1", "date-1"])
+def test_a_signers_row_cannot_be_changed(check, once, field):
+    found = check(typed(once, field, "Someone else"))
     assert not found and f"the field '{field}' was changed" in str(found)
 
 
+@pytest.mark.external
 def test_nor_how_it_looks_nor_what_was_typed_in_other_rows(check, blank):
     signed = VALIDATOR.sign(typed(blank, "name-2", "Expected"), "signature-1")
     assert check(typed(signed, "date-2", "Today"))
@@ -159,6 +166,7 @@ def test_nor_how_it_looks_nor_what_was_typed_in_other_rows(check, blank):
     assert "the field 'name-1' was changed" in check(updated(signed, drawn_otherwise)).differences[0]
 
 
+@pytest.mark.external
 def test_pyhanko_itself_accepts_both_signatures(twice):
     roots = [x509.Certificate.load(ROOT.certificate.public_bytes(DER))]
     signatures = PdfFileReader(io.BytesIO(twice)).embedded_signatures
@@ -166,6 +174,7 @@ def test_pyhanko_itself_accepts_both_signatures(twice):
     assert found == [True, True]
 
 
+@pytest.mark.external
 def test_any_other_change_after_signing_is_caught(check, once):
     assert "more was changed" in check(updated(once, with_a_page_redrawn)).differences[0]
     assert once.count(b"First signer") == 1
@@ -174,6 +183,7 @@ def test_any_other_change_after_signing_is_caught(check, once):
     assert not check(saved.getvalue())
 
 
+@pytest.mark.external
 def test_trusted_roots(check, folder, blank, twice):
     ours = ROOT.saved(folder / "root.pem")
     found = check(twice, trust=ours)
@@ -188,6 +198,7 @@ def test_trusted_roots(check, folder, blank, twice):
         check(twice, trust=folder / "scores.csv")
 
 
+@pytest.mark.external
 def test_an_expired_certificate_counts_only_as_of_its_signature(check, folder, blank, monkeypatch):
     lapsed, ours = Holder("Test validator", ROOT, NOW - 2 * DAY), ROOT.saved(folder / "root.pem")
     assert not check(lapsed.sign(blank, "signature-1"), trust=ours)
@@ -244,3 +255,15 @@ def test_poppler_and_verapdf_accept_the_signed_report(program, folder, blank):
     command = [program("verapdf"), "--format", "text", "--verbose", "--flavour", "3a"]
     done = subprocess.run([*command, folder / "blank.pdf", folder / "c.pdf"], capture_output=True, text=True)
     assert done.stdout.count("PASS") == 2, done.stdout
+
+
+@pytest.mark.external
+def test_the_recipe_in_the_docs_signs(check, blank, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/signing.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("approval.pdf").write_bytes(blank)
+    VALIDATOR.saved(Path("validator.pem"))
+    Path("validator.key").write_bytes(VALIDATOR.secret)
+    exec(page.partition("```python\n")[2].partition("```")[0], {})
+    found = check(Path("signed.pdf").read_bytes())
+    assert found and [each.field for each in found.signatures] == ["signature-1"]

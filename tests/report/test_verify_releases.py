@@ -10,6 +10,7 @@ import reportgen
 from reportgen.analysis.core.policy import Threshold
 from reportgen.cli.app import run
 from reportgen.report.stored import read_result
+from reportgen.report.verify.releases import Comparison
 
 STORED = Path(__file__).parent / "stored"
 REPORTS = {
@@ -130,3 +131,24 @@ def test_figures_only_fails_on_an_edit_and_on_a_gate_that_turns_out_otherwise(tm
     raised = dict.fromkeys(("gates.2.estimate.low", "gain.low"), lambda _: 0.02)
     found = passes("weighted.json", **raised, **{"gates.2.status": lambda _: "pass"})
     assert found.reproduced and "min_gain is “Pass” in the report" in found.differences[0]
+
+
+def test_no_number_of_the_stored_pdf_can_be_altered_alone(monkeypatch):
+    compared, compare = [], Comparison.of
+    monkeypatch.setattr(Comparison, "of", lambda *given: compared.append(given) or compare(*given))
+    assert reportgen.verify(STORED / "approval.pdf", **REPORTS["approval.pdf"], figures_only=True)
+    stored, found, settings = compared[0]
+
+    def numbers(holder):
+        for key, value in holder.items() if isinstance(holder, dict) else list(enumerate(holder))[::7]:
+            if isinstance(value, dict | list):
+                yield from numbers(value)
+            elif type(value) in (int, float):
+                yield holder, key, value
+
+    places = list(numbers(stored))
+    assert len(places) > 400
+    for holder, key, value in places:
+        holder[key] = 1.05 * value + 0.01
+        assert compare(stored, found, settings).faults, (key, holder)
+        holder[key] = value
