@@ -9,11 +9,12 @@ import pytest
 import uharfbuzz as hb
 from PIL import Image
 
+from reportgen.document.blocks import Section, SignOff
 from reportgen.errors import InputError
 from reportgen.render.fonts import typeface
 from reportgen.render.logo import read_logo
 from reportgen.render.theme import contrast_ratio, theme_for
-from reportgen.render.writers.html import to_html
+from reportgen.render.writers.html import fill_page, to_html
 from reportgen.settings import Settings
 from tests.render.samples import AWKWARD, document, everywhere, memo
 
@@ -27,12 +28,12 @@ def embedded(page):
 
 
 def test_text_stays_text():
-    tags, texts = set(), []
+    tags, texts = [], []
     parser = HTMLParser()
-    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.handle_starttag = lambda tag, _: tags.append(tag)
     parser.handle_data = texts.append
     parser.feed(page_of(everywhere(AWKWARD), brand={"organisation": AWKWARD, "confidentiality": AWKWARD}))
-    assert "script" not in tags
+    assert tags.count("script") == page_of().count("<script") == 1
     assert texts.count(AWKWARD) >= 12
     assert set(AWKWARD.splitlines()) <= set(texts)
 
@@ -105,3 +106,9 @@ def test_a_bad_logo(tmp_path, name):
         (tmp_path / each).write_text("label,score")
     with pytest.raises(InputError, match=r"brand\.logo"):
         page_of(brand={"logo": tmp_path / name})
+
+
+def test_sign_off_fields_are_only_in_the_pdf():
+    content = document(Section("approval", None, (SignOff(("Validator", ""), "A note."),)))
+    assert "<input" in fill_page(content, Settings.read({}), "pdf")
+    assert "<input" not in page_of(content) and "Validator" in page_of(content)

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.core.sample import Sample
-from reportgen.analysis.stats.estimate import Estimate, wilson
+from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
 from reportgen.cases import Floats, Ints
 
 _MOST_MIX_UPS = 10
@@ -23,8 +23,10 @@ class AnswerErrors:
     # Among those that are automated: the wrong ones that were really seen, and their weighted share.
     errors: float
     error_rate: Estimate | None
-    # The true class of most of those errors.
+    # The commonest true class of those errors.
     mostly: str | None
+    # Whether the error rate is clearly over the limit, allowing for the number of answers that are checked.
+    over_limit: bool
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class ClassErrors:
     mix_ups: tuple[MixUp, ...]
 
 
-def class_errors(sample: Sample, policy: Policy) -> ClassErrors | None:
+def class_errors(sample: Sample, policy: Policy, limit: float | None) -> ClassErrors | None:
     """By predicted class, since that is all that is known of a case when it is automated."""
     cases, classes = sample.cases, sample.cases.classes
     if classes is None:
@@ -73,12 +75,15 @@ def class_errors(sample: Sample, policy: Policy) -> ClassErrors | None:
     if sample.groups is not None:
         squares = np.maximum(squares, _squares_by_group(sample, passed))
 
+    sure = critical_value(1 - 0.1 / max(int(np.count_nonzero(automated_weight)), 2))
+
     def answer(code: int) -> AnswerErrors:
-        total, rate = float(automated_weight[code]), None
+        total, rate, over = float(automated_weight[code]), None, False
         if total > 0:
-            rate = wilson(float(wrong[code] / total), float(total**2 / squares[code]))
+            share, cases = float(wrong[code] / total), float(total**2 / squares[code])
+            rate, over = wilson(share, cases), limit is not None and wilson(share, cases, sure).low > limit
         shares = float(whole[code] / whole.sum()), total / float(whole[code])
-        return AnswerErrors(names[code], *shares, float(errors[code]), rate, mostly.get(code))
+        return AnswerErrors(names[code], *shares, float(errors[code]), rate, mostly.get(code), over)
 
     return ClassErrors(
         float(errors.sum()),

@@ -123,7 +123,7 @@ def tell(
         cutoffs=tuple(told(by_share[share]) for share in sorted(by_share)),
         bad_rate_curve=_bad_rate_curve(cross_fit, column) if traced else (),
         swap_set=swap_set,
-        classes=class_errors(sample, subject.policy) if subject else None,
+        classes=class_errors(sample, subject.policy, settings.max_bad_rate) if subject else None,
     )
 
 

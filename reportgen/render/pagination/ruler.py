@@ -4,6 +4,7 @@ The measures follow templates/style.css, and a test holds the two together.
 """
 
 import math
+import re
 from dataclasses import dataclass, replace
 
 from reportgen.document.blocks import (
@@ -24,8 +25,8 @@ from reportgen.render.theme import MM, TEXT_WIDTH
 BODY_SIZE = 10.0
 # A longer table may run over a page.
 _SHORT_TABLE = 12
-# In ems: a screen 360 pixels wide, less its margins.
-_PHONE_WIDTH = 20.5
+# In rem: the text on a screen of 320 px, and the room that a column of words needs to read well.
+_PHONE_WIDTH, _WORDS_WIDTH = 18.0, 8.0
 _TABLE_SIZE, _RULE = 0.93, 0.5
 
 
@@ -50,6 +51,8 @@ class TableFit:
     short: bool
     # On a phone: how many cells stand side by side under each row's name. 0 if the table fits as it is.
     phone_columns: int
+    # On a screen with less room than this, each row becomes a block of labelled cells.
+    least_rem: float
 
 
 @dataclass(frozen=True)
@@ -145,22 +148,22 @@ class Ruler:
         size = min(_TABLE_SIZE, (TEXT_WIDTH - 1) / (numbers + min(words, TEXT_WIDTH / 4) or 1))
         size = math.floor(size * 100) / 100
         cramped, short = sum(least) * size > TEXT_WIDTH, len(table.rows) <= _SHORT_TABLE
-        return TableFit(size, cramped, short, self._phone_columns(table, size))
+        return TableFit(size, cramped, short, *self._on_screen(table, size))
 
-    def _phone_columns(self, table: Table, size: float) -> int:
+    def _on_screen(self, table: Table, size: float) -> tuple[int, float]:
+        """``phone_columns`` and ``least_rem``. An interval may stand under its figure, but is not broken."""
         widths = [0.0] * len(table.header)
         for texts, relative, bold in self._cells(table):
             for at, text in enumerate(texts[: len(widths)]):
-                widest = max((self.face.width(word, relative, bold) for word in text.split()), default=0)
-                widths[at] = max(widths[at], (widest + 0.5) * size)
-        if len(widths) <= 2 or (len(widths) <= 4 and sum(widths) <= _PHONE_WIDTH):
-            return 0
-        others = widths[1:]
-        for lines in range(1, len(others)):
-            columns = math.ceil(len(others) / lines)
-            if sum(max(others[at::columns]) for at in range(columns)) <= _PHONE_WIDTH:
-                return columns
-        return 1
+                is_figure = at >= table.text_columns and relative == 1
+                parts = re.split(r" (?=\()|\n", text) if is_figure else text.split()
+                width = max((self.face.width(part, relative, bold) for part in parts), default=0)
+                if at < table.text_columns:
+                    width = max(width, min(self.face.width(text, relative, bold), _WORDS_WIDTH))
+                widths[at] = max(widths[at], (min(width, _PHONE_WIDTH) + 0.8) * size)
+        if len(widths) <= 1 or sum(widths) <= _PHONE_WIDTH:
+            return 0, 0.0
+        return min(max(int(_PHONE_WIDTH / max(widths[1:])), 1), 3), sum(widths)
 
     def _cells(self, table: Table) -> list[tuple[list[str], float, bool]]:
         """For each row: its words, their size relative to the table's, and whether they are bold."""

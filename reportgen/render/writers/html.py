@@ -7,7 +7,8 @@ from markupsafe import Markup
 from reportgen.document.blocks import Block, Document
 from reportgen.document.charts import Chart
 from reportgen.document.numbers import Numbers
-from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.layout import Drawing, lay_out
+from reportgen.render.charts.readings import frames, readings
 from reportgen.render.charts.svg import inline_svg
 from reportgen.render.fonts.typeface import characters_of, font_style
 from reportgen.render.logo import read_logo
@@ -15,6 +16,7 @@ from reportgen.render.pagination.planner import plan_pages
 from reportgen.render.pagination.ruler import Ruler
 from reportgen.render.templating import render_template
 from reportgen.render.theme import BOTTOM_MARGIN, TOP_MARGIN, theme_for
+from reportgen.render.writers.screen import contents, topic, with_whole_numbers
 from reportgen.settings import Settings
 
 _LONGEST_FOOTER = 200
@@ -35,11 +37,11 @@ def fill_page(
     logo = read_logo(brand.logo).uri if brand.logo else None
     plan = plan_pages(document, theme, has_logo=logo is not None, reserve=reserve)
 
+    def drawn(chart: Chart, narrow: bool) -> Drawing:
+        return lay_out(chart, theme, stretch=1 if narrow else plan.stretches.get(id(chart), 1), narrow=narrow)
+
     def svg(chart: Chart, narrow: bool = False) -> Markup:
-        drawing = lay_out(
-            chart, theme, stretch=1 if narrow else plan.stretches.get(id(chart), 1), narrow=narrow
-        )
-        return inline_svg(drawing, chart.alt, theme, for_pdf=output == "pdf")
+        return inline_svg(drawn(chart, narrow), chart.alt, theme, for_pdf=output == "pdf")
 
     def ruler(block: Block) -> Ruler:
         on_page_one = any(block is other for other in document.sections[0].blocks)
@@ -65,11 +67,20 @@ def fill_page(
         page_one={"type_size": plan.type_size, "headline_size": plan.headline_size},
         later_type_size=plan.later_type_size,
         svg=svg,
+        frames=lambda chart, narrow=False: frames(chart, drawn(chart, narrow)),
+        readings=lambda chart: readings(chart, drawn(chart, False)),
+        contents=contents(document) if output == "html" else (),
+        topic=topic,
         table_fit=lambda table: ruler(table).table_fit(table),
         figures_fit=lambda figures: ruler(figures).figures_fit(figures),
     )
     head, end, body = page.partition("</head>")
-    return head + font_style(page, theme.typeface) + end + body
+    return (
+        head
+        + font_style(page, theme.typeface)
+        + end
+        + (with_whole_numbers(body) if output == "html" else body)
+    )
 
 
 def shortened_footer(footer: str) -> str:

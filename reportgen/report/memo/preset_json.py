@@ -48,6 +48,7 @@ def _classes(classes: ClassErrors) -> Fields:
                 "errors": each.errors,
                 "error_rate": each.error_rate,
                 "mostly": each.mostly,
+                "over_limit": each.over_limit,
             }
             for each in classes.answers
         ],

@@ -37,12 +37,12 @@ class _Teller:
 
     def today(self, name: str, word: Callable[[float], str]) -> str | None:
         value = self._today.get(name)
-        return None if value is None else f"{word(value)} today"
+        return None if value is None else f"today: {word(value)}"
 
     def share(self, name: str, meaning: str, interval: Estimate | None = None) -> KeyFigure:
         percent = self.w.numbers.percent
         doubt = f"95% interval {percent(interval.low)} to {percent(interval.high)}" if interval else None
-        return _figure(percent(self.figures[name]), meaning, self.today(name, percent), doubt)
+        return _figure(percent(self.figures[name]), meaning, doubt, self.today(name, percent))
 
     def cases(self, name: str, noun: str, fate: str, beside: str | None = None) -> KeyFigure:
         w = self.w
@@ -78,7 +78,11 @@ def _fraud(t: _Teller) -> list[KeyFigure]:
     return [
         stopped,
         t.cases("flagged_share", w.cases, f"to {w.action}"),
-        t.cases("good_flagged_share", f"good {w.cases}", f"to {w.action} needlessly"),
+        _figure(
+            w.workload(t.figures["good_flagged_share"] or 0.0),
+            f"of those are good {w.cases}",
+            t.today("good_flagged_share", w.workload),
+        ),
     ]
 
 

@@ -11,7 +11,7 @@ from reportgen.sections import policies
 from reportgen.sections.memo.curves import recall_chart
 from reportgen.sections.memo.options_table import first_label, options_table
 from reportgen.sections.memo.presets.columns import columns_of
-from reportgen.sections.memo.presets.words import classes_sentence, swap_sentence
+from reportgen.sections.memo.presets.words import classes_sentences, swap_sentence
 from reportgen.sections.wording import Wording, capital
 from reportgen.settings import Settings
 
@@ -155,7 +155,7 @@ def swap_set(r: MemoResults, w: Wording) -> Section | None:
 
 def classes(r: MemoResults, w: Wording) -> Section | None:
     found = r.preset and r.preset.classes
-    if not found or not (words := classes_sentence(found, w)):
+    if not found or not (words := classes_sentences(found, w)):
         return None
     quoted, count = policies.quoted, w.numbers.count
     rows = tuple(
@@ -175,23 +175,16 @@ def classes(r: MemoResults, w: Wording) -> Section | None:
         "Automated",
         "Errors",
         "Error rate (95% interval)",
-        "Most were really",
+        "Most often really",
     )
     note = f"Errors are those among the automated {w.cases} in this data."
     if len(found.answers) > len(rows):
         note += (
             f" These are the classes with the most, of {count(len(found.answers))}. The JSON has them all."
         )
-    limit = w.settings.max_bad_rate
-    over = [
-        each
-        for each in found.answers
-        if limit is not None and each.error_rate and each.error_rate.low > limit
-    ]
     heading = "Which classes go wrong"
-    if over:
+    if over := [each for each in found.answers if each.over_limit]:
         heading = f"Automated answers of {quoted(over[0].name)} are wrong more often than your limit"
-        words += " The limit is for all classes together, and does not hold for each one."
     blocks: list[Block] = [Paragraph(words), Table("classes", header, rows, note=note)]
     if len(found.answers) > 2 and len(repeated := [each for each in found.mix_ups if each.errors >= 2]) > 1:
         mix_ups = tuple(

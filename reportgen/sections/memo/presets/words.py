@@ -123,7 +123,7 @@ def findings(r: MemoResults, w: Wording) -> list[str]:
     if r.preset is None:
         return []
     swaps, classes = r.preset.swap_set, r.preset.classes
-    found = (swaps and swap_sentence(swaps, w), classes and classes_sentence(classes, w))
+    found = (swaps and swap_sentence(swaps, w), classes and classes_sentences(classes, w))
     return [each for each in found if each]
 
 
@@ -142,7 +142,18 @@ def swap_sentence(swaps: SwapSet, w: Wording) -> str | None:
     return f"Against today’s policy, {', and '.join(clauses)}."
 
 
-def classes_sentence(classes: ClassErrors, w: Wording) -> str | None:
+def classes_sentences(classes: ClassErrors, w: Wording) -> str | None:
+    commonest = _commonest_mistake(classes, w)
+    over = next((each for each in classes.answers if each.over_limit), None)
+    if over is None or over.error_rate is None:
+        return commonest
+    return (
+        f"{commonest} The limit is for all classes together: {w.percent(over.error_rate.value)} of the "
+        f"automated answers of {policies.quoted(over.name)} are wrong."
+    )
+
+
+def _commonest_mistake(classes: ClassErrors, w: Wording) -> str | None:
     if not classes.mix_ups:
         return None
     first, count = classes.mix_ups[0], w.numbers.count
