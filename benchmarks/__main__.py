@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-NAMES = ("speed", "features", "formats", "scale", "bulk", "quality", "honesty", "limits", "alerts", "replay")
+NAMES = (
+    "speed",
+    "features",
+    "formats",
+    "scale",
+    "bulk",
+    "quality",
+    "honesty",
+    "limits",
+    "actions",
+    "alerts",
+    "replay",
+)
 
 
 def main(*names):

@@ -21,8 +21,8 @@ from reportgen.settings import Settings
 SIZES = (500, 2_000, 10_000)
 # For a positive and a negative: a perfect review, a dearer one, and one that misses a tenth of the positives.
 REVIEWS = (((-3, -3), -20), ((-8, -8), -50), ((-13, -3), -30))
-# A binding capacity is this share of the reviews that the true best bands would make.
-BINDING = 1 / 3
+# A binding capacity is a share in this range of the reviews that the true best bands would make.
+BINDING = (0.15, 0.6)
 MOST_REGRET = {"no capacity": 0.5, "binding capacity": 0.7}
 LEAST_COVERAGE = 0.93
 
@@ -86,7 +86,7 @@ def bands(seed, samples):
             truth = Truth(world, job.payoff)
             free, reviews = truth.best(None)
             problems.append(("no capacity", job.payoff, truth, None, free))
-            if capacity := round(BINDING * reviews, 3):
+            if capacity := round(random.uniform(*BINDING) * reviews, 3):
                 problems.append(("binding capacity", job.payoff, truth, capacity, truth.best(capacity)[0]))
         for rows, _ in product(SIZES, range(samples)):
             recommender = Recommender(sampling.simple(world, rows, random), jobs[0])

@@ -27,6 +27,8 @@ CAMPAIGN = {
     "volume": 50_000,
     "capacity": None,
 }
+ACTIONS = "approve={{positive={miss}}},review={{positive=-120,negative=-120,capacity='10%'}},"
+    "decline={{negative=-600}}"
 PLAIN = "Plain memo"
 
 
@@ -90,6 +92,12 @@ def features(rows):
         "Amounts": Feature(("amount",), {"payoff": AMOUNTS, "capacity": None}),
         "Amounts and a capacity": Feature(("amount",), {"payoff": AMOUNTS}),
         "Named assumptions and a budget": Feature(("amount",), CAMPAIGN),
+        "Three actions": Feature(
+            (), {"payoff": None, "capacity": None, "actions": ACTIONS.format(miss=-2400)}
+        ),
+        "Three actions and amounts": Feature(
+            ("amount",), {"payoff": None, "capacity": None, "actions": ACTIONS.format(miss="'-amount'")}
+        ),
         "Weights": Feature(("weight",), {"weight": "weight"}),
         "Groups of about five": Feature(("customer",), {"group": "customer"}),
         "Five models": Feature(tuple(MODELS[1:]), {"score": MODELS}, models=5),

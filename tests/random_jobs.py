@@ -39,6 +39,33 @@ _ASSUMED = (
         "budget": 60_000,
     },
 )
+_ACTIONS = (
+    {"approve": {"positive": -90}, "review": {"positive": -4, "negative": -4}, "decline": {"negative": -30}},
+    {
+        "approve": {"positive": "-amount"},
+        "review": {"positive": -40, "negative": -40, "capacity": "10%"},
+        "decline": {"negative": "-0.3*amount"},
+    },
+    {
+        "pass": {"negative": 20, "positive": -100},
+        "query": {"negative": 17, "positive": -50, "capacity": "25%"},
+        "inspect": {"negative": 5, "positive": -15, "capacity": "5%"},
+        "refuse": {"capacity": "30%"},
+    },
+)
+# What a job with three or more actions keeps of one with two.
+_WITH_ACTIONS = (
+    "label",
+    "score",
+    "currency",
+    "report_date",
+    "volume",
+    "period",
+    "weight",
+    "group",
+    "base_rate",
+    "segment",
+)
 
 
 @dataclass(frozen=True)
@@ -154,4 +181,20 @@ def random_job(seed):
     if "date" in own["memo"] and random.random() < 0.4:
         late = frame.day >= _AS_OF - pd.Timedelta(days=21)
         frame = frame.assign(score=frame.score.mask(late, random.permutation(frame.score)))
-    return Job(frame, settings, own)
+    job = Job(frame, settings, own)
+    return _with_actions(job, random) if random.random() < 0.15 else job
+
+
+def _with_actions(job, random):
+    actions = _ACTIONS[random.integers(len(_ACTIONS))]
+    thresholds = sorted(random.choice([0.05, 0.2, 0.5, 0.7], len(actions) - 1).tolist())
+    settings = {key: each for key, each in job.settings.items() if key in _WITH_ACTIONS} | {
+        "actions": actions
+    }
+    if "current_threshold" in job.settings:
+        settings["current_threshold"] = thresholds
+    own = {
+        document: {key: thresholds if "threshold" in key else each for key, each in given.items()}
+        for document, given in job.own.items()
+    }
+    return Job(job.frame, settings, own)

@@ -240,7 +240,8 @@ def test_the_command_reads_actions_from_a_file_or_from_an_option(payments, tmp_p
     (tmp_path / "job.toml").write_text(
         'data = "payments.csv"\nlabel = "fraud"\nscore = "p"\ncurrent_threshold = [0.3, 0.8]\n'
         "[assumptions]\nfee = 8\n[actions.approve]\npositive = -160\n"
-        '[actions.review]\npositive = "-fee"\nnegative = "-fee"\ncapacity = "4%"\n[actions.decline]\nnegative = -50\n'
+        '[actions.review]\npositive = "-fee"\nnegative = "-fee"\ncapacity = "4%"\n'
+        "[actions.decline]\nnegative = -50\n"
     )
     typed = "approve={positive=-160},review={positive=-8,negative=-8,capacity='4%'},decline={negative=-50}"
     options = ["--label=fraud", "--score=p", f"--actions={typed}", "--current-threshold=0.3:0.8"]

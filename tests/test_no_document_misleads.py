@@ -160,7 +160,11 @@ def stated_values(settings):
         settings.budget,
         *settings.gate_limits.values(),
     ]
-    if settings.payoff is not None:
+    if settings.action_names:
+        cells = settings.payoff.cells.values()
+        values += [part for cell in cells for part in (cell.constant, *cell.slopes.values())]
+        values += settings.action_capacities
+    elif settings.payoff is not None:
         tp, fp, fn, tn = cells = list(settings.payoff.cells.values())
         values += [part for cell in cells for part in (cell.constant, *cell.slopes.values())]
         chance = settings.payoff.formula_threshold
@@ -239,7 +243,7 @@ def test_estimates_of_one_thing_agree(seed, document):
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_the_what_if_panel_starts_at_page_ones_figures(seed):
     _, report = written(seed, "memo")
-    if report.settings.payoff is None or report.policy is None:
+    if report.settings.payoff is None or report.policy is None or report.settings.action_names:
         pytest.skip("no advice, or no table of options")
     start = explore(report._analysis).start.counts
     own = report.to_dict()["policies"]["recommended"]["out_of_sample"]
@@ -277,13 +281,16 @@ def blocks_of(section, kind):
 
 def row_values(job, report, policy):
     """What each row is worth under a policy, from the payoff alone."""
-    frame, cells = job.frame, report.settings.payoff.cells
+    frame = job.frame
     amounts = {"amount": frame.amount.to_numpy()}
-    tp, fp, fn, tn = (cell.at(amounts) + 0 * amounts["amount"] for cell in cells.values())
+    rows = report.settings.payoff.rows
+    values = [
+        np.where(frame.label, positive.at(amounts), negative.at(amounts)) for negative, positive in rows
+    ]
     scores = {name: frame[name].to_numpy() for name in ("score", "other")}
     baseline = frame[report.settings.baseline].to_numpy(float) if report.settings.baseline else None
-    flags = policy.flags(Cases(frame.label.to_numpy("int8"), scores, baseline, amounts=amounts))
-    return np.where(frame.label, flags * tp + (1 - flags) * fn, flags * fp + (1 - flags) * tn)
+    given = policy.assign(Cases(frame.label.to_numpy("int8"), scores, baseline, amounts=amounts))
+    return (given.chances[given.tier].T * values).sum(axis=0)
 
 
 def standard_errors_ahead(job, settings, differences):
@@ -336,6 +343,23 @@ def shows(text, value):
     return is_rounded(Printed("", value, text.lstrip("+"), ""))
 
 
+def check_page_one_with_actions(report, advice):
+    page, by_action = report.document.sections[0], advice["out_of_sample"]["by_action"]
+    actions, options = blocks_of(page, Table)
+    cases = read(next(each for each in texts(page) if each.startswith("The options")))[0]
+    label, *workloads, caught, _, gain = map(plain_text, options.rows[options.highlight])
+    thresholds = [each["threshold"] for each in advice.get("bands", ())][1:]
+    assert [float(each) for each in re.findall(r"≥ ([\d.]+)", label)] == thresholds
+    assert all(f"{each:g}" in report.headline for each in thresholds)
+    listed = [row[actions.header.index("Cases")] for row in actions.rows]
+    assert listed[1:] == workloads
+    assert all(
+        shows(text, cases * each["share"]) for text, each in zip(listed, by_action.values(), strict=True)
+    )
+    assert shows(caught, advice["out_of_sample"]["recall"])
+    assert advice["gain"]["value"] == 0 if gain == "–" else shows(gain, cases * advice["gain"]["value"])
+
+
 @each_seed
 def test_page_one_is_all_about_the_recommended_policy(seed):
     _, report = written(seed, "memo")
@@ -344,6 +368,9 @@ def test_page_one_is_all_about_the_recommended_policy(seed):
         pytest.skip("no advice, or a preset's page")
     advice = stored["policies"]["recommended"]
     expected, gain = advice["out_of_sample"], advice["gain"] and advice["gain"]["value"]
+    if settings.action_names:
+        check_page_one_with_actions(report, advice)
+        return
     ((table,), (chart,), (figures,)) = (blocks_of(page, kind) for kind in (Table, Chart, KeyFigures))
     heading = next(each for each in texts(page) if each.startswith("The options"))
     cases = read(heading)[0]
@@ -403,8 +430,12 @@ def test_an_approvals_page_one_is_all_about_the_policy_to_approve(seed):
         pytest.skip("no policy")
     said = {name: plain_text(text) for name, text in blocks_of(report.document.sections[0], Table)[0].rows}
     thresholds = re.findall(r"score ([\d.]+) or", said["Policy\xa0to\xa0approve"])
-    assert next(map(float, thresholds), None) == stored["policy"]["threshold"]
-    flagged, caught, *money = MONEY_OR_SHARE.findall(said["Effect"])
+    # Of several bands, the highest is named first.
+    assert (
+        next(map(float, thresholds), None)
+        == stored["policy"].get("bands", [stored["policy"]])[-1]["threshold"]
+    )
+    flagged, caught, *money = MONEY_OR_SHARE.findall(said["Effect"].rpartition("It flags")[2])
     effect = {name: each["value"] for name, each in stored["effect"].items() if each}
     if said["Effect"].startswith(("With it you approve", "With it you automate")):
         assert shows(flagged, 1 - effect["flagged_share"]) and shows(caught, effect["bad_rate"])
@@ -424,7 +455,9 @@ def test_a_summarys_subject_and_large_figures_are_of_one_period_and_policy(seed)
     if not gain:
         pytest.skip("no payoff, or no outcomes")
     money, workload, *_ = (each.value for each in blocks_of(page, KeyFigures)[0].figures)
-    assert shows(money, abs(gain["value"])) and shows(workload, stored["latest"]["flagged"])
+    loads = [each["cases"] for each in stored["latest"].get("by_action", {}).values()]
+    assert shows(money, abs(gain["value"]))
+    assert any(shows(workload, each) for each in loads or [stored["latest"]["flagged"]])
     assert set(re.findall(r"(\$[\d.,]+\w*) (?:saved|gained)", report.subject)) <= {money}
 
 
