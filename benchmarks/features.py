@@ -27,8 +27,10 @@ CAMPAIGN = {
     "volume": 50_000,
     "capacity": None,
 }
-ACTIONS = "approve={{positive={miss}}},review={{positive=-120,negative=-120,capacity='10%'}},"
+ACTIONS = (
+    "approve={{positive={miss}}},review={{positive=-120,negative=-120,capacity='10%'}},"
     "decline={{negative=-600}}"
+)
 PLAIN = "Plain memo"
 
 
