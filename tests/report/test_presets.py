@@ -145,6 +145,17 @@ def test_outcomes_for_approved_loans_alone_are_said_to_be(loans):
         memo(loans.assign(label=loans.label.mask(loans.index % 4 == 0)), preset="lending")
 
 
+def test_a_lenders_summary_gives_the_bad_rate_of_the_approved_and_claims_no_saving(loans):
+    days = pd.Timestamp("2026-12-07") + pd.to_timedelta(loans.index % 28, "D")
+    frame = loans.assign(day=days, label=loans.label.mask(loans.score >= 0.3))
+    job = {"label": "label", "score": "score", "date": "day", "as_of": "2027-01-04", "current_threshold": 0.3}
+    report = reportgen.summary(frame, preset="lending", payoff="fp=-10,fn=-40", **job)
+    found = report.to_dict()["judged"]["findings"]
+    assert found["bad_rate"]["value"] == pytest.approx(frame.label[days >= "2026-12-28"].mean())
+    assert (found["gain"], found["recall"], report.status) == (None, None, "on_track")
+    assert "only for approved loans" in page_one(report)
+
+
 def test_automation_finds_the_most_that_meets_the_error_rate(tickets):
     report = reportgen.analyze(tickets, **AUTOMATION, max_bad_rate="6%")
     stored, automated = report.to_dict(), tickets[tickets.sure > report.threshold]

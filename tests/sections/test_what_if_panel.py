@@ -115,7 +115,7 @@ def test_hostile_words_stay_text_and_the_panel_is_accessible(open_memo, axe_scri
     texts = shown(page)
     assert HOSTILE in texts[2] and "<b>check</b>\nit" in texts[2] and "&amp;" in texts[4]
     assert "`</code>'$(id)`" in rerun_settings(texts[-1])["payoff"]
-    assert page.evaluate("window.ran") is None and page.locator("script").count() == 2
+    assert page.evaluate("window.ran") is None and page.locator("script").count() == 3
     assert page.locator(".sliders").evaluate("panel => panel.scrollWidth <= panel.clientWidth")
     page.evaluate(axe_script.read_text("utf-8"))
     assert [violation["id"] for violation in page.evaluate("axe.run()")["violations"]] == []

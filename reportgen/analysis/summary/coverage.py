@@ -10,7 +10,7 @@ from reportgen.analysis.core.policy import Policy, oriented
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 
-OutcomeState = Literal["known", "audited", "flagged_only", "missing", "immature", "no_cases"]
+OutcomeState = Literal["known", "audited", "flagged_only", "approved_only", "missing", "immature", "no_cases"]
 
 _LEAST_COVERED, _MOST_UNSEEN = 0.2, 0.05
 # Outcomes are late below this share of the usual coverage.
@@ -86,6 +86,18 @@ def cover(
     if not rows.any():
         return Coverage(outcomes, share)
     return Coverage(outcomes, share, replace(cases, weight=weight * factors[band]).take(rows))
+
+
+def cover_approved(cases: Cases, declined: Bools, usual: float | None) -> Coverage | None:
+    """For a lender, whose declined applications have no outcome. None where many of them do have one."""
+    known = cases.outcome != UNKNOWN
+    count = np.ones(len(cases)) if cases.count is None else cases.count
+    if declined.all() or count[known & declined].sum() >= _LEAST_COVERED * count[declined].sum():
+        return None
+    share = float(count[known & ~declined].sum() / count[~declined].sum())
+    if share < max(_LEAST_COVERED, _OF_USUAL * (usual or 0.0) - 1 / math.sqrt(count[~declined].sum())):
+        return Coverage("missing", share)
+    return Coverage("approved_only", share, cases.take(known & ~declined))
 
 
 def cover_each_action(coverage: Coverage, cases: Cases, policy: Policy) -> Coverage:

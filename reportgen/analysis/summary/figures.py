@@ -154,6 +154,10 @@ def count_findings(
     if outcomes == "flagged_only":
         return findings
     positives = strata.weight * strata.positive
+    if outcomes == "approved_only":
+        # The bad rate is the one base rate that a lender can watch.
+        rate = _share(strata, positives, strata.weight, effect.bad_rate)
+        return replace(findings, base_rate=rate, bad_rate=rate)
     negatives, seen = strata.weight - positives, float(positives.sum())
     base_rate_size = recall_size = np.inf
     if sample.cases.weight is not None and seen > 0 and flags.any() and not flags.all():

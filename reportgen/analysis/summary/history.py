@@ -18,7 +18,13 @@ from reportgen.analysis.core.policy import FLAG_ALL, Policy, Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.guards import check_baseline, check_threshold
 from reportgen.analysis.reference import Alternatives, alternatives
-from reportgen.analysis.summary.coverage import Coverage, cover, cover_each_action, has_audit_weights
+from reportgen.analysis.summary.coverage import (
+    Coverage,
+    cover,
+    cover_approved,
+    cover_each_action,
+    has_audit_weights,
+)
 from reportgen.analysis.summary.feed import Feed
 from reportgen.analysis.summary.figures import (
     PeriodFigures,
@@ -154,9 +160,9 @@ class History:
 
     def _cover_given(self, span: Span, usual: float | None) -> Coverage:
         cases = self._rows(span, span)
-        return cover(
-            cases, self.policy(span).flags(cases) > 0, self.column, self.direction, self.audit, usual
-        )
+        flagged = self.policy(span).flags(cases) > 0
+        loans = cover_approved(cases, flagged, usual) if self._settings.preset == "lending" else None
+        return loans or cover(cases, flagged, self.column, self.direction, self.audit, usual)
 
     def _share_covered(self, span: Span) -> float:
         return self._cover_given(span, None).share
@@ -267,8 +273,8 @@ class History:
 
     def _covers(self, span: Span, other: Policy) -> bool:
         """Whether a period's outcomes cover every case that another policy would flag."""
-        if self._coverage(span).outcomes != "flagged_only":
-            return True
+        if (outcomes := self._coverage(span).outcomes) != "flagged_only":
+            return outcomes != "approved_only"
         cases = self.cases(span, span)
         return not other.flags(cases)[self.policy(span).flags(cases) == 0].any()
 

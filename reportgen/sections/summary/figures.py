@@ -143,6 +143,10 @@ def _coverage(r: SummaryResults, w: SummaryWording) -> str | None:
             f"The share caught is unknown: mainly flagged {w.cases} get an outcome, so nobody sees the "
             "misses. Checking a random sample of the others would show them."
         )
+    if judged.outcomes == "approved_only":
+        return (
+            "Outcomes exist only for approved loans, so the bad rate is known, but not what declining saved."
+        )
     if judged.outcomes == "audited":
         return f"The misses are estimated from a random audit of the {w.cases} that were not flagged."
     if judged.findings and judged.coverage < 0.95:
