@@ -20,7 +20,7 @@ class Terms:
 TERMS: dict[Preset | None, Terms] = {
     None: Terms(),
     "fraud": Terms(
-        {"case": "transaction", "action": "review", "event": "fraud"},
+        {"case": "transaction", "action": "review", "event": "fraud", "positives": "frauds"},
         {
             "tp": "fraud caught",
             "fp": "false alarm",

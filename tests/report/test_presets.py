@@ -138,6 +138,7 @@ def test_outcomes_for_approved_loans_alone_are_said_to_be(loans):
     cut = memo(loans[loans.score < 0.4], preset="lending", current_threshold=0.4, max_bad_rate="8%")
     for report in (memo(blank, preset="lending", max_bad_rate="8%"), cut):
         assert "only for approved loans" in page_one(report) and "approval rate" not in report.headline
+    assert memo(blank, preset="lending", payoff="fp=-900,fn=-1").headline.startswith("Decline no more")
     approval = reportgen.approval(blank, label="label", score="score", preset="lending", threshold=0.2)
     assert any("only for approved loans" in each for each in approval.findings)
     assert "only for approved" not in page_one(memo(loans, preset="lending", current_threshold=0.4))

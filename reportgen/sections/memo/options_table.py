@@ -133,7 +133,7 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     reference, percent = r.options[r.against].policy, w.numbers.percent
     has_payoff, rows = w.settings.payoff is not None, []
     later = w.settings.action_names[1:]
-    own = r.preset and columns_of(r.preset, w)
+    own = columns_of(r, w) if r.preset else None
     # Beside a campaign's spend and return, the total would be one sum of money too many.
     has_total = w.settings.preset != "churn"
     for key, option in shown_options(r).items():

@@ -50,7 +50,13 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         "recall": ("Share caught (recall)", numbers.percent, "usually"),
         "precision": ("Hit rate (precision)", numbers.percent, "usually"),
         "calibration": ("Hit rate against the scores (calibration)", numbers.percent, "promised"),
-        "base_rate": (f"Share of {w.cases} {w.positive} (base rate)", numbers.percent, "usually"),
+        "base_rate": (
+            f"{capital(w.positives)} among those with an outcome"
+            if w.settings.preset
+            else f"Share of {w.cases} {w.positive} (base rate)",
+            numbers.percent,
+            "usually",
+        ),
     }
     made = {each.kind: each for each in r.checks}
     rows: list[tuple[Text, ...]] = []

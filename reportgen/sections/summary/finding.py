@@ -64,6 +64,8 @@ def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
     findings, when = r.judged.findings, "" if r.judged is r.now else f" {w.during(r.judged.span)}"
     if findings.gain is not None and findings.gain.value > 0:
         return state, w.earned(findings.gain.value) + when
+    if w.passing and findings.bad_rate is not None:
+        return state, f"the {w.bad_rate} was {w.numbers.percent(findings.bad_rate.value)}{when}"
     if findings.recall is not None:
         return state, f"{w.numbers.percent(findings.recall.value)} of {w.positives} caught{when}"
     action = r.now.workload.fullest_action

@@ -50,6 +50,7 @@ class Trend:
 
 def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
     """Those with at least two points."""
+    whole = "those approved" if r.judged and r.judged.outcomes == "approved_only" else "all"
 
     def of_load(name: str) -> list[float | None]:
         return [getattr(each.workload, name) for each in r.periods]
@@ -71,7 +72,9 @@ def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
         "recall": Trend(f"Share of {w.positives} caught", found("recall"), numbers.percent),
         "precision": Trend("Flags that were right", found("precision"), numbers.percent),
         "volume": Trend(f"{capital(w.cases)} scored", of_load("cases"), numbers.count, bars=True),
-        "base_rate": Trend(f"{capital(w.positives)}, as a share of all", found("base_rate"), numbers.percent),
+        "base_rate": Trend(
+            f"{capital(w.positives)}, as a share of {whole}", found("base_rate"), numbers.percent
+        ),
         "score": Trend("Average score", of_load("mean_score"), numbers.number),
         "auc": Trend("Ranking quality (AUC)", found("auc"), numbers.fixed),
     }

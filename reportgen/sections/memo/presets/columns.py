@@ -1,9 +1,10 @@
 """The columns that a preset gives to a table of policies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from reportgen.analysis.memo.presets import Figures, PresetResults
+from reportgen.analysis.memo.presets import Figures
+from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.presets import Preset
@@ -31,13 +32,19 @@ class Columns:
         return [UNDEFINED if value is None else each.word(value) for each, value in values]
 
 
-def columns_of(preset: PresetResults, w: Wording) -> Columns:
+def columns_of(r: MemoResults, w: Wording) -> Columns:
     """A column that no policy has a figure for is left out."""
+    preset = r.preset
+    assert preset is not None
     known = {name for each in preset.options.values() for name, value in each.items() if value is not None}
     if "saved_share" in known:
         known.remove("churners_reached_share")
     columns = tuple(each for each in _all_columns(preset.name, w) if each.figure in known)
-    return Columns(columns, _note(preset.name, w, known))
+    note = _note(preset.name, w, known)
+    if "approved_only" in r.oddities:
+        columns = (replace(columns[0], header="Still approved"), *columns[1:])
+        note = f"Every row is of the loans that are approved today, and of no others. {note}"
+    return Columns(columns, note)
 
 
 def _all_columns(preset: Preset, w: Wording) -> list[Column]:

@@ -61,7 +61,7 @@ def evidence_without_costs(r: MemoResults, w: Wording) -> tuple[Block, ...]:
             Heading(finding),
             chart,
             Heading(f"What each threshold gives, for {w.batch}"),
-            _cutoff_table(preset, w),
+            _cutoff_table(r, w),
         )
     return Heading(finding), chart, *options_table(r, w)
 
@@ -94,8 +94,9 @@ def _bad_rate_chart(preset: PresetResults, w: Wording, label: str) -> Chart:
     return Chart("bad_rate", caption, alt, (Panel(*axes, tuple(marks)),))
 
 
-def _cutoff_table(preset: PresetResults, w: Wording) -> Table:
-    columns = columns_of(preset, w)
+def _cutoff_table(r: MemoResults, w: Wording) -> Table:
+    preset, columns = r.preset, columns_of(r, w)
+    assert preset is not None
     listed = [each.option.policy for each in preset.cutoffs]
     rows = tuple(
         (policies.starred(capital(each.option.policy.name(w)), each.option), *columns.cells(each.figures))
@@ -111,9 +112,7 @@ def cutoffs(r: MemoResults, w: Wording) -> Section | None:
     if r.preset is None or _cutoffs_lead(r) or len(r.preset.cutoffs) < 2:
         return None
     words = f"Each row is counted on this data as it stands, and scaled to {w.batch}."
-    return Section(
-        "cutoffs", "What other thresholds would give", (Paragraph(words), _cutoff_table(r.preset, w))
-    )
+    return Section("cutoffs", "What other thresholds would give", (Paragraph(words), _cutoff_table(r, w)))
 
 
 def swap_set(r: MemoResults, w: Wording) -> Section | None:

@@ -18,6 +18,9 @@ def preset_headline(r: MemoResults, w: Wording) -> str | None:
     policy = subject.option.policy
     if w.settings.automates and (decision.reason if decision else r.doubt) in ("no_lead", *UNRANKED):
         return _without_a_threshold(r, w, policy)
+    if "approved_only" in r.oddities and policy == FLAG_NONE:
+        # "Approve every application" would take in the declined, of whom nothing is known.
+        return f"Decline no more {w.cases} than today: this data does not show that more would pay"
     if r.doubt is not None or not isinstance(policy, Threshold) or subject.option.expected.bad_rate is None:
         return None
     if decision is None:
