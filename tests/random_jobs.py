@@ -198,3 +198,12 @@ def _with_actions(job, random):
         for document, given in job.own.items()
     }
     return Job(job.frame, settings, own)
+    # A summary's past: a threshold or a model that changed, and a day that is closed or lost.
+    if not isinstance(now := own["summary"]["current_threshold"], list | tuple | str):
+        then = {"since": "2026-01-01", "threshold": 0.4}
+        changes = ({"since": "2026-12-30"}, {"since": "2026-12-14", "model": "v2"})
+        own["summary"] |= sometimes(0.3, *({"policies": [then, {**x, "threshold": now}]} for x in changes))
+    if random.random() < 0.1:
+        frame = frame[frame.day != _AS_OF - pd.Timedelta(days=4)].reset_index(drop=True)
+        own["summary"] |= sometimes(0.5, {"holidays": "2026-12-31"})
+    return Job(frame, settings, own)

@@ -76,7 +76,7 @@ class Feed:
         if not self._timeline.count_on(day):
             usual = [] if day in self._holidays else self._same_weekdays(day)
             regular = len(usual) > 1 and sum(map(bool, usual)) >= _REGULAR * len(usual)
-            missed = regular and median(usual) >= CLEARLY_MISSING
+            missed = regular and median(usual) >= CLEARLY_MISSING and not self._was_quiet_last_year(day)
             return Fault("missing_day", day, median(usual)) if missed else None
         scores = self._scores(day)
         if scores.distinct == 1 and scores.cases >= _FEWEST and self._is_stuck(day, scores):
@@ -84,6 +84,16 @@ class Feed:
         if scores.distinct >= _FEWEST and (surplus := self._surplus(day, scores)):
             return Fault("repeated_rows", day, surplus)
         return None
+
+    def _was_quiet_last_year(self, day: datetime.date) -> bool:
+        """On the same date, as for a holiday, or on the nearest same weekday, as out of season."""
+        first = self._timeline.first_day or day
+        if (day - first).days < 366:
+            return False
+        same_date = datetime.date(day.year - 1, day.month, 1) + datetime.timedelta(day.day - 1)
+        weekday = day - datetime.timedelta(364)
+        closed_anyway = not median(self._same_weekdays(same_date) or [0])
+        return not all(map(self._timeline.count_on, [weekday] if closed_anyway else [weekday, same_date]))
 
     def _is_unscored(self, day: datetime.date) -> bool:
         return self._unscored.get(day, 0) >= max(self._timeline.count_on(day), CLEARLY_MISSING)

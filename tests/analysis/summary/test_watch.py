@@ -54,6 +54,15 @@ def test_an_ordinary_feed_has_no_fault(frame):
     assert not any(each.faults for each in summary(frame, payoff=None).results.periods)
 
 
+def test_a_day_that_was_quiet_last_year_too_is_not_missing():
+    frame = weeks(56, 150)
+    for closed, faults in ((["2026-12-30"], 1), (["2025-12-30", "2026-12-30"], 0)):
+        assert (
+            len(summary(frame[~frame.day.isin(pd.to_datetime(closed))], payoff=None).results.now.faults)
+            == faults
+        )
+
+
 def test_a_week_without_scores_says_so():
     frame = WEEKS.assign(p=WEEKS.p.mask(WEEKS.day >= "2026-12-28"))
     assert "cases were not scored on 7 days from Dec 28" in summary(frame).subject
