@@ -75,8 +75,8 @@ def nothing_flagged(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Che
     return verdict("nothing_flagged", not load.flagged and beyond_luck and now.policy != FLAG_NONE)
 
 
-def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures], holiday_effect: float = 0.0) -> Check:
-    """``holiday_effect`` is how many more cases there would have been without the listed holidays."""
+def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures], shortfall: float = 0.0) -> Check:
+    """``shortfall`` is what listed holidays and a broken feed explain, and so is no news here."""
     if not earlier:
         return Check("volume", "not_run", now.workload.cases)
     # A month is compared by its cases a day.
@@ -92,7 +92,7 @@ def volume(now: PeriodFigures, earlier: Sequence[PeriodFigures], holiday_effect:
         )
 
     cases = now.workload.cases
-    return verdict("volume", is_odd(cases) and is_odd(cases + holiday_effect), cases, usual)
+    return verdict("volume", is_odd(cases) and is_odd(cases + shortfall), cases, usual)
 
 
 def share_moved(

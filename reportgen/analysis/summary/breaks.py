@@ -43,7 +43,7 @@ class Break:
 
 def find_breaks(history: History, periods: Sequence[PeriodFigures]) -> tuple[Break, ...]:
     """The latest in the scores and the latest in the outcomes, oldest first. ``periods`` share a model."""
-    sound = [each for each in periods if each.workload.cases and not each.faults]
+    sound = [each for each in periods if each.is_sound]
     found = [_in_scores(history, sound)] if len(sound) > 1 else []
     samples = [sample for each in sound if is_whole(each.outcomes) and (sample := history.sample(each.span))]
     if len(samples) > 1:

@@ -57,10 +57,14 @@ class Feed:
     def holidays(self, span: Span) -> tuple[datetime.date, ...]:
         return tuple(sorted(day for day in self._holidays if span.first_day <= day <= span.last_day))
 
-    def holiday_effect(self, span: Span) -> float:
-        """How many more cases the period would have had, if its holidays had been ordinary days."""
+    def shortfall(self, span: Span) -> float:
+        """How many more cases the period would have had, without its holidays and its faults."""
         usual = {day: self._same_weekdays(day) for day in self.holidays(span)}
-        return sum(median(each) - self._timeline.count_on(day) for day, each in usual.items() if each)
+        closed = sum(median(each) - self._timeline.count_on(day) for day, each in usual.items() if each)
+        sign = {"missing_day": 1, "unscored_day": 1, "repeated_rows": -1, "constant_scores": 0}
+        return closed + sum(
+            sign[each.kind] * each.cases for each in self.faults(span) if each.day not in usual
+        )
 
     def unscored_days(self) -> float:
         """How many cases lack a score on the days when most do."""

@@ -19,6 +19,8 @@ from reportgen.analysis.summary.coverage import OutcomeState
 from reportgen.analysis.summary.feed import Fault
 from reportgen.cases import Bools, Cases, Floats
 
+_MOST_BROKEN = 0.06
+
 
 @dataclass(frozen=True)
 class Share(Estimate):
@@ -92,6 +94,12 @@ class PeriodFigures:
     against_name: str | None = None
     faults: tuple[Fault, ...] = ()
     holidays: tuple[datetime.date, ...] = ()
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it can stand for the usual. One broken day spoils a week, but not a quarter."""
+        cases = self.workload.cases
+        return cases > 0 and sum(each.cases for each in self.faults) <= _MOST_BROKEN * cases
 
 
 def is_whole(outcomes: str) -> bool:

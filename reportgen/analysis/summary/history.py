@@ -101,7 +101,7 @@ class History:
         ):
             span = Span(end.every, number)
             if len(found) < most and self._is_ripe(span) and (period := self.period(span)).findings:
-                found += [] if period.faults else [period]
+                found += [period] if period.is_sound else []
         return found
 
     def _rows(self, first: Span, last: Span) -> Cases:

@@ -264,7 +264,7 @@ def _reviewable(r: SummaryResults, breaks: Sequence[Break]) -> list[PeriodFigure
     start = _latest_change(r, breaks)
     if r.check("score_drift").state == "alert":
         start = max(start, r.now.span.first_day)
-    alike = [each for each in r.periods if each.span.first_day >= start and not each.faults]
+    alike = [each for each in r.periods if each.span.first_day >= start and each.is_sound]
     return [each for each in alike if each.findings and is_whole(each.outcomes)][-QUARTER[r.now.span.every] :]
 
 

@@ -66,7 +66,7 @@ class Watch:
         earlier = [
             each for each in self._history.periods if 0 < now.span.number - each.span.number <= self._length
         ]
-        return [each for each in earlier if each.workload.cases and not each.faults]
+        return [each for each in earlier if each.is_sound]
 
     def _peers(
         self, now: PeriodFigures, earlier: Sequence[PeriodFigures], days: list[datetime.date], *kinds: str
@@ -89,7 +89,7 @@ class Watch:
         checks = [
             *alerts.feed(now),
             alerts.nothing_flagged(now, same_policy),
-            alerts.volume(now, _same_weekday(now, whole, 0), self._history.feed.holiday_effect(now.span)),
+            alerts.volume(now, _same_weekday(now, whole, 0), self._history.feed.shortfall(now.span)),
             alerts.score_drift(moved),
             alerts.share_moved(
                 "workload",
@@ -166,7 +166,7 @@ class Watch:
         """The first figure that has clearly worsened against its fixed reference; else the first compared."""
         if judged is None:
             return None
-        sound = [*self._before(judged), *([] if judged.faults else [judged])]
+        sound = [*self._before(judged), *([judged] if judged.is_sound else [])]
         sound = since_last([each.on for each in self._breaks if each.sudden], judged, sound)
         stint = self._history.schedule.on(judged.span.last_day)
         rates: list[Measure] = ["recall", "false_alarm_rate"] if is_whole(judged.outcomes) else ["precision"]

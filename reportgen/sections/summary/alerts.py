@@ -21,7 +21,6 @@ _MOST_GATES_NAMED = 3
 _REPEATS: dict[CheckKind, tuple[CheckKind, ...]] = {
     "workload": ("score_drift", "constant_scores", "nothing_flagged"),
     "precision": ("calibration",),
-    "volume": ("missing_day", "unscored_day", "repeated_rows"),
     "score_drift": ("constant_scores",),
     "nothing_flagged": ("constant_scores",),
     "recall": ("constant_scores", "nothing_flagged", "segment"),
@@ -57,7 +56,8 @@ def told(r: SummaryResults, w: SummaryWording) -> tuple[Told, ...]:
     later: set[CheckKind] = set()
     for part in (r, *reversed(r.missed)):
         kinds = {each.kind for each in part.alerts}
-        for check in part.alerts:
+        # A broken day that hardly touches the period's figures is the least of its problems.
+        for check in sorted(part.alerts, key=lambda each: each.kind in _FEED and part.now.is_sound):
             if check.kind in later or not kinds.isdisjoint(_REPEATS.get(check.kind, ())):
                 continue
             item = _TELLERS[check.kind](check, part, w)

@@ -125,7 +125,10 @@ def limits_of_comparison(r: SummaryResults, w: SummaryWording) -> list[str]:
     sudden = [each for each in r.breaks if each.sudden]
     if sudden and r.now.span.shifted(-_RECENT_PERIODS).first_day < sudden[-1].on < r.now.span.first_day:
         what = _BREAKS[sudden[-1].what].format(positives=w.positives)
-        found.append(f"{capital(what)} around {w.day(sudden[-1].on)}, and it has lasted.")
+        found.append(
+            f"{capital(what)} around {w.day(sudden[-1].on)}, and it has lasted. The figures that it moved "
+            f"are compared only with {w.every}s on the same side of that day."
+        )
     if unwatched := r.schedule.current.unwatched:
         found.append(f"Not watched, of the approval’s gates: {series(f'“{each}”' for each in unwatched)}.")
     return found

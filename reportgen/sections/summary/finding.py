@@ -121,9 +121,15 @@ def _calm(r: SummaryResults, w: SummaryWording) -> str:
         whose = " of this model" if r.schedule.model_days else ""
         return f"There is no earlier {w.every}{whose} to compare with yet, so a change would not show."
     what = "The figures are" if r.earlier_findings else "The volume and the scores are"
+    earlier = w.counted(r.compared, f"earlier {w.every}")
+    began = (r.judged or r.now).span.first_day
+    if r.earlier_findings and any(
+        r.periods[0].span.first_day < day <= began for day in r.schedule.change_days
+    ):
+        earlier = f"{w.counted(len(r.earlier_findings), f'earlier {w.every}')} under the same policy"
     if r.now.holidays and r.check("volume").state == "clear":
         what = f"Allowing for the holiday on {w.days(r.now.holidays)}, {what[0].lower()}{what[1:]}"
-    calm = f"{what} in line with {w.counted(r.compared, f'earlier {w.every}')}."
+    calm = f"{what} in line with {earlier}."
     if r.now.workload.cases < _FEW_CASES:
         calm += f" With only {w.counted(r.now.workload.cases)}, though, even a large change may not show."
     return calm

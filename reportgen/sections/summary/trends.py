@@ -98,6 +98,8 @@ def main_trend(r: SummaryResults, w: SummaryWording) -> Chart | None:
         return None
     trend = available[key]
     caption = f"{trend.title}, by {w.every}"
+    if key == "gain" and any(x.findings and x.against_name != r.against_name for x in r.periods):
+        caption += f". {capital(w.every)}s that were measured against something else are left out"
     return Chart("trend", caption, f"{caption}. {_in_words(trend, r, w)}", (_panel(key, trend, r, w),))
 
 
