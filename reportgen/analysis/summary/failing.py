@@ -54,9 +54,17 @@ def failures(
             and now is not None
             and is_unusual(Stabilised.of_share(now), [*map(Stabilised.of_share, past)])
         )
-        if fell or gap.value < _OF_THE_REST * gap.elsewhere:
+        blind = gap.value < _OF_THE_REST * gap.elsewhere and not _is_low_risk(breakdowns[column], gap.segment)
+        if fell or blind:
             found.setdefault((column, gap.segment), Failure(column, gap, usual if fell else None))
     return tuple(found.values())
+
+
+def _is_low_risk(breakdown: Breakdown, segment: str) -> bool:
+    """Where positives are under half as common as in all cases, a sound model may rightly flag nobody."""
+    counts = {name: each.policies["current"] for name, each in breakdown.segments.items()}
+    positives = {name: each.tp + each.fn for name, each in counts.items()}
+    return positives[segment] < sum(positives.values()) * breakdown.segments[segment].share / 2
 
 
 def _share(history: History, period: PeriodFigures, column: str, gap: SegmentGap) -> Share | None:

@@ -105,6 +105,13 @@ def test_a_failing_segment_is_an_alert_and_a_steady_gap_is_a_line():
     assert steady.status == "on_track" and "By region, the share caught is" in steady.to_mail_html()
 
 
+def test_a_segment_that_was_never_caught_fails_unless_its_risk_is_low():
+    frame = weeks(3, 4000).assign(low=lambda frame: frame.p < 0.04, half=lambda frame: frame.index % 2 == 0)
+    assert not summary(frame, segment="low").results.failures
+    blind = summary(frame.assign(p=frame.p.mask(frame.half, frame.p / 100)), segment="half").results
+    assert [(each.gap.segment.lower(), each.before) for each in blind.failures] == [("true", None)]
+
+
 def test_a_slow_decline_does_not_become_the_usual():
     frame = weeks(30, 2000)
     report = summary(scrambled(frame, np.linspace(0, 0.4, len(frame))), history=6, payoff=None)
