@@ -138,7 +138,7 @@ def planted(runs, random, history=12):
     )
 
 
-def main(runs=120):
+def main(runs=60):
     random = np.random.default_rng(0)
     stable(runs, random)
     planted(runs // 3, random)

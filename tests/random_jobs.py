@@ -182,7 +182,7 @@ def random_job(seed):
         late = frame.day >= _AS_OF - pd.Timedelta(days=21)
         frame = frame.assign(score=frame.score.mask(late, random.permutation(frame.score)))
     job = Job(frame, settings, own)
-    return _with_actions(job, random) if random.random() < 0.15 else job
+    return _with_actions(job, random) if random.random() < 0.15 else _with_a_past(job, random)
 
 
 def _with_actions(job, random):
@@ -198,12 +198,16 @@ def _with_actions(job, random):
         for document, given in job.own.items()
     }
     return Job(job.frame, settings, own)
-    # A summary's past: a threshold or a model that changed, and a day that is closed or lost.
-    if not isinstance(now := own["summary"]["current_threshold"], list | tuple | str):
+
+
+def _with_a_past(job, random):
+    """For the summary: a threshold or a model that changed, and a day that is closed or lost."""
+    frame, own = job.frame, dict(job.own["summary"])
+    if random.random() < 0.3:
+        new = ({"since": "2026-12-30"}, {"since": "2026-12-14", "model": "v2"})[random.integers(2)]
         then = {"since": "2026-01-01", "threshold": 0.4}
-        changes = ({"since": "2026-12-30"}, {"since": "2026-12-14", "model": "v2"})
-        own["summary"] |= sometimes(0.3, *({"policies": [then, {**x, "threshold": now}]} for x in changes))
+        own["policies"] = [then, {**new, "threshold": own["current_threshold"]}]
     if random.random() < 0.1:
         frame = frame[frame.day != _AS_OF - pd.Timedelta(days=4)].reset_index(drop=True)
-        own["summary"] |= sometimes(0.5, {"holidays": "2026-12-31"})
-    return Job(frame, settings, own)
+        own |= {"holidays": "2026-12-31"} if random.random() < 0.5 else {}
+    return Job(frame, job.settings, job.own | {"summary": own})
