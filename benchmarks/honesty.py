@@ -13,8 +13,9 @@ from benchmarks import sampling
 from benchmarks.simulated import COMMON, VERY_RARE, met, noise, population, print_table, twins, with_amounts
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
-from reportgen.analysis.core.policy import PerCase
+from reportgen.analysis.core.policy import FLAG_ALL, FLAG_NONE, PerCase, Threshold
 from reportgen.analysis.core.strata import stratify
+from reportgen.analysis.evaluation import exact_trials
 from reportgen.analysis.memo.analysis import MemoAnalysis
 from reportgen.analysis.memo.capacity import recall_target
 from reportgen.analysis.segments import break_down
@@ -90,6 +91,17 @@ COVERAGE = {
     "Pareto amounts (α 1.5)": (pareto, sampling.simple, 2000, RECOVERY),
     "amounts and capacity": (lognormal, sampling.simple, 2000, RECOVERY | CAPPED),
     "two models": (twins, sampling.simple, 2000, FRAUD),
+}
+# By name: the same, for policies that were set beforehand, where few groups hold the positives.
+FEW_GROUPS = {
+    f"{groups} groups, {share} positive": (make, partial(sampling.grouped, groups), rows, FRAUD)
+    for groups, share, make, rows in (
+        (12, "7%", plain, 600),
+        (12, "31%", common, 600),
+        (30, "7%", plain, 600),
+        (100, "7%", plain, 1000),
+        (400, "7%", plain, 2000),
+    )
 }
 NOISE = {
     "100 rows": (noise, sampling.simple, 100, FRAUD),
@@ -168,6 +180,25 @@ def coverage(experiment):
         f"{width / needed:.2f}",
         met(held.mean() >= 0.93),
     ]
+
+
+def fixed_gains_held(experiment, runs=RUNS):
+    """For three pairs of policies: the coverage, over the samples on which the two differ at all."""
+    low, high = (Threshold("score", "high", each) for each in (0.05, 0.2))
+    held = {pair: [] for pair in ((low, FLAG_NONE), (high, FLAG_NONE), (low, FLAG_ALL))}
+    worth, payoffs = experiment.truth(), PayoffMatrix.of(experiment.settings.payoff, ())
+    for cases in experiment.samples(runs):
+        sample = sample_of(cases, experiment.settings)
+        for (policy, rival), found in held.items():
+            trial, reference = exact_trials(sample, [policy, rival])
+            if sample.seen.all() and trial.share != reference.share:
+                found.append(not trial.gain_over(reference, payoffs).excludes(worth(policy) - worth(rival)))
+    return np.array([np.mean(each) for each in held.values()])
+
+
+def fixed_gain_coverage(experiment):
+    held = fixed_gains_held(experiment)
+    return [*(f"{each:.1%}" for each in held), met(held.min() >= 0.93)]
 
 
 def claims_on_noise(experiment):
@@ -282,6 +313,12 @@ TABLES = (
         SAMPLES,
         share_coverage,
         ("Recall", "Precision", "Share flagged", "AUC", "At least 93%"),
+    ),
+    (
+        "The 95% interval of a fixed policy's gain, with groups",
+        FEW_GROUPS,
+        fixed_gain_coverage,
+        ("0.05 over nobody", "0.2 over nobody", "0.05 over everyone", "At least 93%"),
     ),
     ("Pure noise", NOISE, claims_on_noise, ("Claims that the model helps", "Under 5%")),
     ("Two equally good models", EQUALS, called_different, ("Called different", "At most 5%")),

@@ -12,12 +12,12 @@ from reportgen.analysis.stats.estimate import Estimate, critical_value, two_side
 from reportgen.analysis.stats.metrics import (
     Metrics,
     around,
+    around_log_odds,
     auc_influence,
     half_width,
     measure,
     sampling_variance,
 )
-from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.analysis.stats.separation import gini
 from reportgen.settings import Settings
 
@@ -57,8 +57,7 @@ def _average_precision(sample: Sample, column: str, value: float) -> Estimate:
     place = np.empty_like(order)
     place[order] = table.corners.scores.searchsorted(rising, "right")
     half = half_width(sample, effects[sample.cases.outcome, place] * sample.row_weights() / table.total[1, 0])
-    odds = around(float(logit(value)), half / (value * (1 - value)))
-    return Estimate(value, min(float(sigmoid(odds.low)), value), max(float(sigmoid(odds.high)), value))
+    return around_log_odds(value, half)
 
 
 @dataclass(frozen=True)

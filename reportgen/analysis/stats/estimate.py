@@ -57,7 +57,7 @@ class Estimate:
         return not self.low <= value <= self.high
 
 
-def critical_value(level: float = 0.95, groups: int | None = None) -> float:
+def critical_value(level: float = 0.95, groups: float | None = None) -> float:
     """The two-sided quantile: the normal one, or Student's t on ``groups - 1`` degrees of freedom."""
     if groups is None:
         return NORMAL.inv_cdf(0.5 + level / 2)
@@ -72,6 +72,12 @@ def two_sided_p_value(statistic: float, groups: int | None = None) -> float:
 
     tail = ndtr(-abs(statistic)) if groups is None else stdtr(max(groups - 1, 1), -abs(statistic))
     return 2 * float(tail)
+
+
+def kish_size(weights: Floats) -> float:
+    """Kish's effective number of units with these weights. 0 if none weighs anything."""
+    squares = float(weights @ weights)
+    return float(weights.sum()) ** 2 / squares if squares else 0.0
 
 
 def wilson(share: float, size: float, z: float = critical_value()) -> Estimate:

@@ -13,13 +13,15 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.counts import PayoffMatrix, by_action
 from reportgen.analysis.core.strata import Strata
-from reportgen.analysis.stats.estimate import TOLERANCE, Estimate, critical_value, wilson
+from reportgen.analysis.stats.estimate import TOLERANCE, Estimate, critical_value, kish_size, wilson
 from reportgen.cases import Bools, Floats, Ints
 
 # A sample can miss a rare, costly case, so each end of an interval adds this many to its variance.
 _UNSEEN_CASES = 0.5
 # Groups differ in size, and one that was missed may be on the large side.
 _UNSEEN_GROUP = 1.3
+# It holds at most this many times the positives that were seen.
+_MOST_UNSEEN = 6
 # The measured variance and Kish's get equal weight when the rarer side has this many cases or groups.
 _FEW = 5
 
@@ -291,7 +293,7 @@ def _unseen_stake(strata: Strata, stakes: Floats, region: Any, positive: int) ->
             unseen_weight(strata, region) / _size_biased(strata.weight[chosen], strata.count[chosen]), 1.0
         )
     if strata.group is not None:
-        stake *= _UNSEEN_GROUP * clustering(strata)
+        stake *= max(_UNSEEN_GROUP * clustering(strata), _unseen_positives(strata) if positive else 0.0)
     growth = 1.0
     each = stakes / strata.weight[chosen] if strata.sums.shape[1] > 1 else stakes[:0]
     if each.size and np.ptp(each) > TOLERANCE * abs(each[0]):
@@ -302,6 +304,19 @@ def _unseen_stake(strata: Strata, stakes: Floats, region: Any, positive: int) ->
             own, both = (_size_biased(amounts[part], strata.weight[part]) for part in (chosen, beside))
             growth = max(growth, both / own if own else 1.0)
     return stake * growth
+
+
+def _unseen_positives(strata: Strata) -> float:
+    """The positives of a bad group that the sample lacks, and whose design effect it therefore cannot show.
+
+    Half of a typical group may be positive. That is scaled down as the positives that were seen are spread
+    more evenly, and over more groups.
+    """
+    assert strata.group is not None
+    sizes, positives = (np.bincount(strata.group, strata.count * each) for each in (1, strata.positive))
+    holders, groups = kish_size(positives), kish_size(sizes)
+    most = min(float(sizes.sum()) / groups / 2, _MOST_UNSEEN * max(float(positives.sum()), 1.0))
+    return most * max(1 - holders / groups, 0.0) * _FEW / max(holders, _FEW)
 
 
 def _of_class(strata: Strata, region: Any, positive: int) -> Ints | slice:

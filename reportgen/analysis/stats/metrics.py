@@ -9,12 +9,14 @@ from reportgen.analysis.core import bulk
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import stratify
-from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
+from reportgen.analysis.stats.estimate import Estimate, critical_value, denoised, kish_size, wilson
 from reportgen.analysis.stats.intervals import unseen_weight
+from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.cases import Floats
 
-# With fewer cases of a class, DeLong's interval is too narrow to decide a gate.
-FEW_FOR_AUC = 30
+# DeLong's interval is too narrow to decide a gate with fewer cases of a class than the first of these. With
+# fewer than the second, its variance cannot be trusted either.
+_FEW, _VERY_FEW = 100, 30
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,33 @@ def _drop_from_unseen(sample: Sample, table: ScoreTable, auc: float) -> float:
 
 
 def cautious_auc(sample: Sample, column: str, metrics: Metrics) -> Estimate:
-    """DeLong's interval, widened where few cases make it too narrow."""
-    auc, size = metrics.auc, rarer_size(sample, column)
-    if size >= FEW_FOR_AUC:
+    """DeLong's interval, widened where groups or few cases make it too narrow.
+
+    A sample that lacks its hardest positives shows both a high AUC and a small variance. The interval on the
+    scale of log odds allows for that, and Student's t for how few cases or groups the variance rests on.
+    """
+    auc, size, group = metrics.auc, rarer_size(sample, column), sample.cases.group
+    if group is None and denoised(size) >= _FEW:
         return auc
-    wide = wilson(auc.value, size)
-    return Estimate(auc.value, min(auc.low, wide.low), max(auc.high, wide.high))
+    found, units = [auc], size
+    if denoised(size) < _VERY_FEW:
+        found.append(wilson(auc.value, size))
+    if group is not None:
+        weights = sample.row_weights()
+        units = min(kish_size(np.bincount(group, weights * (sample.positive == each))) for each in (0, 1))
+    if 1e-9 < auc.value < 1 - 1e-9:
+        # A few of the units carry most of the variance, so each counts for half a degree of freedom.
+        reach = critical_value(groups=1 + max(units / 2, 3)) * math.sqrt(
+            metrics.auc_variance * (1 + 2 / units)
+        )
+        found.append(around_log_odds(auc.value, reach))
+    return Estimate(auc.value, min(each.low for each in found), max(each.high for each in found))
+
+
+def around_log_odds(share: float, half: float) -> Estimate:
+    """``share`` give or take ``half``, carried to the scale of log odds by the delta method, and back."""
+    odds = around(float(logit(share)), half / (share * (1 - share)))
+    return Estimate(share, min(float(sigmoid(odds.low)), share), max(float(sigmoid(odds.high)), share))
 
 
 def rarer_size(sample: Sample, column: str) -> float:
