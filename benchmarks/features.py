@@ -115,6 +115,17 @@ def features(rows):
             "assert reportgen.verify('judged.pdf', frame).ok",
             models=2,
         ),
+        "Approval with groups, grades and features": Feature(
+            ("day", "branch", "amount"),
+            {
+                "date": "day",
+                "split_date": "2026-07-01",
+                "segment": "branch",
+                "approval": "score_bands=0.02,0.1,features=amount",
+            },
+            verb="approval",
+            output="evidence.pdf",
+        ),
         "Eight memos in one run": Feature(("branch",), {"each": "branch"}, 8, output="each/{name}.pdf"),
     }
 

@@ -114,6 +114,25 @@ def _cases(random):
     )
 
 
+def _for_a_validator(seed, has_segment):
+    """Every third job has an approval's further evidence and gates."""
+    if seed % 3:
+        return {}
+    gates = (
+        "min_gini=0.4,min_ks=0.3,max_auc_drop=0.05,max_brier=0.15,max_false_alarm_rate=30%,max_bad_rate=9%"
+    )
+    gates += ",min_calibration_slope=0.7,max_observed_over_expected=1.3,max_segment_false_alarm_rate=40%"
+    table = {
+        "features": ["amount", "region"],
+        "findings": [{"text": "Stale", "owner": "Risk", "due": "2027-03-01"}],
+    }
+    table |= {"grade": "region"} if seed % 2 else {"score_bands": [0.05, 0.2, 0.5]}
+    if has_segment:
+        gates += ",min_adverse_impact_ratio=0.8,min_segment_auc=0.6"
+        table |= {"adverse_impact": "region", "favourable": "not_flagged"}
+    return {"gates": gates, "approval": table}
+
+
 def random_job(seed):
     random = np.random.default_rng(seed)
 
@@ -181,6 +200,7 @@ def random_job(seed):
     if "date" in own["memo"] and random.random() < 0.4:
         late = frame.day >= _AS_OF - pd.Timedelta(days=21)
         frame = frame.assign(score=frame.score.mask(late, random.permutation(frame.score)))
+    own["approval"] = own["approval"] | _for_a_validator(seed, "segment" in settings)
     job = Job(frame, settings, own)
     return _with_actions(job, random) if random.random() < 0.15 else _with_a_past(job, random)
 

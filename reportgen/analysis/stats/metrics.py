@@ -16,7 +16,7 @@ from reportgen.cases import Floats
 
 # DeLong's interval is too narrow to decide a gate with fewer cases of a class than the first of these. With
 # fewer than the second, its variance cannot be trusted either.
-_FEW, _VERY_FEW = 100, 30
+FEW_FOR_AUC, _VERY_FEW = 100, 30
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def cautious_auc(sample: Sample, column: str, metrics: Metrics) -> Estimate:
     scale of log odds allows for that, and Student's t for how few cases or groups the variance rests on.
     """
     auc, size, group = metrics.auc, rarer_size(sample, column), sample.cases.group
-    if group is None and denoised(size) >= _FEW:
+    if group is None and denoised(size) >= FEW_FOR_AUC:
         return auc
     found, units = [auc], size
     if denoised(size) < _VERY_FEW:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.gates import GateResult, judge, overall, place_of
+from reportgen.analysis.stats.metrics import FEW_FOR_AUC
 from reportgen.analysis.time.results import is_withheld
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
@@ -64,6 +65,13 @@ def _has_group_above_reference(found: Mapping[str, Any]) -> bool:
         for name, rate in impact["rates"].items()
         if name != impact["against"]
     )
+
+
+def _has_small_segment(found: Mapping[str, Any]) -> bool:
+    """Without a policy, the JSON does not count a segment's cases."""
+    segments = (each for column in found["segments"].values() for each in column.values())
+    counts = (each.get("policies", {}).get("proposed") for each in segments)
+    return any(not own or min(own["tp"] + own["fn"], own["fp"] + own["tn"]) < FEW_FOR_AUC for own in counts)
 
 
 CHANGES = (
@@ -129,10 +137,17 @@ CHANGES = (
         r"adverse_impact\..*\.(against|ratios)",
         shows=_has_group_above_reference,
     ),
+    Change("0.2.0", "The AUC's interval for a gate, on few cases", r"widened_auc\.(low|high)"),
+    Change(
+        "0.2.0",
+        "The AUC's interval in a segment with few cases",
+        r"segments\..*\.auc\.(low|high)",
+        shows=_has_small_segment,
+    ),
     Change("0.2.0", "The bins of the PSI", "drift"),
     Change(
         "0.2.0",
-        "Intervals and tests with groups, by the exact t distribution",
+        "Intervals and tests with groups, by the exact t distribution and for a group that was not sampled",
         r".*[._](low|high)|challengers\..*\.p_value",
         lambda settings: settings.group is not None,
     ),
@@ -219,14 +234,20 @@ class Comparison:
         return result
 
 
+def _judged_by(gate: Mapping[str, Any], found: Mapping[str, Any]) -> str:
+    """The place of a gate's figure. A widened AUC stands nowhere but in its gate."""
+    if gate["name"] == "min_auc" and gate["estimate"] != found["discrimination"]["auc"]:
+        return "widened_auc"
+    return ".".join(place_of(gate["name"], gate["segment"]))
+
+
 def _sources(place: str, found: Mapping[str, Any]) -> list[str]:
     """The figures that the one at ``place`` follows from: a gate's result changes with its interval."""
     if place == "passed":
-        return [".".join((*place_of(gate["name"], gate["segment"]), "low")) for gate in found["gates"]]
+        return [f"{_judged_by(gate, found)}.low" for gate in found["gates"]]
     if named := re.fullmatch(r"gates\[(\d+)\]\.(?:status|estimate(?:\.(\w+))?)", place):
         end = named[2] or ("low" if place.endswith("status") else "value")
-        gate = found["gates"][int(named[1])]
-        return [".".join((*place_of(gate["name"], gate["segment"]), end))]
+        return [f"{_judged_by(found['gates'][int(named[1])], found)}.{end}"]
     return [place]
 
 

@@ -165,3 +165,23 @@ def test_a_gain_over_a_few_uneven_groups_holds_the_truth():
         if gain.high > gain.low:
             held.append(not gain.excludes(worth(low) - worth(high)))
     assert np.mean(held) >= 0.95
+
+
+@pytest.mark.parametrize("design", ["500 rows", "400 groups"])
+def test_the_interval_that_gates_the_auc_covers_with_few_positives(design):
+    assert honesty.auc_held(honesty.Experiment(0, *honesty.SAMPLES[design]), 500) >= 0.93
+
+
+def test_a_fixed_policys_gain_allows_for_a_bad_group_that_was_not_sampled():
+    experiment = honesty.Experiment(0, *honesty.FEW_GROUPS["12 groups, 7% positive"])
+    assert honesty.fixed_gains_held(experiment, 150).min() >= 0.93
+
+
+def test_many_large_groups_with_scattered_positives_get_little_allowance():
+    random = np.random.default_rng(0)
+    outcome, widths = (random.random(200_000) < 0.002).astype(np.int8), []
+    for group in (None, np.arange(len(outcome)) % 365):
+        strata = stratify(Sample(Cases(outcome, {"score": np.zeros(len(outcome))}, group=group)), [])
+        gain = intervals.paired_gain(strata, strata.weight * strata.positive, 1.0, 0.0)
+        widths.append(gain.high - gain.low)
+    assert widths[1] < 1.25 * widths[0]
