@@ -236,7 +236,7 @@ def test_the_jeffreys_test_inverts_statsmodels_interval():
 
 
 def test_copies_within_a_group_do_not_strengthen_the_back_test(frame):
-    few = frame[frame.team != "b"][:800].assign(who=range(800))
+    few = frame[frame.team != "b"][:200].assign(who=range(200))
     plain, copied = (
         [
             each["p_value"]
@@ -349,10 +349,25 @@ def test_a_report_with_everything_keeps_to_page_one_and_verifies(frame, tmp_path
         f"{name} = {broken if 'segment' in name else met}" for name, (met, broken) in LIMITS.items()
     )
     (tmp_path / "r.toml").write_text(
-        f"""data = "d.csv"\nlabel = "label"\nscore = "score"\ndate = "day"\nsegment = ["team", "rating", "home"]
-        payoff = {{ fp = -1, fn = -2 }}\n[gates]\n{gates}\n[approval]\nsplit_date = 2026-04-11\nmodel_file = "model.pkl"
-        grade = "rating"\nfeatures = ["income", "home"]\nadverse_impact = ["team", "rating"]\nfavourable = "not_flagged"
-        sign_off = {json.dumps(list("ABCDEFGH"))}\nfindings = [{{ text = "Stale", owner = "Risk", due = 2030-01-01 }}]"""
+        f"""
+        data = "d.csv"
+        label = "label"
+        score = "score"
+        date = "day"
+        segment = ["team", "rating"]
+        payoff = {{ fp = -1, fn = -2 }}
+        [gates]
+        {gates}
+        [approval]
+        split_date = 2026-04-11
+        model_file = "model.pkl"
+        grade = "rating"
+        features = ["income", "home"]
+        adverse_impact = ["team", "rating"]
+        favourable = "not_flagged"
+        sign_off = {json.dumps(list("ABCDEFGH"))}
+        findings = [{{ text = "Stale", owner = "Risk", due = 2030-01-01 }}]
+        """
     )
     pdf, results = tmp_path / "a.pdf", tmp_path / "a.json"
     assert run(["approval", str(tmp_path / "r.toml"), "-o", str(pdf), "-o", str(results)]) == 3

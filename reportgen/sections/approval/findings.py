@@ -18,6 +18,7 @@ from reportgen.sections.approval.over_time import time_findings
 from reportgen.sections.approval.phrases import option_noun
 from reportgen.sections.approval.population import shifted
 from reportgen.sections.approval.segments import clear_gaps
+from reportgen.sections.band_order import in_natural_order
 from reportgen.sections.data import how_read, rows_left_out, warnings
 from reportgen.sections.wording import Wording, series
 from reportgen.settings.approval import Finding, Severity
@@ -63,7 +64,7 @@ def gate_findings(r: ApprovalResults, w: Wording) -> list[Finding]:
 
 def _gate(group: Sequence[GateResult], r: ApprovalResults, w: Wording) -> Finding:
     gate = weakest(group)
-    names = [each.segment[1] for each in group if each.segment and each.status == gate.status]
+    names = in_natural_order(each.segment[1] for each in group if each.segment and each.status == gate.status)
     where = f" for {_some(names)}" if names else ""
     name = f"The gate on {gate_name(gate, r, w)}"
     if gate.status == "fail":
@@ -202,7 +203,7 @@ def group_findings(r: ApprovalResults, w: Wording, column: str) -> Iterator[Find
                 "high" if is_clear else "medium",
             )
     if clauses := clear_gaps(column, r, w):
-        yield Finding(f"Results differ by {w.called(column)}: {'; '.join(clauses)}.")
+        yield Finding(f"Results differ by {w.called(column)}: {'; '.join(clauses[:_MOST_NAMED])}.")
 
 
 def _pooled(r: ApprovalResults, w: Wording) -> Iterator[Finding]:

@@ -30,6 +30,8 @@ from reportgen.settings.approval import Finding, Severity
 
 # Page one lists this many gates at most, and findings up to this many and this many characters.
 _MOST_GATES, _MOST_FINDINGS, _MOST_CHARACTERS = 10, 8, 1100
+# That is with three signers. Each further one takes the room of a gate, and of this many characters.
+_CHARACTERS_A_SIGNER = 70
 _SEVERITIES: dict[Severity, Strong] = {
     "high": Strong("High.", "bad"),
     "medium": Strong("Medium.", "doubt"),
@@ -65,11 +67,17 @@ def headline(r: ApprovalResults, w: Wording) -> str:
     return f"{subject} passes {passed}" + (", but its results differ between groups" if differ else "")
 
 
+def _room(w: Wording) -> tuple[int, int]:
+    """How many gates page one has room for, and how many characters of findings."""
+    further = max(len(w.settings.approving.sign_off) - 3, 0)
+    return _MOST_GATES - further, _MOST_CHARACTERS - further * _CHARACTERS_A_SIGNER
+
+
 def _on_page_one(found: tuple[Finding, ...], r: ApprovalResults, w: Wording) -> list[Finding]:
     """Gaps between groups get room first. A gate's finding gets it last, since the table shows its result."""
     first, last = {each for name in r.groups for each in group_findings(r, w, name)}, set(gate_findings(r, w))
     shown: set[Finding] = set()
-    room = _MOST_CHARACTERS
+    _, room = _room(w)
     for each in sorted(found, key=lambda each: (each not in first, each.severity == "low", each in last)):
         if len(shown) < _MOST_FINDINGS and (length := len(sentence(each, w))) <= room:
             shown.add(each)
@@ -87,18 +95,19 @@ def _gates(r: ApprovalResults, w: Wording) -> Block:
         return Paragraph(
             "No limits were set beforehand, so this report shows nothing as approved.", "warning"
         )
-    if len(groups) <= _MOST_GATES:
+    most, _ = _room(w)
+    if len(groups) <= most:
         return gates_table("gates", groups, r, w)
     ranked = worst_first(r.gates)
-    table = gates_table("gates", ranked[:_MOST_GATES], r, w)
-    rest = "The others pass" if overall(ranked[_MOST_GATES]) == "pass" else "None of the others does worse"
-    more = f"These are {_MOST_GATES} of the {len(groups)} gates. {rest}: see “All gates”."
+    table = gates_table("gates", ranked[:most], r, w)
+    rest = "The others pass" if overall(ranked[most]) == "pass" else "None of the others does worse"
+    more = f"These are {most} of the {len(groups)} gates. {rest}: see “All gates”."
     return replace(table, note=f"{more} {table.note}")
 
 
 def all_gates(r: ApprovalResults, w: Wording) -> Section | None:
     groups = grouped(r.gates)
-    if len(groups) <= _MOST_GATES:
+    if len(groups) <= _room(w)[0]:
         return None
     return Section("gates", "All gates", (replace(gates_table("all_gates", groups, r, w), note=None),))
 

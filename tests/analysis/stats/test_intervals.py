@@ -11,6 +11,7 @@ from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify
 from reportgen.analysis.stats import intervals
+from reportgen.cases import Cases
 
 
 def cells_of(positive, count=1.0, weight=1.0, amount=None, group=None):
