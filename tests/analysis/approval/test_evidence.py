@@ -109,7 +109,9 @@ def test_copies_within_a_group_narrow_no_interval(stated):
         for key, each in plain[part].items():
             if isinstance(each, dict):
                 other = copied[part][key]
-                assert other["high"] - other["low"] == pytest.approx(each["high"] - each["low"], rel=0.2), key
+                ratio = (other["high"] - other["low"]) / (each["high"] - each["low"])
+                # So few groups hold a missed positive that the bad rate's interval is cautious.
+                assert 0.8 < ratio < (1.5 if key == "bad_rate" else 1.2), key
 
 
 def test_low_scores_that_mean_positive_give_the_same_evidence():
