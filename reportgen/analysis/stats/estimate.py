@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.cases import Floats
+from reportgen.cases import Floats, Ints
 
 NORMAL = NormalDist()
 # Sums depend on row order in their last bits. Figures that differ by less than this share are equal.
@@ -74,7 +74,7 @@ def two_sided_p_value(statistic: float, groups: int | None = None) -> float:
     return 2 * float(tail)
 
 
-def kish_size(weights: Floats) -> float:
+def kish_size(weights: Floats | Ints) -> float:
     """Kish's effective number of units with these weights. 0 if none weighs anything."""
     squares = float(weights @ weights)
     return float(weights.sum()) ** 2 / squares if squares else 0.0
