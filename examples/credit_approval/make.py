@@ -64,4 +64,10 @@ if __name__ == "__main__":
     report = reportgen.approval(HERE / "report.toml")
     report.save(*(OUTPUT / f"credit-approval.{suffix}" for suffix in ("pdf", "html", "json")))
     print(report.headline)
-    print(reportgen.verify(OUTPUT / "credit-approval.pdf", data=OUTPUT / "applications.csv"))
+    print(
+        reportgen.verify(
+            OUTPUT / "credit-approval.pdf",
+            data=OUTPUT / "applications.csv",
+            model=OUTPUT / "scorecard-v3.txt",
+        )
+    )

@@ -15,6 +15,7 @@ from reportgen.settings.engines import EngineSettings
 @single_option("--data", metavar="FILE", required=True, help="The data that the report was made from.")
 @single_option("--reference", metavar="FILE", help="The earlier data, if the report used any.")
 @single_option("--outcomes", metavar="FILE", help="The table of outcomes, if the report used one.")
+@single_option("--model", metavar="FILE", help="The model's file, to compare with the hash in the report.")
 @click.option(
     "--figures-only", is_flag=True, help="Leave out the printed pages, as for a report of an earlier release."
 )

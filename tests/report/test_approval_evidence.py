@@ -139,12 +139,11 @@ def test_the_reference_is_named_or_else_not_tiny(frame):
 
     def reference(**table):
         found = approve(lucky, segment="team", approval=IMPACT | table).to_dict()
-        assert found["groups"]["team"]["reference"] == found["adverse_impact"]["team"]["against"]
-        return found["groups"]["team"]["reference"]
+        return found["groups"]["team"]["reference"], found["adverse_impact"]["team"]["against"]
 
-    assert reference() in ("a", "c")
-    assert reference(reference_group={"team": "tiny"}) == "tiny"
-    assert reference(reference_group="team=b") == "b"
+    assert reference() == ("a", "c")
+    assert reference(reference_group={"team": "tiny"}) == ("tiny", "tiny")
+    assert reference(reference_group="team=b") == ("b", "b")
 
 
 def test_without_a_policy_groups_are_compared_on_calibration(frame):
@@ -383,4 +382,8 @@ def test_a_report_with_everything_keeps_to_page_one_and_verifies(frame, tmp_path
     }
     first = " ".join(PdfReader(pdf).pages[0].extract_text().split())
     assert "no claim of compliance" in first and "Results differ by team" in first
-    assert run(["verify", str(pdf), "--data", str(tmp_path / "d.csv")]) == 0
+    assert run(["verify", str(pdf), "--data", str(tmp_path / "d.csv"), "--model", str(model)]) == 0
+    model.write_bytes(b"retrained")
+    changed = reportgen.verify(results, tmp_path / "d.csv", model=model)
+    assert not changed and "The model given is not the report's" in str(changed)
+    assert "was not compared" in str(reportgen.verify(results, tmp_path / "d.csv"))

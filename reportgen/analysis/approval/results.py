@@ -212,7 +212,7 @@ def _recommender(reference: Cases | None, cases: Cases, settings: Settings) -> R
 
 
 def _groups(evidence: Evidence, sample: Sample, name: str, settings: Settings) -> Groups:
-    has_policy, impact = name in evidence.breakdowns, evidence.impacts.get(name)
+    has_policy = name in evidence.breakdowns
     breakdown = evidence.breakdowns.get(name) or break_down(
         sample, name, {"": FLAG_NONE}, "", None, settings.seed
     )
@@ -222,9 +222,7 @@ def _groups(evidence: Evidence, sample: Sample, name: str, settings: Settings) -
         why = "has too few cases to be a reference" if is_tiny else "is not in the data that is judged"
         hint = suggestion(named, breakdown.segments)
         raise InputError(f"'reference_group' names {named!r} in {name!r}, which {why}. {hint}")
-    return compare_groups(
-        sample, name, evidence.column, breakdown, impact.against if impact else named, has_policy
-    )
+    return compare_groups(sample, name, evidence.column, breakdown, named, has_policy)
 
 
 def _split(cases: Cases, settings: Settings) -> tuple[Cases, Cases]:

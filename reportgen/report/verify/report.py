@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.approval.results import Fingerprint, Provenance, Role
 from reportgen.errors import InputError
-from reportgen.report.approval.data import Loaded, files_of, load
+from reportgen.report.approval.data import Loaded, files_of, load, model_fingerprint
 from reportgen.report.approval.record import (
     RECORDED,
     SETTINGS_FILE,
@@ -110,6 +110,7 @@ def verify(
     *,
     reference: object = None,
     outcomes: object = None,
+    model: str | os.PathLike[str] | None = None,
     figures_only: bool = False,
     trust: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     **reading: Any,
@@ -124,6 +125,8 @@ def verify(
         The cases that the report was made from. Paths stored in the report are never opened.
     reference, outcomes : data frame or path, optional
         The earlier cases and the table of outcomes, if the report used them.
+    model : path, optional
+        The model's file, to compare with the hash that the report records. It is never loaded.
     figures_only : bool, default False
         Check the data, the figures and the gates, but not the printed pages. A report of an earlier release
         can then pass.
@@ -154,6 +157,7 @@ def verify(
         raise InputError(f"{name} is not a PDF, so it has no signatures. Leave out --trust.")
     given: dict[Role, object] = {"data": data, "reference": reference, "outcomes": outcomes}
     found = _recompute(content, name, stored, given, reading, figures_only)
+    found = _with_model_checked(found, _record(stored, name), model)
     if not is_pdf(content):
         return found
     signing = check_signatures(content, name, roots)
@@ -322,6 +326,21 @@ def _changed_files(record: Record, given: Mapping[Role, object]) -> Iterator[str
                 f"The report holds the hash of the file {recorded[0].name!r}. Give {role} as its path."
             )
         yield from _unlike(role, recorded, [of_file(role, path) for path in files])
+
+
+def _with_model_checked(
+    found: Verification, record: Record, model: str | os.PathLike[str] | None
+) -> Verification:
+    recorded = [each for each in record.inputs if each.role == "model"]
+    if model is None:
+        unchecked = ["The model's hash was not compared with any file. To check it, add --model FILE."]
+        return replace(found, notes=(*found.notes, *unchecked * bool(recorded)))
+    if not recorded:
+        raise InputError("The report records no model file. Leave out --model.")
+    faults = tuple(_unlike("model", recorded, list(model_fingerprint(os.fspath(model)))))
+    if not faults:
+        return found
+    return replace(found, differences=(*faults, *found.differences), reproduced=False, unchecked=False)
 
 
 def _changed_values(record: Record, loaded: Loaded) -> Iterator[str]:

@@ -197,7 +197,7 @@ def group_findings(r: ApprovalResults, w: Wording, column: str) -> Iterator[Find
             is_clear = any(ratio.high < FOUR_FIFTHS for ratio in low.values())
             yield Finding(
                 f"By {w.called(column)}, the adverse-impact ratio is under four fifths for "
-                f"{_some(list(low))}: the favourable result is much rarer there than for "
+                f"{_some(in_natural_order(low))}: the favourable result is much rarer there than for "
                 f"{policies.quoted(impact.against)}."
                 + ("" if is_clear else " The interval reaches above four fifths."),
                 "high" if is_clear else "medium",

@@ -29,9 +29,9 @@ from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.approval import Finding, Severity
 
 # Page one lists this many gates at most, and findings up to this many and this many characters.
-_MOST_GATES, _MOST_FINDINGS, _MOST_CHARACTERS = 10, 8, 1100
-# That is with three signers. Each further one takes the room of a gate, and of this many characters.
-_CHARACTERS_A_SIGNER = 70
+_MOST_GATES, _MOST_FINDINGS, _MOST_CHARACTERS = 9, 8, 1100
+# That is with three signers. Each further one takes the room of a gate, a finding and these characters.
+_CHARACTERS_A_SIGNER = 100
 _SEVERITIES: dict[Severity, Strong] = {
     "high": Strong("High.", "bad"),
     "medium": Strong("Medium.", "doubt"),
@@ -67,19 +67,19 @@ def headline(r: ApprovalResults, w: Wording) -> str:
     return f"{subject} passes {passed}" + (", but its results differ between groups" if differ else "")
 
 
-def _room(w: Wording) -> tuple[int, int]:
-    """How many gates page one has room for, and how many characters of findings."""
+def _room(w: Wording) -> tuple[int, int, int]:
+    """How many gates, findings and characters of findings page one has room for."""
     further = max(len(w.settings.approving.sign_off) - 3, 0)
-    return _MOST_GATES - further, _MOST_CHARACTERS - further * _CHARACTERS_A_SIGNER
+    return _MOST_GATES - further, _MOST_FINDINGS - further, _MOST_CHARACTERS - further * _CHARACTERS_A_SIGNER
 
 
 def _on_page_one(found: tuple[Finding, ...], r: ApprovalResults, w: Wording) -> list[Finding]:
     """Gaps between groups get room first. A gate's finding gets it last, since the table shows its result."""
     first, last = {each for name in r.groups for each in group_findings(r, w, name)}, set(gate_findings(r, w))
     shown: set[Finding] = set()
-    _, room = _room(w)
+    _, most, room = _room(w)
     for each in sorted(found, key=lambda each: (each not in first, each.severity == "low", each in last)):
-        if len(shown) < _MOST_FINDINGS and (length := len(sentence(each, w))) <= room:
+        if len(shown) < most and (length := len(sentence(each, w))) <= room:
             shown.add(each)
             room -= length
     return [each for each in found if each in shown]
@@ -95,7 +95,7 @@ def _gates(r: ApprovalResults, w: Wording) -> Block:
         return Paragraph(
             "No limits were set beforehand, so this report shows nothing as approved.", "warning"
         )
-    most, _ = _room(w)
+    most = _room(w)[0]
     if len(groups) <= most:
         return gates_table("gates", groups, r, w)
     ranked = worst_first(r.gates)
