@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from reportgen.report.queue.report import apply as apply
     from reportgen.report.sklearn.estimators import from_estimator as from_estimator
     from reportgen.report.sklearn.scorer import payoff_scorer as payoff_scorer
+    from reportgen.report.summary.digest import Digest as Digest
+    from reportgen.report.summary.digest import digest as digest
     from reportgen.report.summary.report import Summary as Summary
     from reportgen.report.summary.report import summary as summary
     from reportgen.report.verify.report import Verification as Verification
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
     "ApprovalReport": "report.approval.report",
+    "Digest": "report.summary.digest",
+    "digest": "report.summary.digest",
     "Payoff": "settings.payoff",
     "Policy": "analysis.core.policy",
     "Verification": "report.verify.report",

@@ -21,7 +21,7 @@ SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
         *("discrimination", "distributions", "deciles", "models", "calibration", "grades", "decision_curve"),
         *("sensitivity", "segments", "adverse_impact", "appendix"),
     ),
-    "summary": ("summary", "limits", "scores", "history", "segments", "basis"),
+    "summary": ("summary", "promise", "limits", "scores", "history", "segments", "basis"),
 }
 
 

@@ -11,6 +11,14 @@ from reportgen.cases import Ints
 from reportgen.settings.decision import Period
 
 EPOCH = datetime.date(1970, 1, 1)
+# The average length of each period.
+DAYS_IN: dict[Period, float] = {
+    "day": 1,
+    "week": 7,
+    "month": 365.25 / 12,
+    "quarter": 365.25 / 4,
+    "year": 365.25,
+}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 

@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from reportgen.analysis.core.action_policy import default_bands
-from reportgen.analysis.core.calendar import Span
+from reportgen.analysis.core.calendar import DAYS_IN, Span
 from reportgen.analysis.core.counts import PayoffMatrix, join_steps
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import FLAG_ALL, Policy, Threshold
@@ -42,7 +42,6 @@ from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.settings.values import Quota
 
-_DAYS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 _RECENT = 6
 # About a quarter: long enough to be sure, and short enough to be about today.
 QUARTER = {"day": 91, "week": 13, "month": 3, "quarter": 1, "year": 1}
@@ -62,6 +61,7 @@ class History:
         self._timeline, self.schedule, self._settings = timeline, schedule, settings
         self._matured, self._references = matured, references
         cases, spans = timeline.cases, timeline.spans
+        self.first_day = timeline.first_day
         self.column = next(iter(cases.scores))
         self.direction = settings.direction_of(self.column)
         self.payoffs = PayoffMatrix.of(settings.payoff, tuple(cases.amounts)) if settings.payoff else None
@@ -71,7 +71,7 @@ class History:
         self._coverage, self._covered = cache(self._cover), cache(self._share_covered)
         self._workload, self._sums = cache(self._count_workload), cache(self._count_sums)
         self._in_range = cache(self._is_in_unit_range)
-        own = [each for each in spans if each.first_day >= self._model_start(spans[-1]).first_day]
+        own = [each for each in spans if each.first_day >= self.model_start(spans[-1]).first_day]
         self.is_probability = self._is_probability(own or [spans[-1]])
         if settings.probability and not all(map(self._in_range, own)):
             raise InputError(
@@ -112,14 +112,14 @@ class History:
         rows = self._timeline.rows(span)
         return span.number <= self._matured.number and rows.stop > rows.start
 
-    def _model_start(self, span: Span) -> Span:
+    def model_start(self, span: Span) -> Span:
         """The first whole period of the model that scored the last of a period's cases."""
         days = [day for day in self.schedule.model_days if day <= span.last_day]
         return Span.first_from(days[-1], span.every) if days else self._timeline.start
 
     def _leading_to(self, span: Span) -> list[Span]:
         """A period, and the matured ones of the quarter before it that share its model."""
-        start = max(span.number - QUARTER[span.every] + 1, self._model_start(span).number)
+        start = max(span.number - QUARTER[span.every] + 1, self.model_start(span).number)
         earlier = (
             Span(span.every, number) for number in range(max(start, self._timeline.start.number), span.number)
         )
@@ -150,8 +150,8 @@ class History:
 
         def counted(quota: Quota | None, action: int | None = None) -> Workload:
             count = None if quota is None or quota.count is None else float(quota.count)
-            if count is not None and settings.period not in (None, span.every):
-                count *= span.days / _DAYS[str(settings.period)]
+            if count is not None and settings.period is not None and settings.period != span.every:
+                count *= span.days / DAYS_IN[settings.period]
             return count_workload(cases, policy, count, quota.share if quota else None, action)
 
         stated = enumerate((settings.actions or {}).items() if policy.actions else ())
@@ -189,7 +189,7 @@ class History:
             return sample.sums_by_step(policy.assign(sample.cases))
         return sample.sums_of(policy.flags(sample.cases))
 
-    def _alternatives(self, span: Span) -> Alternatives | None:
+    def alternatives(self, span: Span) -> Alternatives | None:
         """Of those whose worth the period's outcomes can tell. The quarter up to it shows which is best."""
         policy, payoffs = self.policy(span), self.payoffs
         load = self._workload(span, policy)
@@ -234,7 +234,7 @@ class History:
             {
                 key: each
                 for key, each in given.items()
-                if each and all(self._covers(x, each) for x in known[-1:])
+                if each and all(self.covers(x, each) for x in known[-1:])
             },
             within([load]),
             payoffs if knows_all else None,
@@ -271,7 +271,7 @@ class History:
         direction = self._settings.baseline_direction
         return without_outcomes(cases).baseline_policy(direction, share if 0 < share < 1 else None)
 
-    def _covers(self, span: Span, other: Policy) -> bool:
+    def covers(self, span: Span, other: Policy) -> bool:
         """Whether a period's outcomes cover every case that another policy would flag."""
         if (outcomes := self._coverage(span).outcomes) != "flagged_only":
             return outcomes != "approved_only"
@@ -280,7 +280,7 @@ class History:
 
     def _period(self, span: Span) -> PeriodFigures:
         policy = self.policy(span)
-        load, found = self._workload(span, policy), self._alternatives(span)
+        load, found = self._workload(span, policy), self.alternatives(span)
         period = PeriodFigures(span, load, "immature" if load.cases else "no_cases", policy)
         period = replace(period, faults=self.feed.faults(span), holidays=self.feed.holidays(span))
         if found is not None:
@@ -291,7 +291,7 @@ class History:
             return period
         coverage, sample, findings = self._coverage(span), self.sample(span), None
         if sample is not None:
-            against = period.against if period.against and self._covers(span, period.against) else None
+            against = period.against if period.against and self.covers(span, period.against) else None
             probability = self.column if sample.is_probability(self.column) else None
             findings = count_findings(sample, coverage.outcomes, policy, against, self.payoffs, probability)
         return replace(period, outcomes=coverage.outcomes, coverage=coverage.share, findings=findings)

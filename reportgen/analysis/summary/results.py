@@ -17,6 +17,7 @@ from reportgen.analysis.stats.metrics import above_chance
 from reportgen.analysis.summary import alerts
 from reportgen.analysis.summary.alerts import Check, CheckKind
 from reportgen.analysis.summary.breaks import Break, find_breaks, since_last
+from reportgen.analysis.summary.business import Business, business_figures
 from reportgen.analysis.summary.decay import Decay
 from reportgen.analysis.summary.failing import Failure
 from reportgen.analysis.summary.figures import Findings, PeriodFigures, is_whole
@@ -68,6 +69,7 @@ class SummaryResults:
     review: Review | None = None
     # The checks of earlier periods that no mail has covered, oldest first. Each has its period as ``now``.
     missed: tuple["SummaryResults", ...] = ()
+    business: Business = field(default_factory=Business)
 
     @property
     def now(self) -> PeriodFigures:
@@ -170,6 +172,7 @@ def summarise(
         reviewed=reviewed,
         review=better and replace(better, proposed_on=_proposed_on(better, r, breaks, reported)),
         missed=tuple(missed),
+        business=business_figures(history, judged, checks, breaks),
     )
     return replace(r, status=_status(r))
 

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Assignment, Policy, Rule, Vocabulary
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.summary.promise import Promise
 from reportgen.cases import Cases
 
 
@@ -31,6 +32,8 @@ class Stint:
     auc: Estimate | None = None
     # Its gates that these settings give no means to watch.
     unwatched: tuple[str, ...] = ()
+    # The gain that it expected, where that can be checked.
+    promise: Promise | None = None
 
 
 @dataclass(frozen=True)

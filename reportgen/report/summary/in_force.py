@@ -14,6 +14,7 @@ from reportgen.analysis.summary.schedule import AsDecided, Schedule, Stint
 from reportgen.analysis.tuning.recommender import stated_policy
 from reportgen.errors import InputError, listing
 from reportgen.report.stored import read_result, stored_policy
+from reportgen.report.summary.promise import read_promise
 from reportgen.settings import Settings
 from reportgen.settings.actions import check_thresholds
 from reportgen.settings.gates import Gates
@@ -127,7 +128,8 @@ def _from_result(
     watched = {gate: limit for gate, limit in gates.items() if gate not in unwatched}
     unwatched_names = tuple(gate for gate in unwatched if gate not in settings.gate_limits)
     found = {"source": name, "source_kind": result["kind"], "unwatched": unwatched_names}
-    return replace(stint, policy=stored_policy(result), gates=watched, auc=auc, **found)
+    promise = read_promise(result, settings, notices)
+    return replace(stint, policy=stored_policy(result), gates=watched, auc=auc, promise=promise, **found)
 
 
 def _why_unwatched(gate: str, against: str | None, settings: Settings) -> str | None:

@@ -1,38 +1,28 @@
 """``summary``, and the report that it returns, which can be saved and sent."""
 
 from collections.abc import Mapping
-from email.message import EmailMessage
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from reportgen.analysis.summary.results import SummaryStatus
-from reportgen.delivery.identity import Identity, record_beside
+from reportgen.delivery.identity import Identity
+from reportgen.delivery.memory import Run
 from reportgen.delivery.outcome import Delivery
-from reportgen.document.blocks import Document
-from reportgen.errors import InputError
+from reportgen.document.blocks import Document, Status
 from reportgen.render.arrange import arrange
 from reportgen.report.arguments import read_arguments
-from reportgen.report.base import BaseReport
 from reportgen.report.sources import Source
 from reportgen.report.summary.figures import analyse_summary
+from reportgen.report.summary.mailed import MailedReport, mail_route, record_for
 from reportgen.report.summary.remembered import NO_DATA, run_of
 from reportgen.report.summary.results_json import summary_json
 from reportgen.sections.data import rows_left_out
 from reportgen.sections.summary.document import compose_summary
 from reportgen.sections.summary.finding import TONES, subject
 from reportgen.sections.summary.wording import SummaryWording
-from reportgen.settings.email import Email
 from reportgen.settings.keywords import Keywords
 
-if TYPE_CHECKING:
-    from reportgen.render.writers.email import Mail
 
-# Stands in where an .eml file is written before any address is set.
-_NOBODY = {"host": "localhost", "sender": "reportgen@example.invalid", "bcc": "nobody@example.invalid"}
-
-
-class Summary(BaseReport):
+class Summary(MailedReport):
     """One period's report on the policy in use, as ``summary`` returns it.
 
     Attributes
@@ -54,12 +44,10 @@ class Summary(BaseReport):
     False
     """
 
-    kind = "summary"
-
     def __init__(self, source: Source, arrays: Mapping[str, object] | None = None) -> None:
         # Made absolute now, since the working directory may change before it is sent.
         self._settings_file = source.settings_file and source.settings_file.absolute()
-        found = analyse_summary(source, arrays or {}, _record(source.settings.email, self._settings_file))
+        found = analyse_summary(source, arrays or {}, record_for(source.settings.email, self._settings_file))
         super().__init__(found.settings, source.files())
         self.results = found.results
         self._wording = SummaryWording(self.settings)
@@ -86,49 +74,34 @@ class Summary(BaseReport):
     def to_dict(self) -> dict[str, Any]:
         return summary_json(self.results, self.settings, self.subject)
 
-    @cached_property
-    def _pdf(self) -> bytes:
-        return super().to_pdf()
-
-    def to_pdf(self) -> bytes:
-        return self._pdf
+    @property
+    def _tone(self) -> Status:
+        return TONES[self.status]
 
     @property
-    def _mail(self) -> "Mail":
-        from reportgen.render.writers.email import Mail
+    def _pdf_name(self) -> str:
+        return f"summary-{self.results.now.span.key}.pdf"
 
-        return Mail(self.subject, TONES[self.status], self.document, self.settings)
+    def note_run(self, *, covered: bool, mailed: bool) -> None:
+        """Have the record remember a run that sends no mail of its own, as when a digest sends for it."""
+        from reportgen.delivery.send import note_run
 
-    @cached_property
-    def _message(self) -> EmailMessage:
-        return self._mail.to_message(self.to_pdf(), f"summary-{self.results.now.span.key}.pdf")
-
-    def to_message(self) -> EmailMessage:
-        """The whole mail, addressed as ``[email]`` says."""
-        from reportgen.delivery.headers import addressed
-
-        return addressed(self._message, self.settings.email or Email.read(_NOBODY))
-
-    def to_eml(self) -> bytes:
-        from reportgen.delivery.headers import as_sent
-
-        return as_sent(self.to_message())
-
-    def to_mail_html(self) -> str:
-        """The mail's body with its pictures inside it, to preview in a browser."""
-        return self._mail.to_html()
+        run = run_of(self.results, mailed=mailed)
+        if record := record_for(self.settings.email, self._settings_file):
+            report = Identity(self.settings.title, self._settings_file)
+            note_run(record, report, run if covered else Run(run.sighting))
 
     def send(self, *, resend: bool = False) -> Delivery:
         """Send to each recipient who is still owed this period's mail. Check ``complete`` on the result.
 
         Where ``only_alerts`` holds the mail back, the result is complete and lists nobody.
         """
-        from reportgen.delivery.send import deliver, note_run
+        from reportgen.delivery.send import deliver
 
         email, record = mail_route(self.settings.email, self._settings_file)
         report = Identity(self.settings.title, self._settings_file)
         if self.settings.only_alerts and not self.needs_attention:
-            note_run(record, report, run_of(self.results, mailed=False))
+            self.note_run(covered=True, mailed=False)
             return Delivery(())
         period = self.results.now.span.key
         # News that data is missing must not use up the period: its summary is owed once the data arrives.
@@ -140,27 +113,8 @@ class Summary(BaseReport):
         return f"<Summary: {self.subject}>"
 
 
-def mail_route(email: Email | None, settings_file: Path | None) -> tuple[Email, Path]:
-    """Where to send, and the record of what was sent. Either one missing raises ``InputError``."""
-    if email is None:
-        raise InputError("There is nowhere to send to. Add an [email] table with 'host', 'sender' and 'to'.")
-    record = _record(email, settings_file)
-    if record is None:
-        raise InputError(
-            "The record of what was sent is kept beside the settings file, and there is none. "
-            "Set 'email.record' to a file that lasts between runs, such as sent.sqlite."
-        )
-    return email, record
-
-
-def _record(email: Email | None, settings_file: Path | None) -> Path | None:
-    if email is not None and email.record is not None:
-        return Path(email.record)
-    return settings_file and record_beside(settings_file)
-
-
 def summary(data: object = None, **settings: Unpack[Keywords]) -> Summary:
-    """Report on the policy in use over the last complete day, week or month.
+    """Report on the policy in use over the last complete day, week, month, quarter or year.
 
     Parameters
     ----------

@@ -8,6 +8,7 @@ from reportgen.analysis.summary.figures import PeriodFigures
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.analysis.summary.schedule import Schedule
 from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
+from reportgen.report.summary.business_json import business_json
 from reportgen.settings import Settings
 from reportgen.version import __version__
 
@@ -75,6 +76,7 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "in_force": _in_force(r.schedule),
         "against": r.against,
         "gain": _gain(r),
+        **business_json(r),
         "latest": _period(r.now),
         "judged": r.judged and _period(r.judged),
         "usual": {

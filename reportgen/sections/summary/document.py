@@ -6,6 +6,7 @@ from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.blocks import Block, Document, Paragraph, Section
 from reportgen.sections.data import how_read
 from reportgen.sections.summary import detail
+from reportgen.sections.summary.business import business_paragraphs, leading_bridge, promise
 from reportgen.sections.summary.changes import assumption, policy_sentence
 from reportgen.sections.summary.figures import caveats, key_figures
 from reportgen.sections.summary.finding import headline, lead
@@ -21,9 +22,10 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
     blocks: list[Block] = [*lead(r, w)]
     if r.has_data:
         blocks.append(key_figures(r, w))
+        blocks += business_paragraphs(r, w)
         if notes := caveats(r, w):
             blocks.append(Paragraph(" ".join(notes)))
-    if chart := main_trend(r, w):
+    if chart := leading_bridge(r, w) or main_trend(r, w):
         blocks.append(chart)
     if r.has_data:
         blocks.append(detail.checks(r, w))
@@ -40,6 +42,7 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
 # By key. A section that has nothing to say gives None.
 SECTIONS: dict[str, Callable[[SummaryResults, SummaryWording], Section | None]] = {
     "summary": opening,
+    "promise": promise,
     "limits": detail.limits,
     "scores": detail.scores,
     "history": detail.history,

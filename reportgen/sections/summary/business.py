@@ -1,0 +1,199 @@
+"""The business review: promised against delivered, the gain that is implied, and the other yardsticks."""
+
+from collections.abc import Callable
+from itertools import accumulate
+
+from reportgen.analysis.summary.promise import Bridge, Cause
+from reportgen.analysis.summary.results import SummaryResults
+from reportgen.document.blocks import Block, Paragraph, Section, Strong, Table
+from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel
+from reportgen.document.numbers import UNDEFINED
+from reportgen.sections.summary.wording import SummaryWording
+from reportgen.sections.wording import capital, series
+
+_NAMES: dict[Cause, str] = {
+    "volume": "Volume",
+    "base_rate": "Share positive",
+    "ranking": "Ranking",
+    "amounts": "Amounts",
+    "luck": "Luck",
+    "unexplained": "All else",
+}
+# The chart has room for one word under each bar on a phone.
+_TICKS = _NAMES | {"base_rate": "Share"}
+_BAR = 0.62
+
+
+def business_paragraphs(r: SummaryResults, w: SummaryWording) -> list[Block]:
+    """For page one, below the large numbers."""
+    blocks: list[Block] = []
+    if bridge := r.business.bridge:
+        blocks.append(Paragraph((Strong(_kept(bridge, r, w)), " ", _why(bridge, w))))
+    if others := " ".join(filter(None, (_yardsticks(r, w), _implied(r, w)))):
+        blocks.append(Paragraph(others))
+    return blocks
+
+
+def leading_bridge(r: SummaryResults, w: SummaryWording) -> Chart | None:
+    """A review of a quarter or a year leads with the bridge, in place of the trend."""
+    leads = w.every in ("quarter", "year")
+    return _chart(r.business.bridge, r, w) if r.business.bridge and leads else None
+
+
+def promise(r: SummaryResults, w: SummaryWording) -> Section | None:
+    bridge = r.business.bridge
+    if bridge is None:
+        return None
+    money, kind = w.numbers.money, bridge.promise.kind
+    ranges = (
+        f"The {kind}’s promise had a 95% interval of {money(bridge.promised.low)} to "
+        f"{money(bridge.promised.high)}. Both figures are against {_reference(bridge, w)}, as "
+        f"the {kind}’s was, for the days from {w.numbers.date(bridge.first_day)} to "
+        f"{w.numbers.date(bridge.last_day)}."
+    )
+    if bridge.promise.cases_a_day is None:
+        ranges += f" The {kind} stated no volume for a period, so its promise is for the {w.cases} that came."
+    if bridge.promise.data_ends is not None and bridge.promise.data_ends >= bridge.first_day:
+        ranges += f" The {kind} was itself written on data up to {w.numbers.date(bridge.promise.data_ends)}, "
+        ranges += "so these days are no fresh test of it."
+    chart = [] if leading_bridge(r, w) else [_chart(bridge, r, w)]
+    side = "short of" if bridge.difference < 0 else "above"
+    heading = f"The result was {money(abs(bridge.difference))} {side} the {kind}’s promise"
+    return Section("promise", heading, (*chart, _table(bridge, w), Paragraph(ranges, "note")))
+
+
+def _reference(bridge: Bridge, w: SummaryWording) -> str:
+    reference = bridge.promise.reference
+    if bridge.promise.against == "current":
+        return f"the former threshold of {reference.noun(w)}"
+    return "the former process" if bridge.promise.against == "baseline" else w.rival(reference)
+
+
+def _during(r: SummaryResults, w: SummaryWording) -> str:
+    assert r.judged is not None
+    bridge, during = r.business.bridge, w.during(r.judged.span)
+    late = bridge is not None and bridge.first_day > r.judged.span.first_day
+    return f"{during}, from {w.day(bridge.first_day)}" if bridge and late else during
+
+
+def _kept(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> str:
+    money, promised, delivered = w.numbers.money, bridge.promised.value, bridge.delivered.value
+    what = f"a {w.saving} of {money(promised)}" if promised >= 0 else f"a cost of {money(-promised)}"
+    got = f"delivered {money(delivered)}" if delivered >= 0 else f"lost {money(-delivered)}"
+    return (
+        f"Against {_reference(bridge, w)}, the {bridge.promise.kind} promised {what} "
+        f"{_during(r, w)}, and the policy {got}."
+    )
+
+
+def _why(bridge: Bridge, w: SummaryWording) -> str:
+    """Each part that is not zero, the largest first and luck last."""
+    then, now = bridge.promise.factors, bridge.factors
+    higher = now is not None and now.base_rate > then.base_rate
+    causes: dict[Cause, str] = {
+        "volume": f"{'higher' if bridge.cases > bridge.expected_cases else 'lower'} volume",
+        "base_rate": f"a {'higher' if higher else 'lower'} share of {w.positives}",
+        "ranking": "a change in how the model ranks",
+        "amounts": "a change in the amounts",
+        "luck": "luck",
+        "unexplained": "all other causes",
+    }
+    parts = sorted(bridge.parts.items(), key=lambda part: (part[0] in ("luck", "unexplained"), -abs(part[1])))
+    told = [
+        f"{causes[cause]} {'added' if value > 0 else 'took away'} {w.numbers.money(abs(value))}"
+        for cause, value in parts
+        if w.numbers.money(value) != w.numbers.money(0)
+    ]
+    return f"{capital(series(told))}." if told else "Nothing differed."
+
+
+def _table(bridge: Bridge, w: SummaryWording) -> Table:
+    numbers, then, now = w.numbers, bridge.promise.factors, bridge.factors
+    rows = [(f"Volume: {w.cases} scored", numbers.count(bridge.expected_cases), numbers.count(bridge.cases))]
+    effects: list[Cause | None] = ["volume"]
+    if now is not None:
+        figures: list[tuple[str, Callable[[float], str], float, float]] = [
+            (f"Share of {w.cases} {w.positive}", numbers.percent, then.base_rate, now.base_rate),
+            (f"Ranking: share of {w.positives} caught", numbers.percent, then.reach[0, 1], now.reach[0, 1]),
+            ("Ranking: share of the others flagged", numbers.percent, then.reach[0, 0], now.reach[0, 0]),
+            ("Amounts: what a catch adds", numbers.short_money, then.worth[0, 1], now.worth[0, 1]),
+            ("Amounts: what a false alarm adds", numbers.short_money, then.worth[0, 0], now.worth[0, 0]),
+        ]
+        rows += [(name, word(float(before)), word(float(after))) for name, word, before, after in figures]
+        effects += ["base_rate", "ranking", None, "amounts", None]
+    rest: Cause = "unexplained" if now is None else "luck"
+    rows.append((_NAMES[rest], UNDEFINED, UNDEFINED))
+
+    def effect(cause: Cause | None) -> str:
+        if cause is None:
+            return "included above"
+        if bridge.parts[cause] == 0 and cause not in ("volume", rest):
+            return "no clear change"
+        return numbers.short_money(bridge.parts[cause], signed=True)
+
+    money = numbers.short_money
+    total = (capital(w.saving), money(bridge.promised.value), money(bridge.delivered.value))
+    note = (
+        f"Only flagged {w.cases} have outcomes, so a change in the share of {w.positives} cannot be told "
+        "from one in the model’s ranking."
+        if now is None
+        else "A change that chance alone could explain is counted as luck. Each effect is worked out after "
+        "those above it. The figures are rounded, so they may not add up exactly."
+    )
+    return Table(
+        "promise",
+        ("", "Promised", "Delivered", "Effect"),
+        (
+            *((*row, effect(cause)) for row, cause in zip(rows, [*effects, rest], strict=True)),
+            (*total, money(bridge.difference, signed=True)),
+        ),
+        highlight=len(rows),
+        note=note,
+    )
+
+
+def _chart(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> Chart:
+    money, changes = w.numbers.short_money, list(bridge.parts.values())
+    levels, last = list(accumulate(changes, initial=bridge.promised.value)), len(changes) + 1
+    totals = (bridge.promised.value, bridge.delivered.value)
+    marks: list[Mark] = [Bars((0, last), totals, _BAR)]
+    steps = [at for at in range(1, last) if changes[at - 1]]
+    if steps:
+        ends, starts = [levels[at] for at in steps], [levels[at - 1] for at in steps]
+        marks.append(Bars(steps, ends, _BAR, tone="contrast", base=starts))
+    for at, level in enumerate(levels):
+        marks.append(Line((at + _BAR / 2 * (at == 0 or at in steps), at + 1), (level, level), tone="muted"))
+    marks += [Marker(at, total, money(total)) for at, total in zip((0, last), totals, strict=True)]
+    marks += [Marker(at, levels[at], money(changes[at - 1], signed=True), "contrast") for at in steps]
+    names = ("Promised", *(_TICKS[cause] for cause in bridge.parts), "Delivered")
+    x = Axis(lambda at: names[round(at)], low=-0.6, high=last + 0.6, ticks=range(last + 1))
+    low, high = min(0.0, *levels), max(0.0, *levels)
+    room = 0.2 * (high - low) or 1.0
+    y = Axis(money, low=low - room * (low < 0), high=high + room)
+    caption = f"From the promise to the result {_during(r, w)}{'' if w.numbers.currency else ', in points'}"
+    return Chart("promise", caption, f"{caption}. {_why(bridge, w)}", (Panel(x, y, tuple(marks)),))
+
+
+def _yardsticks(r: SummaryResults, w: SummaryWording) -> str | None:
+    bridge = r.business.bridge
+    told = [
+        f"{'lost' if each.gain.value < 0 else w.saved} {w.numbers.money(abs(each.gain.value))} against "
+        + (f"using no model ({w.rival(each.policy)})" if each.role == "no_model" else w.rival(each.policy))
+        for each in r.business.yardsticks
+        if bridge is None or each.policy != bridge.promise.reference
+    ]
+    if not told or r.judged is None:
+        return None
+    return f"{capital(w.during(r.judged.span))}, the policy {series(told)}."
+
+
+def _implied(r: SummaryResults, w: SummaryWording) -> str | None:
+    implied = r.business.implied
+    if implied is None or r.now.against is None:
+        return None
+    what = f"a {w.saving if implied.gain >= 0 else 'loss'} of about {w.numbers.money(abs(implied.gain))}"
+    basis = "mean what they did before" if implied.corrected else "are right as chances"
+    return (
+        f"The scores imply {what} against {w.rival(r.now.against)} {w.during(r.now.span)}. That is an "
+        f"estimate until the outcomes are in, and assumes that the scores {basis}."
+    )
