@@ -15,6 +15,7 @@ NAMES = (
     "actions",
     "alerts",
     "replay",
+    "business",
 )
 
 
