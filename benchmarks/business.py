@@ -1,4 +1,4 @@
-"""How often the bridge names the right cause, and how near the implied saving comes. All data is simulated."""
+"""How often the bridge names the right cause, and how near the implied saving comes, on simulated data."""
 
 import sys
 import tempfile
@@ -39,7 +39,7 @@ def main(seed=2027):
         path = Path(folder, "memo.json")
         stated = SETTINGS | {"date": "day", "policy": path, "as_of": "2027-01-01"}
         for run in range(RUNS):
-            reportgen.analyze(quarter(generator), **SETTINGS, current_threshold=0.7).save(path)
+            reportgen.analyze(quarter(generator), **SETTINGS, current_threshold=0.99).save(path)
             # Every run tries the first change, and one of the others.
             for name in ("Nothing", list(CHANGES)[1 + run % 3]):
                 found = reportgen.summary(quarter(generator, **CHANGES[name]), **stated, every="quarter")

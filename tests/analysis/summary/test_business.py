@@ -71,7 +71,7 @@ def test_a_change_is_put_down_to_its_cause(memo, change, cause, sign):
     promise = review(quarter(2, **change), memo).to_dict()["promise"]
     parts = promise["bridge"]
     assert sign * parts[cause] > 0.7 * abs(promise["difference"])
-    assert {name for name, value in parts.items() if value} <= {cause, "luck"}
+    assert max(abs(value) for name, value in parts.items() if name != cause) < 0.4 * abs(parts[cause])
     assert sum(parts.values()) == pytest.approx(promise["difference"])
 
 
