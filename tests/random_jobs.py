@@ -1,6 +1,8 @@
 """Simulated jobs that combine the features at random. A seed always gives the same job."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 import numpy as np
@@ -74,10 +76,17 @@ class Job:
     settings: dict
     # By document, the settings that differ. None leaves one out.
     own: dict
+    # Whether the summary's policy, and so its promise, comes from the memo.
+    follows_memo: bool = False
 
     def write(self, document, frame=None):
         write = {"memo": reportgen.analyze, "approval": reportgen.approval, "summary": reportgen.summary}
         settings = {key: each for key, each in (self.settings | self.own[document]).items() if each}
+        if document == "summary" and self.follows_memo:
+            with TemporaryDirectory() as folder:
+                self.write("memo").save(policy := Path(folder, "memo.json"))
+                settings |= {"policy": policy, "current_threshold": None}
+                return reportgen.summary(self.frame if frame is None else frame, **settings)
         return write[document](self.frame if frame is None else frame, **settings)
 
     def shuffled(self):

@@ -13,14 +13,12 @@ from reportgen.sections.wording import capital, series
 
 _NAMES: dict[Cause, str] = {
     "volume": "Volume",
-    "base_rate": "Share positive",
+    "base_rate": "Share of positives",
     "ranking": "Ranking",
     "amounts": "Amounts",
     "luck": "Luck",
     "unexplained": "All else",
 }
-# The chart has room for one word under each bar on a phone.
-_TICKS = _NAMES | {"base_rate": "Share"}
 _BAR = 0.62
 
 
@@ -113,7 +111,7 @@ def _table(bridge: Bridge, w: SummaryWording) -> Table:
     effects: list[Cause | None] = ["volume"]
     if now is not None:
         figures: list[tuple[str, Callable[[float], str], float, float]] = [
-            (f"Share of {w.cases} {w.positive}", numbers.percent, then.base_rate, now.base_rate),
+            (f"{capital(w.positives)}, as a share of all", numbers.percent, then.base_rate, now.base_rate),
             (f"Ranking: share of {w.positives} caught", numbers.percent, then.reach[0, 1], now.reach[0, 1]),
             ("Ranking: share of the others flagged", numbers.percent, then.reach[0, 0], now.reach[0, 0]),
             ("Amounts: what a catch adds", numbers.short_money, then.worth[0, 1], now.worth[0, 1]),
@@ -153,22 +151,23 @@ def _table(bridge: Bridge, w: SummaryWording) -> Table:
 
 
 def _chart(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> Chart:
-    money, changes = w.numbers.short_money, list(bridge.parts.values())
-    levels, last = list(accumulate(changes, initial=bridge.promised.value)), len(changes) + 1
-    totals = (bridge.promised.value, bridge.delivered.value)
-    marks: list[Mark] = [Bars((0, last), totals, _BAR)]
-    steps = [at for at in range(1, last) if changes[at - 1]]
-    if steps:
-        ends, starts = [levels[at] for at in steps], [levels[at - 1] for at in steps]
-        marks.append(Bars(steps, ends, _BAR, tone="contrast", base=starts))
+    money, parts = w.numbers.short_money, {cause: each for cause, each in bridge.parts.items() if each}
+    levels, last = list(accumulate(parts.values(), initial=bridge.promised.value)), len(parts) + 1
+    steps, totals = range(1, last), {0: bridge.promised.value, last: bridge.delivered.value}
+    marks: list[Mark] = [Bars(list(totals), list(totals.values()), _BAR)]
+    if parts:
+        marks.append(Bars(steps, levels[1:], _BAR, tone="contrast", base=levels[:-1]))
     for at, level in enumerate(levels):
-        marks.append(Line((at + _BAR / 2 * (at == 0 or at in steps), at + 1), (level, level), tone="muted"))
-    marks += [Marker(at, total, money(total)) for at, total in zip((0, last), totals, strict=True)]
-    marks += [Marker(at, levels[at], money(changes[at - 1], signed=True), "contrast") for at in steps]
-    names = ("Promised", *(_TICKS[cause] for cause in bridge.parts), "Delivered")
-    x = Axis(lambda at: names[round(at)], low=-0.6, high=last + 0.6, ticks=range(last + 1))
+        marks.append(Line((at + _BAR / 2, at + 1 - _BAR / 2), (level, level), tone="muted"))
+    # Each label names its bar, since a phone has no room for a name under each.
+    marks += [
+        Marker(at, levels[at], f"{_NAMES[cause]} {money(change, signed=True)}", "contrast")
+        for at, (cause, change) in zip(steps, parts.items(), strict=True)
+    ]
+    names = {0: f"Promised {money(totals[0])}", last: f"Delivered {money(totals[last])}"}
+    x = Axis(lambda at: names.get(round(at), ""), low=-0.8, high=last + 0.8, ticks=list(names))
     low, high = min(0.0, *levels), max(0.0, *levels)
-    room = 0.2 * (high - low) or 1.0
+    room = 0.3 * (high - low) or 1.0
     y = Axis(money, low=low - room * (low < 0), high=high + room)
     caption = f"From the promise to the result {_during(r, w)}{'' if w.numbers.currency else ', in points'}"
     return Chart("promise", caption, f"{caption}. {_why(bridge, w)}", (Panel(x, y, tuple(marks)),))

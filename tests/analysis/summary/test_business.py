@@ -61,7 +61,7 @@ def test_both_ends_are_against_the_memos_own_reference(memo):
 @pytest.mark.parametrize(
     ("change", "cause", "sign"),
     [
-        ({"rows": 36_000}, "volume", 1),
+        ({"rows": 9_200}, "volume", -1),
         ({"share": 0.06}, "base_rate", -1),
         ({"lead": 0.8}, "ranking", -1),
         ({"scale": 1.5}, "amounts", 1),
