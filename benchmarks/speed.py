@@ -15,7 +15,7 @@ SIZES = (10_000, 1_000_000, 10_000_000)
 START = 0.3
 # By rows: our output, the peer, and the largest share of its time that meets the target.
 TARGETS = {
-    10_000: (("HTML", "skore", 0.3), ("PDF", "skore", 0.5)),
+    10_000: (("HTML", "skore", 0.3), ("PDF", "skore", 0.5), ("PPTX", "skore", 0.5), ("DOCX", "skore", 0.5)),
     1_000_000: (("HTML", "skore", 0.5), ("PDF", "skore", 1.0)),
     10_000_000: (("JSON", "bare script", 0.5), ("PDF", "bare script", 1.0)),
 }
@@ -33,7 +33,7 @@ def peer_python(name):
 def contenders(data):
     memo = (*REPORTGEN, "memo", data, "--payoff", PAYOFF, "--capacity", "10%", "-o")
     return {
-        **{suffix.upper(): (*memo, f"memo.{suffix}") for suffix in ("json", "html", "pdf")},
+        **{suffix.upper(): (*memo, f"memo.{suffix}") for suffix in ("json", "html", "pdf", "pptx", "docx")},
         "skore": (peer_python("skore"), PEERS / "skore_report.py", data, "peer.html"),
         "Evidently": (peer_python("evidently"), PEERS / "evidently_report.py", data, "peer.html"),
         "bare script": (sys.executable, PEERS / "bare_script.py", data),
@@ -69,7 +69,7 @@ def waits():
 def main(*sizes):
     prepare()
     timings = {rows: measure(rows) for rows in sizes or SIZES}
-    names = ("JSON", "HTML", "PDF", "skore", "Evidently", "bare script")
+    names = ("JSON", "HTML", "PDF", "PPTX", "DOCX", "skore", "Evidently", "bare script")
     lines = ([f"{rows:,}", *(str(each[name]) for name in names)] for rows, each in timings.items())
     print_table("The memo beside its peers", ("Rows", *names), lines)
     print_table("Share of the peer's time", ("", "Rows", "Measured", "At most", ""), against_peers(timings))

@@ -62,7 +62,9 @@ if __name__ == "__main__":
     memo.save(*(OUTPUT / f"credit-memo.{suffix}" for suffix in ("pdf", "html", "json")))
     print(memo.headline)
     report = reportgen.approval(HERE / "report.toml")
-    report.save(*(OUTPUT / f"credit-approval.{suffix}" for suffix in ("pdf", "html", "json")))
+    report.save(
+        *(OUTPUT / f"credit-approval.{suffix}" for suffix in ("pdf", "html", "json", "pptx", "docx", "md"))
+    )
     print(report.headline)
     print(
         reportgen.verify(

@@ -29,5 +29,7 @@ if __name__ == "__main__":
     OUTPUT.mkdir(exist_ok=True)
     simulated_claims().to_csv(OUTPUT / "claims.csv", index=False)
     report = reportgen.analyze(HERE / "report.toml")
-    report.save(*(OUTPUT / f"fraud-audits.{suffix}" for suffix in ("pdf", "html", "json")))
+    report.save(
+        *(OUTPUT / f"fraud-audits.{suffix}" for suffix in ("pdf", "html", "json", "pptx", "docx", "md"))
+    )
     print(report.headline)

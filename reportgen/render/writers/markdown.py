@@ -22,9 +22,9 @@ from reportgen.document.charts import Chart
 from reportgen.render.writers.passages import (
     Passage,
     Span,
+    as_lines,
     footer_line,
     masthead,
-    one_line,
     passages_of,
     spans_of,
 )
@@ -53,7 +53,7 @@ def to_markdown(document: Document, settings: Settings) -> str:
 
 
 def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _MARKUP.sub(r"\\\g<0>", as_lines(text)).replace("\n", "<br>")
 
 
 def _line(*parts: str | None) -> str:

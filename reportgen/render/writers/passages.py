@@ -55,8 +55,12 @@ class Passage:
 
 
 def one_line(text: str) -> str:
-    """As a browser shows it, and without the characters that XML forbids."""
-    return printable(text).translate({ord(each): " " for each in "\t\r\n"})
+    return as_lines(text).replace("\n", " ")
+
+
+def as_lines(text: str) -> str:
+    """With its line breaks, but without tabs and the characters that XML forbids."""
+    return "\n".join(printable(text).replace("\t", " ").splitlines())
 
 
 def masthead(document: Document, settings: Settings) -> str:
@@ -70,9 +74,9 @@ def footer_line(document: Document, settings: Settings) -> str:
 
 def spans_of(text: Text) -> tuple[Span, ...]:
     return tuple(
-        Span(one_line(part.text), bold=True, status=part.status)
+        Span(as_lines(part.text), bold=True, status=part.status)
         if isinstance(part, Strong)
-        else Span(one_line(part))
+        else Span(as_lines(part))
         for part in (text if isinstance(text, tuple) else (text,))
     )
 

@@ -28,7 +28,10 @@ def paragraphs(content):
     """Those of the slides and their notes, or of the Word document and its footers."""
     places = ("ppt/slides/", "ppt/notesSlides/", "word/document", "word/footer")
     found = (each for place in places for each in elements(content, place, "p"))
-    return ["".join(run.text or "" for run in each.iter("{*}t")) for each in found]
+    return [
+        "".join("\n" if run.tag.endswith("br") else run.text or "" for run in each.iter("{*}t", "{*}br"))
+        for each in found
+    ]
 
 
 def workbooks(content):
@@ -65,4 +68,4 @@ def printed_texts(document):
 
 def missing_texts(document, content):
     held = " ".join(paragraphs(content))
-    return [text for text in printed_texts(document) if text.removesuffix(":").replace("\n", " ") not in held]
+    return [text for text in printed_texts(document) if text.removesuffix(":") not in held]

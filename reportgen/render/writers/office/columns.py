@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.document.blocks import Table, plain_text
 from reportgen.render.writers.office.look import Font
-from reportgen.render.writers.passages import one_line
+from reportgen.render.writers.passages import as_lines
 
 # In ems: the padding at each side of a cell, and the longest word that is never broken.
 PADDING, _LONGEST_WORD = 0.45, 14
@@ -19,16 +19,18 @@ class Columns:
 
 def fit_columns(table: Table, font: Font, width: float, size: float, smallest: float) -> Columns:
     """Headers wrap first, then words. The type shrinks before a number wraps."""
-    rows = [[one_line(plain_text(cell)) for cell in row] for row in table.rows]
+    rows = [[as_lines(plain_text(cell)) for cell in row] for row in table.rows]
     header = table.header or ("",) * len(rows[0])
 
     def ems(text: str) -> float:
-        return font.width(text, 1, bold=True) + 2 * PADDING + 0.2
+        return max(font.width(line, 1, bold=True) for line in text.split("\n")) + 2 * PADDING + 0.2
 
     words, least, cells, whole = [], [], [], []
     for at, name in enumerate(header):
         texts = [row[at] for row in rows]
-        words.append(min(max(map(ems, " ".join((name, *texts)).split(" "))), _LONGEST_WORD))
+        words.append(
+            min(max(map(ems, " ".join((name, *texts)).replace("\n", " ").split(" "))), _LONGEST_WORD)
+        )
         # An empty column is there to be written in.
         cells.append(max([words[-1], *map(ems, texts)]) if any(texts) else _LONGEST_WORD)
         least.append(min(cells[-1], _LONGEST_WORD if at < table.text_columns else 1.3 * _LONGEST_WORD))

@@ -167,7 +167,9 @@ class _Deck:
         look, width = self._look, box.width / len(block.figures)
         value, meaning = self.ruler.figure_sizes(block, size)
         for at, figure in enumerate(block.figures):
-            words = paragraph(run(Span(figure.value), value, look["ink" if at else "accent"], bold=True))
+            words = paragraph(
+                run(Span(figure.value), value, look["ink" if at else "accent"], bold=True), after=size / 5
+            )
             words += "".join(paragraph(run(Span(line), meaning, look["muted"])) for line in figure.lines)
             left = box.left + at * width
             self._text("Figure", words, Box(left, box.top + size / 3, left + width - size, box.bottom))

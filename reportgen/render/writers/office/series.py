@@ -244,12 +244,20 @@ def _ticks(frame: Frame, look: Look) -> Iterator[Series]:
         shape = [bottom, frame.plot.values_at(0, frame.plot.frame.bottom - 3)[1], None]
         shape = shape[:1] if frame.categories else shape
         named = [(tick, lines) for tick, lines in axes.x_ticks if not frame.categories or tick % 1 == 0]
-        labels = [Label(len(shape) * at, each[1], look["muted"], side="b") for at, each in enumerate(named)]
+        labels = [
+            Label(len(shape) * at, each[1], look["muted"], side="b", shift=(0, 0.4 * frame.size))
+            for at, each in enumerate(named)
+        ]
         ticks = _cells([tick for tick, _ in named for _ in shape])
         line = None if frame.categories else Stroke(look["muted"], 0.5)
         yield Series("Ticks across", ticks, shape * len(named), line, labels=labels, is_data=False)
     if frame.y_numbering is None:
-        labels = [Label(3 * at, lines, look["muted"], side="l") for at, (_, lines) in enumerate(axes.y_ticks)]
+        labels = [
+            Label(3 * at, lines, look["muted"], side="l", shift=(-0.3 * frame.size, 0))
+            for at, (_, lines) in enumerate(axes.y_ticks)
+        ]
         ticks = [each for tick, _ in axes.y_ticks for each in (float(tick), float(tick), None)]
+        # Named rows need no grid. LibreOffice paints the first series last, so a grid is translucent.
+        grid = Stroke(look["ink"], 0.5, opacity=0.18) if frame.panel.y.ticks is None else None
         across = _cells([left, right, right] * len(labels))
-        yield Series("Ticks up", across, ticks, Stroke(look["rule"], 0.5), labels=labels, is_data=False)
+        yield Series("Ticks up", across, ticks, grid, labels=labels, is_data=False)

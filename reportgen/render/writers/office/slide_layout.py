@@ -9,7 +9,7 @@ from reportgen.render.charts.shapes import Box
 from reportgen.render.writers.office.columns import PADDING, Columns, fit_columns
 from reportgen.render.writers.office.look import Look
 from reportgen.render.writers.office.storyboard import Item, cut
-from reportgen.render.writers.passages import Passage, introduces_table, one_line, spans_of
+from reportgen.render.writers.passages import Passage, as_lines, introduces_table, spans_of
 
 # In ems: a line's height, a bullet's indent, the space after a paragraph and the padding over a cell's text.
 LINE, INDENT, AFTER, CELL_PADDING = 1.23, 1.3, 0.55, 0.3
@@ -58,7 +58,7 @@ class SlideRuler:
         for row in (table.header, *table.rows) if table.header else table.rows:
             cells = zip(row, fit.widths, strict=True)
             lines = max(
-                font.lines(one_line(plain_text(cell)), fit.size, width - 2 * PADDING * fit.size, bold=True)
+                font.lines(as_lines(plain_text(cell)), fit.size, width - 2 * PADDING * fit.size, bold=True)
                 for cell, width in cells
             )
             heights.append((lines * LINE + 2 * CELL_PADDING) * fit.size + 1)

@@ -31,10 +31,9 @@ def run(span: Span, size: float, colour: Colour | None, bold: bool = False, link
     style = ' b="1"' * (bold or span.bold) + ' i="1"' * span.italic + ' strike="sngStrike"' * span.struck
     inner = (colour.fill() if colour else "") + '<a:latin typeface="Courier New"/>' * span.code
     inner += f'<a:hlinkClick r:id="{link}"/>' if link else ""
-    return (
-        f'<a:r><a:rPr lang="en-GB" sz="{round(size * 100)}"{style}>{inner}'
-        f"</a:rPr><a:t>{xml_text(span.text)}</a:t></a:r>"
-    )
+    properties = f'<a:rPr lang="en-GB" sz="{round(size * 100)}"{style}>{inner}</a:rPr>'
+    lines = (f"<a:r>{properties}<a:t>{xml_text(line)}</a:t></a:r>" for line in span.text.split("\n"))
+    return f"<a:br>{properties}</a:br>".join(lines)
 
 
 def paragraph(

@@ -175,7 +175,8 @@ class _Writer:
                 + f'<w:sz w:val="{round(2 * size)}"/>' * bool(size)
                 + '<w:u w:val="single"/>' * bool(span.link)
             )
-            run = f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{xml_text(span.text)}</w:t></w:r>'
+            lines = (f'<w:t xml:space="preserve">{xml_text(line)}</w:t>' for line in span.text.split("\n"))
+            run = f"<w:r><w:rPr>{style}</w:rPr>{'<w:br/>'.join(lines)}</w:r>"
             if span.link:
                 key = self._paper.file.part.relate_to(span.link, f"{NAMESPACES['r']}/hyperlink", True)
                 run = f'<w:hyperlink r:id="{key}">{run}</w:hyperlink>'
@@ -260,7 +261,7 @@ class _Writer:
         cells = []
         for at, figure in enumerate(block.figures):
             value = self._runs([Span(figure.value)], None if at else "accent", size if size < 22 else 0)
-            lines = "<w:r><w:br/></w:r>".join(self._runs([Span(line)], "muted") for line in figure.lines)
+            lines = self._runs(spans_of("\n".join(figure.lines)), "muted")
             cells.append(
                 self._cell(width, self._styled("report figure", value) + self._styled("report cell", lines))
             )
@@ -279,7 +280,7 @@ class _Writer:
         rows = [chart.panels[start : start + columns] for start in range(0, len(chart.panels), columns)]
         # A little short of the line, or the last panel of a row would wrap.
         width, size = (self._paper.text_width - 2) / columns, 9 if columns == 1 else 8
-        parts = [self._caption("Figure", chart.caption)]
+        lines = []
         for row in rows:
             height = max(
                 chart.height_mm * MM / len(rows) + 12,
@@ -297,5 +298,6 @@ class _Writer:
                     f"{chart_graphic(owner, new_part, frame, self._look, self._date)}"
                     "</wp:inline></w:drawing></w:r>"
                 )
-            parts.append(self._styled("report chart", "".join(drawings), _KEEP * (row is not rows[-1])))
-        return "".join(parts)
+            lines.append("".join(drawings))
+        grid = self._styled("report chart", "<w:r><w:br/></w:r>".join(lines), "<w:keepLines/>")
+        return self._caption("Figure", chart.caption) + grid
