@@ -3,11 +3,12 @@
 import io
 from typing import Any
 
+from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontPath, FontProperties
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import Normal
@@ -88,11 +89,16 @@ def _artists(shape: Shape, theme: Theme) -> list[Artist]:
             return [patch]
 
 
+def _face(path: str, index: int) -> str:
+    """Before 3.11, matplotlib can open only the first face of a font collection."""
+    return font_manager.FontPath(path, index) if hasattr(font_manager, "FontPath") else path
+
+
 def _texts(words: Words, theme: Theme) -> list[Artist]:
     texts: list[Artist] = []
     x = words.x
     for font, run in theme.typeface.runs(theme.typeface.with_boxes(printable(words.text)), words.bold):
-        properties = FontProperties(fname=FontPath(str(font.path), font.index), size=words.size)
+        properties = FontProperties(fname=_face(str(font.path), font.index), size=words.size)
         texts.append(
             Text(
                 x, words.y, run, color=words.colour, fontproperties=properties, usetex=False, parse_math=False
