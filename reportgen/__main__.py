@@ -1,5 +1,6 @@
 """The ``reportgen`` program, and ``python -m reportgen``: the command in a process of its own."""
 
+import codecs
 import io
 import os
 import sys
@@ -8,6 +9,10 @@ from contextlib import ExitStack, suppress
 
 from reportgen.cli import main
 from reportgen.report.process import tidy_stop, tune_process
+
+_PLAIN_SIGNS = str.maketrans(
+    {"≥": ">=", "≤": "<=", "…": "...", **dict(zip("−–×‘’“”·\xa0\u202f", "--x''\"\".  ", strict=True))}
+)
 
 
 def program() -> None:
@@ -28,11 +33,19 @@ def _open_streams() -> None:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(spare, True)
     os.close(spare)
+    codecs.register_error("reportgen.plain", _plain_signs)
     for number, name in enumerate(("stdout", "stderr"), 1):
         stream = getattr(sys, name) or os.fdopen(number, "w", closefd=False)
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="reportgen.plain")
         setattr(sys, name, stream)
+
+
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """Stand-ins for what a stream cannot encode, as when Windows redirects it to a file."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_PLAIN_SIGNS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _drop_unwritten() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -33,3 +34,12 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Choose from {listing(by_folded.values())}."
+
+
+def need(what: str, extra: str, *libraries: str) -> None:
+    """Say what to install, if ``what`` needs a library that is missing."""
+    if missing := [name for name in libraries if find_spec(name) is None]:
+        raise InputError(
+            f"{what} needs {' and '.join(missing)}. Run pip install {' '.join(missing)}, or "
+            f'pip install ".[{extra}]" in the folder of reportgen\'s source.'
+        )

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from tests.scored_files import write_scores
 
@@ -54,13 +55,17 @@ def test_an_installed_copy_writes_a_memo(source, tmp_path, program):
     assert "600" in run(program("pdftotext"), "memo.pdf", "-", cwd=tmp_path).stdout
 
 
-def test_only_pdf_needs_pango(tmp_path):
+def test_without_pango_only_an_approval_has_no_pdf(tmp_path):
     write_scores(tmp_path / "scores.csv", rows=600)
-    memo = [sys.executable, "-c", WITHOUT_PANGO, "memo", "scores.csv"]
-    refusal = run(*memo, "-o", "memo.pdf", "-o", "memo.json", cwd=tmp_path, code=2)
-    assert "Pango" in refusal.stderr and "Traceback" not in refusal.stderr
-    assert not list(tmp_path.glob("memo.*"))
+    program = [sys.executable, "-c", WITHOUT_PANGO]
+    outputs = ["-o", "out.pdf", "-o", "out.json"]
+    refusal = run(
+        *program, "approval", "scores.csv", "--current-threshold", "0.3", *outputs, cwd=tmp_path, code=2
+    )
+    assert "cannot load library" in refusal.stderr and "conda-forge" in refusal.stderr
+    assert "Traceback" not in refusal.stderr and "WeasyPrint" not in refusal.stdout
+    assert not list(tmp_path.glob("out.*"))
 
-    run(*memo, "-o", "memo.html", "-o", "memo.json", cwd=tmp_path)
-    assert "<svg" in (tmp_path / "memo.html").read_text()
-    assert json.loads((tmp_path / "memo.json").read_text())["data"]["rows"] == 600
+    run(*program, "memo", "scores.csv", *outputs, cwd=tmp_path)
+    assert "PlutoBook" in PdfReader(tmp_path / "out.pdf").metadata.creator
+    assert json.loads((tmp_path / "out.json").read_text())["data"]["rows"] == 600

@@ -6,7 +6,7 @@ import re
 import ssl
 from dataclasses import dataclass, field
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, need
 from reportgen.settings.email import Email
 
 
@@ -15,6 +15,8 @@ class Login:
     username: str
     secret: str = field(repr=False)
     is_token: bool
+    # If true, the secret is the application's, and buys the token to log in with.
+    fetches_token: bool = False
 
     def answers(self) -> dict[str, list[str]]:
         """For each mechanism that suits the secret, the best first, what to reply to its challenges."""
@@ -59,9 +61,18 @@ def _read_login(email: Email) -> Login | None:
     if email.username is None:
         return None
     # A secret copied from a file often ends in a line break.
-    password, token = (
-        os.environ.get(name, "").strip("\r\n") for name in (email.password_env, email.token_env)
+    password, token, client_secret = (
+        os.environ.get(name, "").strip("\r\n")
+        for name in (email.password_env, email.token_env, email.client_secret_env)
     )
+    if email.token_url is not None:
+        need("'email.token_url'", "oauth", "authlib", "requests")
+        if not client_secret:
+            raise InputError(
+                "'email.token_url' is set, so the application's secret must be in the environment variable "
+                f"{email.client_secret_env}."
+            )
+        return Login(email.username, client_secret, is_token=True, fetches_token=True)
     if password and token:
         raise InputError(f"Both {email.password_env} and {email.token_env} are set. Unset one.")
     if not (password or token):

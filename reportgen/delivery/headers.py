@@ -2,14 +2,28 @@
 
 import copy
 from collections.abc import Iterable
+from email.header import Header
 from email.message import EmailMessage
-from email.policy import SMTP
+from email.policy import EmailPolicy
 from email.utils import formataddr, formatdate, make_msgid
 
 from reportgen.settings.email import Email, parse_addresses
 
+# A line with an encoded word may have 76 characters, so that the word has at most 75 (RFC 2047, section 2).
+_LINE = 76
+
+
+class _Wire(EmailPolicy):
+    def fold_binary(self, name: str, value: str) -> bytes:
+        # Python 3.11's own folding can drop the space between two encoded words.
+        if name.lower() == "subject" and not value.isascii():
+            folded = Header(str(value), "utf-8", _LINE, name).encode(linesep=self.linesep)
+            return f"{name}: {folded}{self.linesep}".encode()
+        return super().fold_binary(name, value)
+
+
 # Seven bits pass through every server. Address headers keep the folding that they get here.
-_WIRE = SMTP.clone(cte_type="7bit", refold_source="none")
+_WIRE = _Wire(linesep="\r\n", cte_type="7bit", refold_source="none", max_line_length=_LINE)
 
 
 def addressed(message: EmailMessage, email: Email) -> EmailMessage:
@@ -41,4 +55,10 @@ def as_sent(message: EmailMessage) -> bytes:
 
 def _one_a_line(texts: Iterable[str]) -> str:
     addresses = (address for text in texts for address in parse_addresses(text))
-    return ",\n ".join(formataddr((each.display_name, each.addr_spec)) for each in addresses)
+    return ",\n ".join(_folded(each.display_name, each.addr_spec) for each in addresses)
+
+
+def _folded(name: str, address: str) -> str:
+    if name.isascii():
+        return formataddr((name, address))
+    return f"{Header(name, 'utf-8', _LINE, 'From').encode()}\n <{address}>"

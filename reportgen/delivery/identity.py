@@ -30,9 +30,12 @@ class Identity:
                 record == record_beside(self.file)
                 or Path(os.path.normpath(self.file)).resolve() != self.file.resolve()
             )
-            place = Path(
-                os.path.relpath(self.file.resolve() if real else self.file, record.parent)
-            ).as_posix()
+            file = self.file.resolve() if real else self.file
+            try:
+                place = Path(os.path.relpath(file, record.parent)).as_posix()
+            except ValueError:
+                # On Windows there is no relative path to another drive.
+                place = file.as_posix()
         name = ": ".join(filter(None, (place, self.title))) or "summary"
         return name.encode(errors="backslashreplace").decode()
 

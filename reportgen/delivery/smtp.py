@@ -2,16 +2,19 @@
 
 import re
 import smtplib
+import socket
 import ssl
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.delivery.access import Access, Login
 from reportgen.delivery.outcome import Outcome, Retry, State
+from reportgen.delivery.token import TokenError, fetch_token
 from reportgen.settings.email import Email, parse_addresses
 
 _LOGIN_NEEDED = 530
+_FULL_OR_TOO_LARGE = re.compile(rb"\b5\.(2\.[23]|3\.4)\b")
 # Servers scan a message before they answer, and giving up then leaves it unknown (RFC 5321, 4.5.3.2.6).
 _PATIENCE_AFTER_MESSAGE = 10
 
@@ -21,6 +24,12 @@ class _RefusalError(Exception):
 
     def __init__(self, detail: str, retry: Retry) -> None:
         self.detail, self.retry = detail, retry
+
+
+def _own_name() -> str | None:
+    """A name to greet the server with, where smtplib's choice would not be ASCII, as on some Windows PCs."""
+    name = socket.gethostname()
+    return None if name.isascii() and socket.getfqdn().isascii() else "[127.0.0.1]"
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,12 @@ class Courier:
     def attempt(self, recipients: Sequence[str]) -> None:
         """Connect once, and note an outcome for each recipient."""
         waiting = list(recipients)
+        if (login := self.access.login) and login.fetches_token:
+            try:
+                token = Login(login.username, fetch_token(self.email, login.secret), is_token=True)
+            except TokenError as error:
+                return self._settle(waiting, "failed", self._shown(error.detail), error.retry)
+            return replace(self, access=replace(self.access, login=token)).attempt(recipients)
         try:
             with closing(self._connect()) as server:
                 self._secure(server)
@@ -52,8 +67,8 @@ class Courier:
     def _connect(self) -> smtplib.SMTP:
         host, port, timeout = self.email.host, self.email.server_port, self.email.timeout
         if self.email.security == "tls":
-            return smtplib.SMTP_SSL(host, port, timeout=timeout, context=self.access.tls)
-        return smtplib.SMTP(host, port, timeout=timeout)
+            return smtplib.SMTP_SSL(host, port, _own_name(), timeout=timeout, context=self.access.tls)
+        return smtplib.SMTP(host, port, _own_name(), timeout=timeout)
 
     def _secure(self, server: smtplib.SMTP) -> None:
         server.ehlo_or_helo_if_needed()
@@ -90,7 +105,9 @@ class Courier:
         for recipient in tuple(waiting):
             code, text = server.rcpt(recipient)
             if code not in (250, 251):
-                refusal = self._refusal("the address", code, text)
+                # Older servers say "too many recipients" with 552 (RFC 5321, 4.5.3.1.10).
+                too_many = code == 552 and not _FULL_OR_TOO_LARGE.search(text)
+                refusal = self._refusal("the address", code, text, lasting="soon" if too_many else "never")
                 waiting.remove(recipient)
                 self._settle([recipient], "failed", refusal.detail, refusal.retry)
 
@@ -127,9 +144,12 @@ class Courier:
 
     def _quote(self, code: int, text: bytes | str) -> str:
         reply = text.decode(errors="replace") if isinstance(text, bytes) else text
+        return f"{code} {self._shown(reply)}"
+
+    def _shown(self, reply: str) -> str:
         if self.access.login is not None:
             reply = self.access.login.hidden_in(reply)
-        return f"{code} " + "".join(sign if sign.isprintable() else " " for sign in reply[:300])
+        return "".join(sign if sign.isprintable() else " " for sign in reply[:300])
 
     def _explain(self, error: OSError) -> tuple[str, Retry]:
         place = f"{self.email.host}:{self.email.server_port}"

@@ -1,15 +1,15 @@
 """Decide where the data is, and whether it is loaded into memory or counted by an engine."""
 
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Literal
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, need
 from reportgen.inputs import limits
 from reportgen.inputs.exclusions import OutcomeUse
-from reportgen.inputs.extras import need
 from reportgen.inputs.formats import estimated_rows
 from reportgen.inputs.paths import expand, location_of
 from reportgen.settings import Settings
@@ -19,6 +19,7 @@ from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
 LARGE_ROWS = 30_000_000
 # Smaller files always go to memory, so their rows are not estimated.
 LARGE_BYTES = 2**22
+_TESTED = ("sqlite", "postgres", "postgresql", "mysql", "mariadb")
 _FILE_SCHEMES = ("http", "https", "ftp", "sftp", "file", "s3", "s3a", "gs", "az", "abfs", "abfss", "hdfs")
 
 
@@ -34,6 +35,15 @@ class DataSource:
     @property
     def is_remote(self) -> bool:
         return self.kind in ("database", "spark")
+
+    @property
+    def counts_in_place(self) -> bool:
+        """SQL differs too much to count inside a database that the tests do not run against."""
+        return self.kind == "spark" or (self.kind == "database" and backend_of(str(self.location)) in _TESTED)
+
+
+def backend_of(url: str) -> str:
+    return re.split("[+:]", url)[0].lower()
 
 
 def find_source(data: object, settings: Settings) -> DataSource:
@@ -64,7 +74,7 @@ def uses_engine(
     if settings.engine == "memory":
         return False
     obstacle = _feature_that_needs_rows(settings, arrays, outcomes)
-    if not (source.is_remote or settings.engine == "duckdb" or _is_large(source, obstacle)):
+    if not (source.counts_in_place or settings.engine == "duckdb" or _is_large(source, obstacle)):
         return False
     if obstacle:
         raise _needs_rows(obstacle, source)
@@ -75,7 +85,7 @@ def uses_engine(
 
 def check_rows_may_load(source: DataSource, settings: Settings) -> None:
     """Refuse to load rows from a database or Spark, unless the user has set ``engine = "memory"``."""
-    if settings.engine == "duckdb" or (settings.engine == "auto" and source.is_remote):
+    if settings.engine == "duckdb" or (settings.engine == "auto" and source.counts_in_place):
         raise _needs_rows("This work", source)
 
 

@@ -1,7 +1,9 @@
 """Importing WeasyPrint, which needs the system's Pango library."""
 
+import io
 import shutil
 import sys
+from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
 from reportgen.errors import InputError
@@ -16,16 +18,30 @@ INSTALL_COMMANDS = {
 }
 
 
-def load_weasyprint() -> Any:
-    """The module, or an ``InputError`` with the command that installs Pango."""
+def load_weasyprint(archival: bool = False) -> Any:
+    """The module, or an ``InputError`` with the ways to get a PDF."""
     try:
-        import weasyprint
-    except OSError:
+        # WeasyPrint prints advice of its own when it cannot load a library.
+        with nullcontext() if "weasyprint" in sys.modules else redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError as error:
+        what = "An approval's PDF" if archival else "Writing a PDF"
+        ways = [f"Install it: {_install_command()}", *_hints()]
+        if not archival:
+            ways.append("Or use the second PDF engine, which needs no Pango: pip install plutoprint")
         raise InputError(
-            f"Writing a PDF needs the Pango library, which is not installed. Run: {_install_command()}\n"
-            "HTML and JSON need no Pango."
+            f"{what} needs the Pango library, which did not load: {str(error)[:300]}\n"
+            + "".join(f"- {way}\n" for way in ways)
+            + "HTML and JSON need no Pango."
         ) from None
     return weasyprint
+
+
+def _hints() -> list[str]:
+    hints = ["Without admin rights, run reportgen in a conda environment: conda install -c conda-forge pango"]
+    if sys.platform == "darwin":
+        hints.append("On Apple Silicon, with Homebrew: export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib")
+    return hints
 
 
 def _install_command() -> str:

@@ -54,6 +54,12 @@ class Email(SettingsTable):
     username: str | None = Field(None, min_length=1)
     password_env: str = Field("REPORTGEN_SMTP_PASSWORD", description="The variable that holds the password.")
     token_env: str = Field("REPORTGEN_SMTP_TOKEN", description="The variable that holds an OAuth2 token.")
+    token_url: str | None = Field(None, description="Where to fetch an OAuth2 token, by client credentials.")
+    token_scope: str = Field("https://outlook.office365.com/.default", description="What the token is for.")
+    client_id: str | None = Field(None, min_length=1, description="The application that asks for the token.")
+    client_secret_env: str = Field(
+        "REPORTGEN_CLIENT_SECRET", description="The variable that holds the application's secret."
+    )
     record: Location | None = Field(None, description="The record of what was sent.")
     timeout: float = Field(60, gt=0, le=600, description="Seconds to wait for the server.")
     retries: int = Field(3, ge=0, le=8, description="Further tries in one run after a temporary failure.")
@@ -75,13 +81,13 @@ class Email(SettingsTable):
     @model_validator(mode="before")
     @classmethod
     def _no_secrets(cls, given: Any) -> Any:
-        for key in ("password", "token"):
+        for key in ("password", "token", "client_secret"):
             if isinstance(given, Mapping) and key in given:
                 variable = cls.model_fields[f"{key}_env"].default
                 raise InputError(f"A {key} does not belong in settings. Remove it, and set {variable}.")
         return given
 
-    # These two do not repeat the value, which may be a secret in the wrong place.
+    # These do not repeat the value, which may be a secret in the wrong place.
     @field_validator("host")
     @classmethod
     def _bare_host(cls, host: str) -> str:
@@ -91,7 +97,14 @@ class Email(SettingsTable):
             )
         return host
 
-    @field_validator("password_env", "token_env")
+    @field_validator("token_url")
+    @classmethod
+    def _secure_address(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https://[\w.:-]+(/[\w./%-]*)?", url, re.ASCII):
+            raise InputError("Give an address that starts with https://, and has no login or query in it.")
+        return url
+
+    @field_validator("password_env", "token_env", "client_secret_env")
     @classmethod
     def _variable_name(cls, name: str) -> str:
         if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
@@ -116,6 +129,8 @@ class Email(SettingsTable):
     def _can_be_sent_safely(self) -> Self:
         if not (self.to or self.cc or self.bcc):
             raise InputError("There is no recipient. Add 'to', 'cc' or 'bcc'.")
+        if (self.token_url or self.client_id) and not (self.token_url and self.client_id and self.username):
+            raise InputError("To fetch a token, set all of 'token_url', 'client_id' and 'username'.")
         for name in ("username", "ca_file"):
             if self.security == "none" and getattr(self, name) is not None:
                 raise InputError(

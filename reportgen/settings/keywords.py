@@ -78,7 +78,7 @@ class Keywords(TypedDict, total=False):
     direction: Literal["high", "low"] | Mapping[str, Any] | str | None
     """Which scores mean positive: high or low, or for one of several, bureau=low."""
     email: Mapping[str, Any] | str | None
-    """Where to send: host=smtp.example.com,sender=a@example.com,to=b@example.com. Keys: host, port, security, ca_file, sender, to, cc, bcc, username, password_env, token_env, record, timeout, retries, retry_wait."""
+    """Where to send: host=smtp.example.com,sender=a@example.com,to=b@example.com. Keys: host, port, security, ca_file, sender, to, cc, bcc, username, password_env, token_env, token_url, token_scope, client_id, client_secret_env, record, timeout, retries, retry_wait."""
     encoding: str | None
     """The encoding of a text file, if the one found is wrong."""
     engine: Literal["auto", "duckdb", "memory"] | None

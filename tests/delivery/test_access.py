@@ -1,8 +1,14 @@
 """Certificates and logins, against a real server."""
 
 import base64
+import http.server
+import json
+import ssl
+import threading
+from urllib.parse import parse_qsl
 
 import pytest
+import trustme
 
 from reportgen import InputError
 
@@ -80,3 +86,67 @@ def test_faults_in_the_set_up_are_named_before_any_connection(mail_server, send,
     with pytest.raises(InputError, match="Unset one"):
         send(server)
     assert not server.connections and not record.exists()
+
+
+SECRET = "s3cret~of.the-application"
+
+
+@pytest.fixture
+def token_service(tmp_path, monkeypatch):
+    """Answers as Microsoft's token endpoint does, on loopback. ``replies`` come first."""
+    asked, replies = [], []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+            code, body = replies.pop(0) if replies else (200, {"token_type": "Bearer", "access_token": TOKEN})
+            self.send_response(code)
+            self.send_header("Location", "/elsewhere")
+            self.send_header("Content-Length", str(len(json.dumps(body))))
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "tokens.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "tokens.pem"))
+    monkeypatch.setenv("REPORTGEN_CLIENT_SECRET", SECRET)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"https://127.0.0.1:{server.server_port}/tenant/oauth2/v2.0/token"
+        yield {"token_url": url, "client_id": "app"}, asked, replies
+        server.shutdown()
+
+
+def test_a_token_is_fetched_only_when_mail_is_due(mail_server, send, token_service):
+    keys, asked, replies = token_service
+    replies.append((503, {}))
+    server = mail_server(token=TOKEN)
+    assert send(server, **keys).complete and send(server, **keys).complete
+    assert server.logins == ["XOAUTH2"]
+    expected = {"grant_type": "client_credentials", "scope": "https://outlook.office365.com/.default"}
+    assert asked == [expected | {"client_id": "app", "client_secret": SECRET}] * 2
+
+
+@pytest.mark.parametrize(
+    "reply", [(401, {"error": "invalid_client", "error_description": f"Bad secret {SECRET}"}), (307, {})]
+)
+def test_no_token_means_no_mail_until_the_next_run(mail_server, send, token_service, record, reply):
+    keys, asked, replies = token_service
+    replies.append(reply)
+    server = mail_server(token=TOKEN)
+    said = str(send(server, **keys))
+    assert "'token_url'" in said and SECRET not in said and SECRET.encode() not in record.read_bytes()
+    assert len(asked) == 1 and not server.connections
+    assert send(server, **keys).complete
+
+
+def test_the_secret_goes_only_to_a_trusted_service(mail_server, send, token_service, monkeypatch):
+    keys, asked, _ = token_service
+    server = mail_server(token=TOKEN)
+    with pytest.raises(InputError, match="https://"):
+        send(server, **keys | {"token_url": keys["token_url"].replace("https", "http")})
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(server.ca_file))
+    assert "not trusted" in str(send(server, **keys)) and not asked

@@ -1,11 +1,18 @@
 """Each way that a delivery can end, against a real server: no duplicate, and no silent loss."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from email import message_from_bytes
+from email.header import decode_header, make_header
+from email.message import EmailMessage
 
 import pytest
+
+from reportgen.delivery.headers import addressed, as_sent
+from reportgen.settings.email import Email
 
 pytestmark = pytest.mark.external
 
@@ -174,3 +181,27 @@ def test_a_kill_in_mid_send_is_unknown(mail_server, send, record):
     assert states(after) == ["unknown", "unknown"]
     assert "It may have arrived" in str(after)
     assert server.copies == ONCE_EACH
+
+
+@pytest.mark.parametrize(
+    ("reply", "arrives"), [("552 Too many recipients", 1), ("552 5.2.2 Mailbox full", 0)]
+)
+def test_too_many_recipients_is_temporary(mail_server, send, reply, arrives):
+    server = mail_server(script={"b@example.com": [reply]})
+    send(server)
+    assert [server.copies[each] for each in ("a@example.com", "b@example.com")] == [1, arrives]
+
+
+def test_encoded_words_stay_within_75_characters():
+    name, subject = (
+        "Département de la gestion des risques opérationnels et de la conformité",
+        "é€ " * 60 + "é",
+    )
+    message = EmailMessage()
+    message["Subject"] = subject
+    email = Email.read({"host": "mail.test", "sender": f"{name} <a@example.com>", "to": "b@example.com"})
+    sent = as_sent(addressed(message, email))
+    assert max(map(len, re.findall(rb"=\?\S+\?=", sent))) <= 75
+    parsed = message_from_bytes(sent)
+    assert str(make_header(decode_header(parsed["Subject"]))) == subject
+    assert str(make_header(decode_header(parsed["From"]))).split() == f"{name} <a@example.com>".split()

@@ -1,4 +1,3 @@
-import builtins
 import io
 import re
 import subprocess
@@ -152,19 +151,6 @@ def test_a_template_cannot_embed_a_file(printed, tmp_path, logo, markup):
     (tmp_path / "header.html").write_text(markup.format(logo.as_uri()))
     with pytest.raises(InputError, match="loads no file"):
         printed(document(SHORT), templates=tmp_path)
-
-
-def test_without_pango(printed, monkeypatch):
-    usual = builtins.__import__
-
-    def lacking(name, *arguments):
-        if name == "weasyprint":
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return usual(name, *arguments)
-
-    monkeypatch.setattr(builtins, "__import__", lacking)
-    with pytest.raises(InputError, match=r"Run: .*pango"):
-        printed(document(SHORT))
 
 
 def test_an_archival_pdf_needs_every_glyph(monkeypatch):

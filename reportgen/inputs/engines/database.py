@@ -19,6 +19,7 @@ from reportgen.errors import InputError, listing, suggestion
 from reportgen.inputs.arrow import as_text, from_cells, is_text
 from reportgen.inputs.engines.base import Engine, Sql, word
 from reportgen.inputs.scratch import Scratch
+from reportgen.inputs.source import backend_of
 from reportgen.inputs.table import SAMPLE_ROWS, spellings
 from reportgen.inputs.values.spelling import MISSING
 from reportgen.settings import Settings
@@ -28,7 +29,7 @@ _ROWS_AT_ONCE = 50_000
 
 
 class Database(Engine):
-    """Any database that SQLAlchemy knows. The subclasses below adapt it to the tested ones."""
+    """What the tested databases share. Any other one only hands over its rows, as ``OtherDatabase``."""
 
     TITLE = "the database"
     # By the driver's code for a type. Any other type is taken from the first rows.
@@ -42,7 +43,7 @@ class Database(Engine):
             if self._query is None:
                 schema, table = _find_table(self._connection, settings.table, short_name(url))
                 name = f"table {table}"
-                rows: Any = sa.table(_quoted(table), schema=schema and _quoted(schema))
+                rows: Any = sa.table(self._name(table), schema=schema and self._name(schema))
             else:
                 name = "the query"
                 # A colon would start a parameter, and a comment may end the last line.
@@ -56,9 +57,12 @@ class Database(Engine):
             types = [self.TYPES.get(code, seen) for code, seen in zip(codes, types, strict=True)]
         if repeated := [each for each in header if header.count(each) > 1]:
             raise InputError(f"The query gives several columns called {repeated[0]!r}. Rename all but one.")
-        columns: list[Sql] = [sa.column(_quoted(each)).label(f"c{at}") for at, each in enumerate(header)]
+        columns: list[Sql] = [sa.column(self._name(each)).label(f"c{at}") for at, each in enumerate(header)]
         relation = sa.select(*columns).select_from(rows).subquery("numbered")
         super().__init__(name, self.TITLE, header, types, relation)
+
+    def _name(self, name: str) -> str:
+        return sa.quoted_name(name, True)
 
     def _begin(self) -> None:
         """Start a transaction in which every query sees the same snapshot."""
@@ -81,13 +85,15 @@ class Database(Engine):
     def wall_clock(self, instants: Sql, timezone: str) -> Sql:
         return sa.func.timezone(word(timezone), instants)
 
-    def without_nan(self, number: Sql) -> Sql:
-        # A database that has no NaN may read the word as 0.
-        return sa.case((number == 0.0, number), else_=super().without_nan(number))
 
+class OtherDatabase(Database):
+    def __init__(self, url: str, settings: Settings, scratch: Scratch) -> None:
+        super().__init__(url, settings, scratch)
+        self.notes.append(f"Fetched the columns in use from {self.name}, and counted them in memory.")
 
-def _quoted(name: str) -> str:
-    return sa.quoted_name(name, True)
+    def _name(self, name: str) -> str:
+        """Oracle and Snowflake store names in capitals, and SQLAlchemy reports those in lower case."""
+        return name
 
 
 def _connect(location: str, scratch: Scratch) -> sa.Connection:
@@ -217,9 +223,6 @@ class Postgres(Database):
         if self._connection.dialect.driver == "psycopg":
             _keep_odd_times_as_text(self._connection.connection.driver_connection)
 
-    def without_nan(self, number: Sql) -> Sql:
-        return Engine.without_nan(self, number)
-
     def wall_clock(self, instants: Sql, timezone: str) -> Sql:
         # CET is first looked up as an abbreviation, with no summer time. A colon makes it a zone's file.
         is_abbreviation = timezone in ("CET", "EET", "MET", "WET")
@@ -295,7 +298,7 @@ def open_database(url: str, settings: Settings, scratch: Scratch) -> Database:
         "mysql": MySql,
         "mariadb": MariaDb,
     }
-    return known.get(re.split("[+:]", url)[0], Database)(url, settings, scratch)
+    return known.get(backend_of(url), OtherDatabase)(url, settings, scratch)
 
 
 # Text constants, quoted names and comments.

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, need
 from reportgen.inputs import limits
-from reportgen.inputs.extras import need
 from reportgen.inputs.formats.frames import Frame
 
 # Each format's function in pyreadstat, and whether its files hold labels for their codes.

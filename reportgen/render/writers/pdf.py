@@ -3,7 +3,8 @@
 import datetime
 import struct
 from collections.abc import Mapping
-from itertools import chain
+from functools import cache
+from importlib.util import find_spec
 from types import MappingProxyType
 from typing import Any
 
@@ -17,10 +18,9 @@ from reportgen.render.stylesheet import warn_of_ignored_rules
 from reportgen.render.templating import slug
 from reportgen.render.theme import theme_for
 from reportgen.render.writers.html import fill_page
+from reportgen.render.writers.page_one import fitted, refused_fetch
 from reportgen.settings import Settings
 
-# Points kept free on page one at each new try.
-_RESERVES = (25, 60, 110, 170, 240)
 _SRGB = "--srgb"
 
 
@@ -32,12 +32,21 @@ def to_pdf(
     archival: bool = False,
 ) -> bytes:
     """The same input gives the same bytes. ``archival`` makes it PDF/A-3a."""
-    weasyprint = load_weasyprint()
+    try:
+        weasyprint = load_weasyprint(archival)
+    except InputError:
+        if archival or not find_spec("plutoprint"):
+            raise
+        weasyprint = None
     page = fill_page(document, settings, "pdf")
     typeface, characters = theme_for(settings).typeface, characters_of(page)
     if archival and (missing := typeface.missing(characters)):
         raise InputError(f"{missing} An archival PDF cannot be written without it.")
     typeface.warn_of_missing(characters)
+    if weasyprint is None:
+        from reportgen.render.writers.portable_pdf import to_portable_pdf
+
+        return to_portable_pdf(page, document, settings)
     midnight = datetime.datetime.combine(document.date, datetime.time(), datetime.UTC)
     dated = {"created": midnight, "modified": midnight}
     options = {
@@ -54,10 +63,7 @@ def to_pdf(
         pages = _set_pages(page, document, settings, options)
         return bytes(pages.write_pdf(finisher=_finish_fields, **options))
     except weasyprint.urls.FatalURLFetchingError as error:
-        raise InputError(
-            f"{error}: a document loads no file and no web address. Remove the reference from your "
-            "template or logo, or write it as a data: URI."
-        ) from None
+        raise refused_fetch(error) from None
 
 
 def _colour_profile() -> str:
@@ -72,27 +78,20 @@ def _colour_profile() -> str:
 
 
 def _set_pages(page: str, document: Document, settings: Settings, options: dict[str, Any]) -> Any:
-    """Lay out the pages.
-
-    If page one overflows, as a user's stylesheet can cause, try again with less room.
-    """
     weasyprint = load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     warn_of_ignored_rules(page, settings.templates, fetcher)
     opening = f"section-{slug(document.sections[0].key)}"
-    tighter = (fill_page(document, settings, "pdf", reserve) for reserve in _RESERVES)
     profile = _colour_profile() if options["output_intent"] else ""
-    tried: dict[str, Any] = {}
-    for markup in chain([page], tighter):
-        if markup not in tried:
-            tried[markup] = weasyprint.HTML(string=markup + profile, url_fetcher=fetcher).render(**options)
-            if sum(opening in sheet.anchors for sheet in tried[markup].pages) <= 1:
-                return tried[markup]
-    if settings.one_page:
-        raise InputError(
-            "Page one holds more than one page can. Shorten its commentary, or leave out 'one_page'."
-        )
-    return tried[page]
+
+    @cache
+    def pages(markup: str) -> Any:
+        return weasyprint.HTML(string=markup + profile, url_fetcher=fetcher).render(**options)
+
+    def page_one_fits(markup: str) -> bool:
+        return sum(opening in sheet.anchors for sheet in pages(markup).pages) <= 1
+
+    return pages(fitted(page, document, settings, page_one_fits))
 
 
 def _finish_fields(_: Any, pdf: Any) -> None:

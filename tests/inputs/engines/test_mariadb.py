@@ -13,8 +13,8 @@ import sqlalchemy as sa
 
 import reportgen
 from reportgen import InputError
+from reportgen.inputs import source
 from reportgen.inputs.engines import database
-from reportgen.inputs.engines.database import Database
 from tests.inputs.engines.checks import BASE, BY_AMOUNT, SCENARIOS, assert_as_in_memory
 
 pytestmark = pytest.mark.external
@@ -66,9 +66,11 @@ def test_a_table_gives_the_counts_of_the_rows(name, url, rows):
     assert_as_in_memory(report, rows, **settings)
 
 
-@pytest.mark.parametrize("reader", [database.MySql, Database])
+@pytest.mark.parametrize("reader", [database.MySql, database.OtherDatabase])
 def test_a_zero_is_not_missing(reader, url, rows, monkeypatch):
     monkeypatch.setattr(database, "MySql", reader)
+    if reader is database.OtherDatabase:
+        monkeypatch.setattr(source, "_TESTED", ())
     report = reportgen.analyze(url.replace("mariadb", "mysql", 1), table="cases", **BASE, payoff=BY_AMOUNT)
     assert report.results.data.lowest_score == 0
     assert_as_in_memory(report, rows, **BASE, payoff=BY_AMOUNT)
