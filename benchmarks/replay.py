@@ -196,7 +196,7 @@ def slow_decay(count, random):
     )
 
 
-def main(count=4, seed=0):
+def main(count=3, seed=0):
     random = np.random.default_rng(seed)
     years(count, random)
     slow_decay(2 * count, random)

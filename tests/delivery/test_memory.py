@@ -63,6 +63,12 @@ def test_a_change_between_runs_that_are_days_apart_is_dated_with_a_warning(job):
     assert "may have begun as early as Dec 14" in job("2026-12-21").to_mail_html()
 
 
+def test_a_threshold_that_is_corrected_on_its_first_day_never_held(job, record):
+    job("2026-12-14", current_threshold=0.5)
+    assert job("2026-12-14").results.now.policy.threshold == THRESHOLD
+    assert len(rows(record, "SELECT * FROM policy")) == 1
+
+
 def test_a_preview_reads_the_record_and_leaves_it_alone(job, record):
     job("2026-12-14", current_threshold=0.1)
     before = record.read_bytes()

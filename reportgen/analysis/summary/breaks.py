@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.core import bulk
-from reportgen.analysis.core.calendar import period_numbers
 from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.stats.drift import Quantiles
 from reportgen.analysis.stats.estimate import denoised
@@ -17,12 +16,12 @@ from reportgen.analysis.summary.figures import PeriodFigures, is_whole
 from reportgen.analysis.summary.history import History
 from reportgen.analysis.summary.review import pooled
 from reportgen.analysis.time.change import latest_change
-from reportgen.analysis.time.ledger import as_date, as_number, present
-from reportgen.cases import Floats
+from reportgen.analysis.time.ledger import as_date, as_number, day_numbers, present
+from reportgen.cases import Cases, Floats, Ints
 
 # By luck, the best of a few hundred splits of ten bands reaches about half of this.
 _CLEAR_CHI_SQUARED = 70
-_ROWS_TO_PLACE_BANDS = 200_000
+_CASES_TO_PLACE_BANDS = 200_000
 # Weekdays differ, so a shorter stretch is no new level.
 _SHORTEST_DAYS = 7
 
@@ -72,20 +71,27 @@ def on_same_side(
 
 def _in_scores(history: History, periods: Sequence[PeriodFigures]) -> Break | None:
     """Needs no outcomes, so it sees a new model while they are still pending."""
-    cases = pooled([history.cases(each.span, each.span) for each in periods])
-    assert cases.date is not None
-    scores = cases.scores[history.column]
-    placed_by = cases.take(slice(_ROWS_TO_PLACE_BANDS)) if cases.count is None else cases
-    edges = in_precision(Quantiles.of(placed_by, history.column).edges(), scores)
-    days, entry = present(period_numbers(cases.date, "day"))
-    cells = entry * (len(edges) + 1) + bulk.digitize(edges, scores)
-    counts = np.bincount(cells, cases.count, len(days) * (len(edges) + 1)).reshape(len(days), -1)
-    table = counts / (max(each.workload.clump for each in periods) if cases.group is not None else 1.0)
+    parts = [history.cases(each.span, each.span) for each in periods]
+    # The first cases place the bands as well as all would, and spare a long sort.
+    enough = int(np.cumsum([each.workload.cases for each in periods]).searchsorted(_CASES_TO_PLACE_BANDS)) + 1
+    edges = Quantiles.of(pooled(parts[:enough]), history.column).edges()
+    days, counts = map(
+        np.concatenate, zip(*(_by_day(each, history.column, edges) for each in parts), strict=True)
+    )
+    table = counts / (max(each.workload.clump for each in periods) if parts[0].group is not None else 1.0)
     last_period = table[days.searchsorted(as_number(periods[-1].span.first_day)) :]
     start, most = 0, int(days.searchsorted(days[-1] - _SHORTEST_DAYS + 1, "right"))
     while split := _split(table[start:], most - start, last_period.sum(axis=0)):
         start += split
     return Break("scores", as_date(days[start]), as_date(days[start])) if start else None
+
+
+def _by_day(cases: Cases, column: str, edges: tuple[float, ...]) -> tuple[Ints, Floats]:
+    """The days that hold cases, and each one's cases by band of scores."""
+    scores, bands = cases.scores[column], len(edges) + 1
+    days, entry = present(day_numbers(cases))
+    cells = entry * bands + bulk.digitize(in_precision(edges, scores), scores)
+    return days, np.bincount(cells, cases.count, len(days) * bands).reshape(-1, bands).astype(float)
 
 
 def _split(table: Floats, most: int, latest: Floats) -> int:

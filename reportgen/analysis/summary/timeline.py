@@ -70,7 +70,9 @@ class Timeline:
         return slice(int(self._starts[at]), int(self._starts[at + 1]))
 
     def count_on(self, day: datetime.date) -> float:
-        return float(self._daily[(day - self._origin).days])
+        """0 outside the timeline, whose rows play no part."""
+        at = (day - self._origin).days
+        return float(self._daily[at]) if 0 <= at < self._length else 0.0
 
     def stops_early(self, holidays: Collection[datetime.date] = ()) -> bool:
         """Whether the data ends before the last period does, with days missing that usually hold cases."""

@@ -86,6 +86,9 @@ def _remembered(today: Stint, seen: Sequence[Stint], settings: Settings) -> Sche
         # A rule for another column or direction says nothing of these scores.
         past = [*past, each] if _fits(each.policy, settings) else []
     past = [each for each in past if each.since and each.since <= today.since]
+    if past and past[-1].since == today.since and past[-1].policy != today.policy:
+        # It was corrected on the day that it was first seen, so it never held.
+        past.pop()
     if not past:
         return Schedule((replace(today, since=None),))
     last_seen = [None, *(each.former_seen for each in past)]

@@ -68,6 +68,10 @@ def test_a_week_without_scores_says_so():
     assert "cases were not scored on 7 days from Dec 28" in summary(frame).subject
 
 
+def test_an_unscored_day_after_the_period_plays_no_part():
+    assert summary(WEEKS.assign(p=WEEKS.p.mask(DAY)), as_of="2026-12-31", payoff=None).status == "on_track"
+
+
 def test_a_listed_holiday_is_no_alert():
     closed = ["2026-12-31", "2027-01-01", "2027-01-02", "2027-01-03"]
     frame = WEEKS[WEEKS.day < closed[0]]
