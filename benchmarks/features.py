@@ -91,6 +91,13 @@ def features(rows):
         "`apply`": Sequel(
             (), "apply memo.json {data} -o queue.csv", "reportgen.apply('memo.json', frame, 'queue.csv')"
         ),
+        "Business review of a quarter": Sequel(
+            ("day",),
+            f"summary {{data}} --policy memo.json --label label --date day --payoff {PAYOFF} --every quarter "
+            "--as-of 2027-01-04 -o review.pdf",
+            f"reportgen.summary(frame, policy='memo.json', label='label', date='day', payoff={PAYOFF!r}, "
+            "every='quarter', as_of='2027-01-04').save('review.pdf')",
+        ),
         "Amounts": Feature(("amount",), {"payoff": AMOUNTS, "capacity": None}),
         "Amounts and a capacity": Feature(("amount",), {"payoff": AMOUNTS}),
         "Named assumptions and a budget": Feature(("amount",), CAMPAIGN),

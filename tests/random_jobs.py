@@ -239,4 +239,8 @@ def _with_a_past(job, random):
     if random.random() < 0.1:
         frame = frame[frame.day != _AS_OF - pd.Timedelta(days=4)].reset_index(drop=True)
         own |= {"holidays": "2026-12-31"} if random.random() < 0.5 else {}
-    return Job(frame, job.settings, job.own | {"summary": own})
+    priced = "payoff" in job.settings and "base_rate" not in job.settings
+    follows_memo = priced and "policies" not in own and random.random() < 0.5
+    if follows_memo:
+        own |= ({}, {"maturity_days": 7}, {"every": "month"})[random.integers(3)]
+    return Job(frame, job.settings, job.own | {"summary": own}, follows_memo)
