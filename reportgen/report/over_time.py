@@ -22,6 +22,7 @@ def _change(change: Change) -> Fields:
         "since": change.since,
         "before": _levels(change.before),
         "after": _levels(change.after),
+        "follows": change.follows and _change(change.follows),
     }
 
 

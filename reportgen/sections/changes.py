@@ -3,7 +3,7 @@
 from reportgen.analysis.time.change import Change
 from reportgen.analysis.time.results import OverTime
 from reportgen.sections import policies
-from reportgen.sections.wording import Wording
+from reportgen.sections.wording import Wording, capital
 
 # A model whose AUC has fallen below this has stopped working.
 _DEAD = 0.55
@@ -31,7 +31,7 @@ def what_happened(found: OverTime, w: Wording) -> str:
     if change.what == "base_rate":
         way = "more" if change.is_rise else "less"
         became = f"became {way} common around" if sudden else f"have grown {way} common since about"
-        return f"{w.positives[:1].upper()}{w.positives[1:]} {became} {day}"
+        return f"{capital(w.positives)} {became} {day}"
     if change.what == "scores":
         return f"{model}’s scores {'shifted around' if sudden else 'have drifted since about'} {day}"
     before, after = change.before.auc or 0.0, change.after.auc or 0.0
@@ -43,17 +43,28 @@ def what_happened(found: OverTime, w: Wording) -> str:
 
 
 def evidence_of(change: Change, w: Wording) -> str:
-    """The figure that moved, as a sentence."""
+    """The figure that moved, and that of a change before it, as sentences."""
+    text = _moved(change, w)
+    text = (
+        f"{capital(text)}, where {w.numbers.fixed(0.5, 1)} is chance."
+        if change.what == "ranking"
+        else f"{capital(text)}."
+    )
+    if (first := change.follows) is None or first.what == change.what:
+        return text
+    return f"{text} Earlier, from about {w.numbers.date(first.on)}, {_moved(first, w)}."
+
+
+def _moved(change: Change, w: Wording) -> str:
     before, after, fixed = change.before, change.after, w.numbers.fixed
     if change.what == "base_rate":
-        text = _share_moved(change, w)
-        return f"{text[0].upper()}{text[1:]}."
+        return _share_moved(change, w)
     if change.what == "scores":
         old, new = (w.numbers.number(each.mean_score) for each in (before, after))
-        return f"The average score {_verb(before.mean_score, after.mean_score)} from {old} to {new}."
+        return f"the average score {_verb(before.mean_score, after.mean_score)} from {old} to {new}"
     return (
-        f"Its ranking quality (AUC) {_verb(before.auc or 0.0, after.auc or 0.0)} from {fixed(before.auc, 2)} "
-        f"to {fixed(after.auc, 2)}, where {fixed(0.5, 1)} is chance."
+        f"the ranking quality (AUC) {_verb(before.auc or 0.0, after.auc or 0.0)} from {fixed(before.auc, 2)} "
+        f"to {fixed(after.auc, 2)}"
     )
 
 

@@ -19,9 +19,11 @@ _MOST_PERIODS, _MOST_SINGLE_DAYS = 110, 55
 # Periods are joined until each should hold this many of the rarer class.
 _FEWEST_IN_PERIOD = 8
 # After a fade, the fewest of the rarer class to choose a policy on.
-_FEWEST_TO_CHOOSE = 40
+_FEWEST_TO_CHOOSE = 60
 # A rise, and a fall, in the share of positives that is at most this many days old may be late outcomes.
-_RECENT_RISE, _RECENT_FALL = 28, 63
+_RECENT_RISE, _RECENT_FALL = 28, 42
+# The same, for a shift that also has the shape of late outcomes.
+_SLOW_OUTCOMES = 126
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Change:
     since: datetime.date
     before: Levels
     after: Levels
+    # The first change that was found, where this one followed it.
+    follows: "Change | None" = None
 
     @property
     def is_rise(self) -> bool:
@@ -103,7 +107,8 @@ def _latest(ledger: Ledger, figures: tuple[Figure, ...]) -> Change | None:
     """Having found a change, it looks again among the cases that followed."""
     latest, rest = None, ledger
     while found := _clearest(rest, figures):
-        latest, rest = found, rest.between(as_number(found.since))
+        latest = replace(found, follows=latest and (latest.follows or latest))
+        rest = rest.between(as_number(found.since))
     if latest is None:
         return None
     # After a short outage, all is as it was.
@@ -167,22 +172,28 @@ def _recent(periods: Ledger, series: Series, shift: Shift) -> int:
         rest = periods.between(int(periods.days[first])).sizes
         weights = 1 / series.variances[first - 1 :]
         lag = np.average(behind[first - 1 :], weights=weights)
-        if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.5 * weights.sum() ** -0.5:
+        if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.8 * weights.sum() ** -0.5:
             return first
     return shift.start
 
 
 def _unfinished(ledger: Ledger) -> Change | None:
     """The last shifts in the share of positives, as far back as late outcomes would explain them."""
-    found, rest = None, ledger
-    while (change := _clearest(rest, ("base_rate",))) is not None:
-        if _may_be_late(change, rest):
-            found = change
+    found = _late_shift(ledger)
+    # Outcomes trickle in along a curve, whose steep end a straight ramp finds first.
+    while found and (earlier := _late_shift(ledger.between(end=as_number(found.on)))):
+        if earlier.is_rise != found.is_rise:
             break
-        rest = rest.between(as_number(change.since))
+        found = earlier
     if found is None:
         return None
     return replace(found, since=found.on, after=Levels.of(ledger.between(as_number(found.on))))
+
+
+def _late_shift(ledger: Ledger) -> Change | None:
+    while (change := _clearest(ledger, ("base_rate",))) and not _may_be_late(change, ledger):
+        ledger = ledger.between(as_number(change.since))
+    return change
 
 
 def _may_be_late(change: Change, ledger: Ledger) -> bool:
@@ -190,11 +201,11 @@ def _may_be_late(change: Change, ledger: Ledger) -> bool:
     on, before, after = as_number(change.on), change.before.base_rate, change.after.base_rate
     days, earlier = ledger.last_day - on + 1, on - int(ledger.days[0])
     if after < before:
-        fading = change.kind == "fade" and (after < before / 2 or days <= 2 * _RECENT_FALL)
+        fading = change.kind == "fade" and (after < before / 2 or days <= _SLOW_OUTCOMES)
         return after < before / 5 or fading or days <= min(_RECENT_FALL, earlier)
     if 1 - after < (1 - before) / 5 or days <= _RECENT_RISE:
         return True
     # Where negatives are late there are fewer of them a day, and no more positives.
     then = ledger.between(end=on).by_class.sum(axis=0) / earlier
     now = ledger.between(on).by_class.sum(axis=0) / days
-    return days <= 2 * _RECENT_FALL and bool(now[0] * now[1] < then[0] * then[1])
+    return days <= _SLOW_OUTCOMES and bool(now[0] * now[1] < then[0] * then[1])

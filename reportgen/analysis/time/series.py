@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.stats.estimate import critical_value, denoised
 from reportgen.analysis.time.ledger import Ledger
-from reportgen.cases import Floats
+from reportgen.cases import Floats, Ints
 
 Figure = Literal["ranking", "base_rate", "scores"]
 
@@ -18,6 +18,8 @@ _GRADUAL = 5.0
 # How many periods the assumed movement between periods counts for.
 _PERIODS_ASSUMED = 3
 _MOST_PERSISTENCE = 0.95
+# A cycle that explains all but this much of what a shift does is taken for a season.
+_CYCLE, _FEWEST_FOR_CYCLE = 2.0, 8
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class Series:
     movement: float
     # The least shift that is worth leaving data out for.
     material: float
-    # Whether the figure has seasons, which are no change.
-    seasonal: bool
+    # Each period's first day, for a figure that may have seasons, which are no change.
+    days: Ints | None = None
 
     def mean(self, part: slice) -> float:
         return float(np.average(self.levels[part], weights=1 / (self.variances[part] + self.movement**2)))
@@ -67,20 +69,20 @@ def series_of(ledger: Ledger) -> dict[Figure, Series]:
     ranks = _mid_ranks(pooled.sum(axis=1))
     rank_spread = _spread(ranks, pooled.sum(axis=1)) + 1e-9
     return {
-        "ranking": Series(auc(ledger), ranking, 0.008, 0.04, seasonal=False),
+        "ranking": Series(auc(ledger), ranking, 0.008, 0.04),
         "base_rate": Series(
             np.arcsin(np.sqrt((by_class[:, 1] / cases * size + 3 / 8) / (size + 3 / 4))),
             1 / (4 * size + 2),
             0.06 * slope,
             0.33 * slope,
-            seasonal=True,
+            ledger.days,
         ),
         "scores": Series(
             ledger.weights.sum(axis=2) @ ranks / cases,
             rank_spread * ledger.squares.sum(axis=1) / cases**2,
             0.012,
             0.08,
-            seasonal=True,
+            ledger.days,
         ),
     }
 
@@ -144,6 +146,20 @@ def _has_been_there(series: Series, shift: Shift) -> bool:
     return max(reached, default=0.0) > 0.7
 
 
+def _left_by_cycle(series: Series, weights: Floats) -> float:
+    """The chi-squared that the best sine wave leaves, of those that the data holds about once or more."""
+    if series.days is None or len(series.days) < _FEWEST_FOR_CYCLE:
+        return np.inf
+    time = (series.days - series.days[0]) / (series.days[-1] - series.days[0])
+    angles = 2 * np.pi * np.arange(0.8, len(time) / 6, 0.05)[:, None] * time
+    waves = (
+        np.stack([np.ones_like(angles), np.sin(angles), np.cos(angles)], axis=-1) * weights[:, None] ** 0.5
+    )
+    scaled = series.levels * weights**0.5
+    explained = ((scaled @ np.linalg.qr(waves)[0]) ** 2).sum(axis=-1)
+    return float(scaled @ scaled - explained.max())
+
+
 def find_shift(series: Series) -> Shift | None:
     """A shift that is both too large for luck and large enough to matter."""
     periods = len(series.levels)
@@ -156,8 +172,11 @@ def find_shift(series: Series) -> Shift | None:
     # The sampling variance is known, so the doubt is only over the part that the periods estimate.
     freedom = (periods + 2 * _PERIODS_ASSUMED) * (1 + float(np.median(series.variances)) / between)
     needed = critical_value(1 - _FALSE_CLAIMS, round(min(freedom, 1e6)))
-    if series.seasonal:
+    if series.days is not None:
         needed *= _persistence(left, weights) ** 0.5
     if shift.strength < needed or abs(shift.size) < series.material:
         return None
-    return None if series.seasonal and _has_been_there(series, shift) else shift
+    if series.days is None:
+        return shift
+    is_season = _has_been_there(series, shift) or _left_by_cycle(series, weights) < weights @ left**2 + _CYCLE
+    return None if is_season else shift
