@@ -172,7 +172,7 @@ def _recent(periods: Ledger, series: Series, shift: Shift) -> int:
         rest = periods.between(int(periods.days[first])).sizes
         weights = 1 / series.variances[first - 1 :]
         lag = np.average(behind[first - 1 :], weights=weights)
-        if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.8 * weights.sum() ** -0.5:
+        if rest.min() >= _FEWEST_TO_CHOOSE and lag > 0.6 * weights.sum() ** -0.5:
             return first
     return shift.start
 
