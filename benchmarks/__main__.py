@@ -14,6 +14,7 @@ NAMES = (
     "limits",
     "actions",
     "alerts",
+    "over_time",
     "replay",
     "business",
 )

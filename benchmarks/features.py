@@ -112,6 +112,7 @@ def features(rows):
         "Five models": Feature(tuple(MODELS[1:]), {"score": MODELS}, models=5),
         "50 segments": Feature(("region",), {"segment": "region"}),
         "Baseline": Feature(("score3",), {"baseline": "score3"}),
+        "Dates": Feature(("day",), {"date": "day"}),
         "Dated periods": Feature(("day",), weekly),
         "Summary of 52 weeks": Feature(("day",), summary, verb="summary", output="summary.eml"),
         "Approval": Feature(verb="approval", output="approval.pdf"),

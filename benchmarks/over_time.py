@@ -33,7 +33,7 @@ MOST_REGRET, LEAST_COVERAGE, MOST_CLAIMS = 0.25, 0.9, 0.05
 
 @dataclass(frozen=True)
 class World:
-    """Each case has a normal signal, whose mean is ``gap`` higher for a positive. The score is a function of it.
+    """The score is a function of a normal signal, whose mean is ``gap`` higher for a positive.
 
     The figures are functions of the time in weeks. At first the scores are calibrated.
     """
@@ -220,7 +220,7 @@ def walk(name, data, settings):
     return name, f"`{settings['payoff']}`", what, f"`{found.against}`", *worths
 
 
-def main(runs=40, seed=0):
+def main(runs=50, seed=0):
     random = np.random.default_rng(seed)
     after_changes(runs, random)
     false_claims(3 * runs, random)

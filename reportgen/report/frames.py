@@ -18,6 +18,8 @@ def result_frames(result: Result) -> dict[str, pd.DataFrame]:
         for name, segment in breakdown.items()
     ]
     frames = _BY_KIND[result["kind"]](result) | {"segments": _frame(segments, "column", "segment")}
+    if "over_time" in result:
+        frames["over_time"] = _frame(result["over_time"]["periods"], "period")
     return {name: frame for name, frame in frames.items() if not frame.empty}
 
 

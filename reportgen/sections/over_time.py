@@ -98,7 +98,7 @@ def periods_chart(found: OverTime, w: Wording, against: str | None, *, uses_mode
             ),
         ]
     figures += [
-        (f"Share that {w.are_positive}", lambda each: each.levels.base_rate, share),
+        (f"{capital(w.positives)}, as a share of all", lambda each: each.levels.base_rate, share),
         ("Ranking quality (AUC)", lambda each: each.levels.auc, Axis(w.numbers.exact)),
     ]
     if len(figures) % 2:

@@ -135,6 +135,40 @@ def test_late_outcomes_get_both_readings_and_do_not_move_the_advice():
     assert "Approve" not in page_one(report)
 
 
+def test_a_loss_in_the_last_weeks_is_the_main_risk_though_no_change_is_clear():
+    rows = table(a_week=3000).assign(amount=1.0)
+    rows.loc[rows.date >= "2026-05-11", "amount"] = 0.1
+    report = reportgen.analyze(rows, **DATED | {"payoff": "tp=500*amount,fp=-100"})
+    assert report.to_dict()["over_time"]["changed_on"] is None
+    assert "Main risk: From May 11, 2026 to May 24, 2026" in page_one(report)
+
+
+def test_three_actions_are_counted_by_period():
+    actions = {
+        "approve": {"positive": -500, "negative": 0},
+        "review": {"positive": -40, "negative": -40},
+        "decline": {"positive": 0, "negative": -100},
+    }
+    rows = table(rate=step(12, 0.1, 0.25))
+    report = reportgen.analyze(rows, label="y", score="p", date="date", actions=actions)
+    result = report.to_dict()
+
+    def worth(own, key):
+        bands = result["policies"][key]["bands"]
+        band = np.searchsorted([each["threshold"] for each in bands[1:]], own.p, "right")
+        cells = np.array(
+            [[actions[each["action"]][name] for name in ("negative", "positive")] for each in bands]
+        )
+        return cells[band, own.y].mean()
+
+    assert result["over_time"]["change"]["what"] == "base_rate"
+    for period in result["over_time"]["periods"]:
+        own = between(rows, period)
+        wanted = worth(own, "recommended") - worth(own, result["over_time"]["against"])
+        assert period["gain"]["value"] == pytest.approx(wanted)
+    assert len(report.tables()["over_time"]) == 20
+
+
 def test_maturity_days_settles_the_reading():
     rows = late_positives()
     waited = reportgen.analyze(rows, **DATED, maturity_days=28).to_dict()

@@ -13,8 +13,9 @@ from reportgen.analysis.time.series import Figure, Series, Shift, auc, find_shif
 from reportgen.cases import Cases
 from reportgen.settings.data import Directions
 
-# Where several have moved, the first is named.
 FIGURES: tuple[Figure, ...] = ("ranking", "base_rate", "scores")
+# With fewer of a class on one side of a change, nothing can be chosen on that side alone.
+FEWEST_OF_EACH = 5
 _MOST_PERIODS, _MOST_SINGLE_DAYS = 110, 55
 # Periods are joined until each should hold this many of the rarer class.
 _FEWEST_IN_PERIOD = 8
@@ -24,6 +25,8 @@ _FEWEST_TO_CHOOSE = 60
 _RECENT_RISE, _RECENT_FALL = 28, 42
 # The same, for a shift that also has the shape of late outcomes.
 _SLOW_OUTCOMES = 126
+# A record low needs this many periods, and this many standard errors of sampling.
+_FEWEST_FOR_RECORD, _BEYOND_LUCK = 8, 5
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,8 @@ def _clearest(ledger: Ledger, figures: tuple[Figure, ...]) -> Change | None:
     periods = _periods(ledger)
     series = series_of(periods)
     shifts = {each: shift for each in figures if (shift := find_shift(series[each]))}
-    changes = [_dated(ledger, periods, each, series[each], shift) for each, shift in shifts.items()]
+    largest = sorted(shifts, key=lambda each: -denoised(abs(shifts[each].size) / series[each].material))
+    changes = (_dated(ledger, periods, each, series[each], shifts[each]) for each in largest)
     return next((each for each in changes if not _is_side_effect(each)), None)
 
 
@@ -179,13 +183,13 @@ def _recent(periods: Ledger, series: Series, shift: Shift) -> int:
 
 def _unfinished(ledger: Ledger) -> Change | None:
     """The last shifts in the share of positives, as far back as late outcomes would explain them."""
-    found = _late_shift(ledger)
+    found = _late_shift(ledger) or _last_period_runs_dry(ledger)
     # Outcomes trickle in along a curve, whose steep end a straight ramp finds first.
     while found and (earlier := _late_shift(ledger.between(end=as_number(found.on)))):
         if earlier.is_rise != found.is_rise:
             break
         found = earlier
-    if found is None:
+    if found is None or ledger.between(end=as_number(found.on)).sizes.min() < FEWEST_OF_EACH:
         return None
     return replace(found, since=found.on, after=Levels.of(ledger.between(as_number(found.on))))
 
@@ -194,6 +198,21 @@ def _late_shift(ledger: Ledger) -> Change | None:
     while (change := _clearest(ledger, ("base_rate",))) and not _may_be_late(change, ledger):
         ledger = ledger.between(as_number(change.since))
     return change
+
+
+def _last_period_runs_dry(ledger: Ledger) -> Change | None:
+    """Where periods differ widely no shift is clear, but a class at its lowest ever is still suspect."""
+    if not ledger.sizes.all() or len(periods := _periods(ledger)) < _FEWEST_FOR_RECORD:
+        return None
+    series = series_of(periods)["base_rate"]
+    shares = periods.by_class / periods.by_class.sum(axis=1, keepdims=True)
+    is_dry = (shares[-1] < shares[:-1].min(axis=0)) & (shares[-1] < shares[:-1].mean(axis=0) / 3)
+    size = float(series.levels[-1] - series.mean(slice(-1)))
+    strength = abs(size) / float(series.variances[-1]) ** 0.5
+    if not is_dry.any() or strength < _BEYOND_LUCK:
+        return None
+    last = len(periods) - 1
+    return _dated(ledger, periods, "base_rate", series, Shift(last, last, size, strength))
 
 
 def _may_be_late(change: Change, ledger: Ledger) -> bool:

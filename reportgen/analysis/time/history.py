@@ -8,15 +8,12 @@ import numpy as np
 
 from reportgen.analysis import guards
 from reportgen.analysis.core.sample import Sample
-from reportgen.analysis.time.change import FIGURES, Change, Changes, Levels, find_changes
+from reportgen.analysis.time.change import FEWEST_OF_EACH, FIGURES, Change, Changes, Levels, find_changes
 from reportgen.analysis.time.ledger import Ledger, as_date, as_number, day_numbers
 from reportgen.analysis.tuning.recommender import sample_of
 from reportgen.cases import Bools, Cases, Ints
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-
-# With fewer of a class since a change, nothing can be chosen on those cases alone.
-_FEWEST_OF_EACH = 5
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ class History:
         if change is None or self.settings.since is not None:
             return None
         first = as_number(change.since)
-        return first if ledger.between(first).sizes.min() >= _FEWEST_OF_EACH else None
+        return first if ledger.between(first).sizes.min() >= FEWEST_OF_EACH else None
 
     @cached_property
     def first(self) -> int | None:

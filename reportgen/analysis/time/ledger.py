@@ -13,6 +13,8 @@ from reportgen.analysis.core.sample import Sample
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.decision import Period
 
+# Few enough for small temporaries, and enough to outweigh a pass over the counts.
+_ROWS_AT_ONCE = 1 << 18
 _PERIOD_DAYS: dict[Period, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 
 
@@ -39,8 +41,13 @@ def shortest_period(days: int, most: int) -> Period:
 def present(days: Ints) -> tuple[Ints, Ints]:
     """The days that hold cases, in order, and each row's place among them."""
     first = int(days.min())
-    held = np.bincount(days - first) > 0
-    return np.flatnonzero(held) + first, (held.cumsum() - 1).astype(np.int32)[days - first]
+    has_cases = np.zeros(int(days.max()) - first + 1, bool)
+    for part in bulk.parts(len(days)):
+        has_cases[days[part] - first] = True
+    places = has_cases.cumsum() - 1
+    return np.flatnonzero(has_cases) + first, bulk.column(
+        lambda part: places[days[part] - first], len(days), np.int32
+    )
 
 
 @dataclass(frozen=True)
@@ -61,21 +68,21 @@ class Ledger:
     def of(cls, sample: Sample, column: str, days: Ints) -> Self:
         cases, scores = sample.cases, sample.scores(column)
         edges = np.unique(sample.table(column).score_at(MARKED_SHARES)).astype(scores.dtype)
-        held, entry = present(days)
-        shape = (len(held), len(edges) + 1, 2)
-        cell = (entry * np.int32(shape[1]) + bulk.digitize(edges, scores)) * np.int32(2) + cases.outcome
+        (held, entries), band, given = present(days), bulk.digitize(edges, scores), cases.scores[column]
+        weights = np.zeros((len(held), len(edges) + 1, 2))
+        squares, summed = np.zeros((len(held), 2)), np.zeros(len(held))
         is_plain = cases.weight is None and cases.count is None and not sample.base_rate_stated
-        weight = None if is_plain else sample.row_weights()
-        weights = np.bincount(cell, weight, int(np.prod(shape))).reshape(shape).astype(float)
-        squares = weights.sum(axis=1)
-        if weight is not None:
-            squared = weight**2 if cases.count is None else weight**2 / cases.count
-            squares = (
-                np.bincount(2 * entry + cases.outcome, squared, squares.size).reshape(-1, 2).astype(float)
-            )
-        given = cases.scores[column]
-        summed = np.bincount(entry, given if weight is None else given * weight, len(held))
-        return cls(held, int(held[-1]), weights, squares, summed.astype(float))
+        for start in range(0, len(days), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            entry, outcome = entries[part].astype(np.intp), cases.outcome[part]
+            weight = None if is_plain else sample.row_weights(part)
+            cell = (entry * weights.shape[1] + band[part]) * 2 + outcome
+            weights += np.bincount(cell, weight, weights.size).reshape(weights.shape)
+            summed += np.bincount(entry, given[part] if weight is None else given[part] * weight, len(held))
+            if weight is not None:
+                squared = weight**2 if cases.count is None else weight**2 / cases.count[part]
+                squares += np.bincount(2 * entry + outcome, squared, squares.size).reshape(-1, 2)
+        return cls(held, int(held[-1]), weights, weights.sum(axis=1) if is_plain else squares, summed)
 
     def __len__(self) -> int:
         return len(self.days)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.counts import Counts, PayoffMatrix, join_steps
 from reportgen.analysis.core.policy import Policy
@@ -58,11 +59,8 @@ class Stretches:
         self._cuts = np.unique([first, *cuts])
         by_day = self._cuts.searchsorted(np.arange(first, self._ledger.last_day + 1), "right") - 1
         tiers = [sample.assign(each).tier if each else sample.cases.outcome for each in (policy, reference)]
-        codes = [
-            by_day.astype(np.int32)[history.days - first],
-            self.bins.index(sample.scores(column)),
-            *tiers,
-        ]
+        run = bulk.column(lambda part: by_day[history.days[part] - first], len(history.days), np.int16)
+        codes = [run, self.bins.index(sample.scores(column)), *tiers]
         self._strata = stratify(sample, codes, history.settings.seed)
         self._order = np.argsort(self._strata.codes[0], kind="stable")
         self._runs = self._strata.codes[0][self._order]

@@ -10,6 +10,7 @@ from reportgen.sections import policies
 from reportgen.sections.changes import left_out
 from reportgen.sections.data import how_read
 from reportgen.sections.memo.actions import overflow
+from reportgen.sections.memo.over_time import recent_loss
 from reportgen.sections.memo.presets.words import unseen_applicants
 from reportgen.sections.named_assumptions import payoffs_in_full, spend_sentence
 from reportgen.sections.sensitivity import firmness
@@ -25,7 +26,7 @@ def risks(r: MemoResults, w: Wording) -> list[str]:
     """What could make the advice wrong, the most pressing first."""
     pressing, ordinary = (_constraint(r, w), _few_cases(r, w)), (firmness(r, w), _thin_workload(r, w))
     found = (*pressing, *ordinary) if _is_at_risk(r) else (*pressing[1:], *ordinary, pressing[0])
-    return [each for each in (*found, _overflow(r, w), overflow(r, w)) if each]
+    return [each for each in (recent_loss(r, w), *found, _overflow(r, w), overflow(r, w)) if each]
 
 
 def _is_at_risk(r: MemoResults) -> bool:

@@ -48,6 +48,21 @@ def hangs_on_late_outcomes(r: MemoResults) -> bool:
     return gain is not None and gain.value < 0 and r.verdict == "change"
 
 
+def recent_loss(r: MemoResults, w: Wording) -> str | None:
+    """For page one: no change was clear, and yet the last step of the walk forward clearly lost."""
+    found = r.over_time
+    if found is None or found.walk_forward is None or found.change or found.against != r.against:
+        return None
+    last = found.walk_forward.steps[-1].judged
+    if last.gain is None or last.gain.high >= 0 or r.verdict != "change":
+        return None
+    return (
+        f"From {w.numbers.date(last.first_day)} to {w.numbers.date(last.last_day)}, the last days tested, a "
+        f"threshold chosen on earlier {w.cases} lost {w.worth(-last.gain.value)}. That may be a bad spell, "
+        "or the start of a change."
+    )
+
+
 def over_time(r: MemoResults, w: Wording) -> Section | None:
     found = r.over_time
     if found is None or len(found.periods) < 2:

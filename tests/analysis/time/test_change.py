@@ -69,6 +69,17 @@ def test_a_shift_at_the_very_end_may_be_late_outcomes(after):
     assert changes(columns, matured=True).latest.on == found.unfinished.on
 
 
+def test_among_noisy_weeks_a_last_one_with_hardly_any_positives_is_suspect():
+    rates = np.array([*[0.08, 0.2, 0.14, 0.06, 0.18] * 3, 0.03])
+    found = changes(history(16, 1500, rate=lambda week: rates[week.astype(int)]))
+    assert (found.latest, found.unfinished.on) == (None, datetime.date(2026, 4, 20))
+
+
+def test_positives_that_only_begin_at_the_end_are_a_change_and_not_late_outcomes():
+    found = changes(history(15, rate=step(12, 0, 0.2)))
+    assert (found.unfinished, found.latest.what) == (None, "base_rate")
+
+
 def test_row_order_and_counts_play_no_part():
     cases = as_cases(history(separation=step(12, 1.5, 0.5)))
     twice = cases.take(np.random.default_rng(1).permutation(np.tile(np.arange(len(cases)), 2)))
