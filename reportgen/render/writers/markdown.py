@@ -75,7 +75,9 @@ def _block(block: Block, hashes: str) -> str:
             return _table(block)
         case Chart():
             caption = f"Chart: {block.caption.rstrip('.')}."
-            return _spans((Span(caption, italic=True), Span(f" {block.alt}")))
+            return _spans(
+                (Span(caption, italic=True), Span(f" {block.alt.removeprefix(f'{block.caption}. ')}"))
+            )
         case SignOff():
             return _table(block.as_table())
         case Sliders():

@@ -110,14 +110,22 @@ def test_a_chart_carries_its_data_band_labels_and_alt_text(write):
 
 def test_bars_are_a_column_chart_and_a_bridge_stands_on_unseen_bars(write):
     names = Axis(lambda at: "ABC"[round(at)], ticks=range(3))
-    content = write(charted(Bars([0, 1, 2], [50, -20, -30], 0.7, "Step", base=[0, 50, -20]), x=names))
+    bars = Bars([0, 1, 2], [50, -20, -30], 0.7, "Step", base=[0, 50, -20])
+    content = write(charted(bars, Line((0.35, 0.65), (50, 50), "Level"), x=names))
     assert values_of(content, "grouping")[0] == "stacked"
     assert reading.columns(reading.workbooks(content)[0]) == {
         "Category": ["A", "B", "C"],
         "Step: start": [0, 0, -20],
         "Step: below zero": [0, -20, -10],
         "Step": [50, 50, 0],
+        "Level": [50, 50],
     }
+
+
+def test_the_workbook_names_each_period(write):
+    weeks = Axis(lambda at: f"Week {round(at) + 1}", ticks=(0, 2))
+    (book,) = reading.workbooks(write(charted(Line(range(3), [5, 6, 7]), x=weeks)))
+    assert reading.columns(book)["Name"] == ["Week 1", "Week 2", "Week 3"]
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,12 @@ def _offsets(mark: Bars | Line | Dots | Marker) -> np.ndarray:
 
 def _fits(mark: Mark) -> bool:
     if isinstance(mark, Line):
-        skips = np.diff(np.array(mark.x, dtype=float)) != 1
+        skips = np.diff(np.array(mark.x, dtype=float).round()) != 1
         if mark.steps or mark.low is not None or skips.any():
             return False
+        # A level line from one bar to the next may as well run between their middles.
+        if len(mark.y) == 2 and mark.y[0] == mark.y[1]:
+            return True
     if isinstance(mark, Line | Dots | Marker):
         return not _offsets(mark).any()
     return isinstance(mark, Bars) or (isinstance(mark, Guide) and mark.axis == "y")

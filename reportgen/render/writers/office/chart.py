@@ -4,6 +4,8 @@ import datetime
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from reportgen.document.charts import Chart, Panel
 from reportgen.render.charts.scale import Scale
 from reportgen.render.writers.office.categories import Categories
@@ -179,7 +181,13 @@ class _ChartWriter:
         return line + self._symbol(series) + self._labels(series) + self._error_bars(series)
 
     def _points(self, at: int, series: Series) -> str:
-        x = self.data.values(self._frame.panel.x.label or "Across", series.x, series.is_data)
+        axis, places = self._frame.panel.x, [each or 0 for each in series.x]
+        x = self.data.values(axis.label or "Across", series.x, series.is_data)
+        if series.is_data and axis.ticks is not None and len(places) > 2 and set(np.diff(places)) == {1}:
+            # Periods are numbered, so their names stand beside them.
+            names = [axis.wording(each) for each in places]
+            if len(set(names)) == len(names):
+                self.data.values("Name", names)
         y = self.data.values(series.name, series.y, series.is_data)
         return (
             f"<c:ser>{self._opening(at, series)}{self._marks(series)}"
