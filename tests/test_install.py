@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -69,3 +70,23 @@ def test_without_pango_only_an_approval_has_no_pdf(tmp_path):
     run(*program, "memo", "scores.csv", *outputs, cwd=tmp_path)
     assert "PlutoBook" in PdfReader(tmp_path / "out.pdf").metadata.creator
     assert json.loads((tmp_path / "out.json").read_text())["data"]["rows"] == 600
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("neighbour", ["mlflow", "streamlit", "awswrangler"])
+def test_it_resolves_beside_the_latest(neighbour, tmp_path, program):
+    def chosen(*others):
+        (tmp_path / "wanted.in").write_text("\n".join([neighbour, *others]))
+        pins = run(program("uv"), "pip", "compile", "--python", sys.executable, "wanted.in", cwd=tmp_path)
+        (pin,) = (line for line in pins.stdout.splitlines() if line.startswith(f"{neighbour}=="))
+        return pin
+
+    assert chosen(f"reportgen-memo @ {ROOT.as_uri()}") == chosen()
+
+
+def test_the_readme_s_first_command(tmp_path):
+    command = re.search(r"(?ms)^reportgen (memo .*?[^\\])$", (ROOT / "README.md").read_text("utf-8"))[1]
+    arguments = command.replace("\\", "").split()
+    arguments[1] = ROOT / arguments[1]
+    run(sys.executable, "-m", "reportgen", *arguments, cwd=tmp_path)
+    assert "a month" in PdfReader(tmp_path / "memo.pdf").metadata.title

@@ -7,6 +7,15 @@ from tests.scenarios import FRAUD, simulate
 
 # A name that breaks any query that does not quote it.
 SCORE = 'p"; --'
+ACTIONS = {
+    "approve": {"positive": "-amount", "negative": 0},
+    "review": {"positive": -40, "negative": -40, "capacity": "10%"},
+    "o'clock": {"positive": 0, "negative": "-0.1 * amount"},
+}
+FLAT = {
+    name: cells | {"positive": a, "negative": b}
+    for (name, cells), a, b in zip(ACTIONS.items(), (-900, -40, 0), (0, -40, -200), strict=True)
+}
 RULES = {
     "threshold": {"payoff": FRAUD},
     "low": {"payoff": FRAUD, "score": "points", "direction": "low"},
@@ -16,6 +25,8 @@ RULES = {
         "capacity": "9%",
     },
     "all": {"payoff": {"fp": -1, "fn": -1e6}},
+    "bands": {"actions": FLAT},
+    "best_action": {"actions": ACTIONS},
 }
 
 
