@@ -7,6 +7,7 @@ from reportgen.settings import Settings
 from reportgen.settings.decision import CONSTRAINTS
 from reportgen.settings.section_keys import DocumentKind
 from reportgen.settings.summary import SummarySettings
+from reportgen.settings.words import Nouns
 
 _FOR_SUMMARIES = (*SummarySettings.model_fields, "email")
 NEVER_USED: dict[DocumentKind, tuple[str, ...]] = {
@@ -61,6 +62,12 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
         idle["budget"] = "to raise an alert where 'action_cost' depends on a column"
     if document == "approval" and settings.approving.favourable and not settings.approving.adverse_impact:
         idle["approval.favourable"] = "without 'adverse_impact'"
+    if (
+        settings.action_names
+        and settings.nouns
+        and settings.nouns.action != Nouns.model_fields["action"].default
+    ):
+        idle["nouns.action"] = "with [actions], whose names are used instead"
     subject, names = _SUBJECTS[document], dict.fromkeys([*never, *settings.set_aside_by(document)])
     notices = [f"{subject} does not use {name!r} {when}." for name, when in idle.items()]
     return [*notices, f"{subject} does not use {listing(names, 100)}."] if names else notices

@@ -181,7 +181,7 @@ class Allotment(Blanket):
         return _series([*lots, f"{rest} {'the rest' if drawn else f'every {words.case}'}"])
 
     def noun(self, words: Vocabulary) -> str:
-        return f"“{self.sole_action} all”" if self.sole_action else "a random pick"
+        return f"the rule “{self.sole_action} all”" if self.sole_action else "a random allocation"
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"actions": list(self.actions), "shares": list(self.shares)}

@@ -84,6 +84,10 @@ def weigh_actions(
     capacities, best, advice = menu.limits.room_for(names), tuning.models[column], ruling.recommended
     ranked, middle = ruling.reason not in UNRANKED, range(1, len(names) - 1)
 
+    uses_model = ranked and advice.policy.column is not None
+    # More room must add to the advice too, which may be a policy that earns more than the tuned one.
+    ahead = max((best, advice), key=lambda trial: float(payoffs.gain(trial.sums)))
+
     def with_room(changes: dict[int, float | None]) -> Tuning:
         room = tuple(changes.get(action, capacity) for action, capacity in enumerate(capacities))
         found = tuner.tune(payoff, replace(menu.limits, action_capacities=room), (column,), draft=True)
@@ -105,7 +109,7 @@ def weigh_actions(
 
         def step(room: float | None) -> MoreRoom:
             trial = with_room({action: room}).best
-            return MoreRoom(room, share(trial, action), trial.gain_over(best, payoffs))
+            return MoreRoom(room, share(trial, action), trial.gain_over(ahead, payoffs))
 
         unlimited = step(None)
         between = (capacity * x for x in _MORE_ROOM if capacity * x < _NEARLY_FULL * unlimited.share)
@@ -117,7 +121,7 @@ def weigh_actions(
         unused: Unused | None = None
         if not uses(advice, action):
             unused = "unproven" if not ranked or uses(best, action) else "no_room" if steps else "never_pays"
-        if ranked and action in middle and uses(best, action):
+        if uses_model and action in middle and uses(best, action) and not unused:
             adds = best.gain_over(with_room({action: 0.0}).best, payoffs)
         if capacity and stated.capacity and not unused and not isinstance(advice.policy, Blanket):
             workload = share(tuner.fixed(advice.policy), action)
@@ -125,7 +129,7 @@ def weigh_actions(
         found[name] = ActionFinding(capacity, unused, adds, steps, overflow)
 
     options, over_one = {}, None
-    if ranked:
+    if uses_model:
         one_cut = with_room(dict.fromkeys(middle, 0.0)).thresholds[column]
         options["one_threshold"], over_one = menu.valued(one_cut), best.gain_over(one_cut, payoffs)
     policy = advice.policy

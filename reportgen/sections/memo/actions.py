@@ -75,7 +75,7 @@ def action_advice(r: MemoResults, w: Wording) -> Parts | None:
 
 def _why_unused(action: ActionFinding, w: Wording) -> str:
     if action.unused == "never_pays":
-        return f"at these stakes it never pays, since another action does better for every {w.case}"
+        return "at these stakes it never pays, whatever the score"
     if action.unused == "no_room":
         return f"it would pay, but the {w.cases} that it suits tie in groups too large for its capacity"
     return "this data does not show that it would pay"
@@ -144,7 +144,7 @@ def actions(r: MemoResults, w: Wording) -> Section | None:
         f"Against the best single threshold between “{first}” and “{last}”, the best policy {w.effect(gain)}."
     ]
     if not any(own):
-        heading, sentences = f"{able} adds nothing here", []
+        heading, sentences = f"{able} is not shown to add anything", []
     elif decision.per_case_gain is not None or len(middle) > 1:
         heading = f"{able} {'pays' if any(x and x.low > 0 for x in own) else 'is not shown to pay'}"
         sentences += [
