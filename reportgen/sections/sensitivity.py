@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.policy import FLAG_NONE, Cut, PerCase, Policy, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.estimate import Estimate
@@ -64,6 +65,9 @@ class _Figure:
         side = "more" if driver.gains_above == (self.sign > 0) else "less"
         if self.is_rate:
             return f"{side} than {w.numbers.percent(driver.break_even)} of {w.cases} are positive"
+        if self.named.is_cell and w.settings.action_names:
+            limit, stated = (self.text(self.sign * each) for each in (driver.break_even, driver.stated))
+            return f"{self.named.noun} is {side} than {limit} (you assumed {stated})"
         if not self.named.is_cell:
             limit, stated = self.text(driver.break_even), self.named.exact(driver.stated)
             return f"{self.named.noun} is {side} than {limit} (you assumed {stated})"
@@ -84,7 +88,7 @@ def _gains(r: MemoResults) -> bool:
 
 def firmness(r: MemoResults, w: Wording) -> str | None:
     """One sentence for page one: the break-even value that is nearest to the stated one."""
-    if r.decision is None or r.decision.reason in ("too_little", "no_ranking") or not r.sensitivity:
+    if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
         return None
     if r.outlook is not None and r.outlook.value > 0:
         beats = r.options[r.decision.against].policy if _gains(r) else None
@@ -129,7 +133,7 @@ def _worst_loss(drivers: tuple[Driver, ...], w: Wording, noun: str = "advice") -
 
 
 def sensitivity(r: MemoResults, w: Wording) -> Section | None:
-    if r.decision is None or r.decision.reason in ("too_little", "no_ranking") or not r.sensitivity:
+    if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
         return None
     slight = abs(r.decision.gain.value) / 1000
     fixed = bool(r.decision.more_capacity) and all(each.worst_loss <= slight for each in r.sensitivity[:-1])
@@ -190,6 +194,8 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
 def _short_name(w: Wording, policy: Policy) -> str:
     if isinstance(policy, Threshold):
         return policies.threshold(w, policy)
+    if isinstance(policy, Bands):
+        return "/".join(map(w.exact, policy.thresholds))
     return "by lot" if isinstance(policy, Cut) and 0 < policy.portion < 1 else policies.quoted(policy.name(w))
 
 
@@ -213,7 +219,11 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
     header = (
         "Figure",
         "Range",
-        "Best threshold" if v.has_threshold else "Best single threshold",
+        "Best thresholds"
+        if w.settings.action_names
+        else "Best threshold"
+        if v.has_threshold
+        else "Best single threshold",
         *((capital(w.saving), "Break-even") if gains else ()),
         "Cost of a wrong guess",
     )

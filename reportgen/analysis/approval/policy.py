@@ -136,7 +136,7 @@ def judge_policy(
     if payoff is None or payoffs is None:
         return Judgement(options)
     lead = proposed.gain_over(others[found.no_model], payoffs) if found.no_model else None
-    drivers = () if payoff.actions else vary(tuner, column, (proposed, others[against]), settings, limits)
+    drivers = vary(tuner, column, (proposed, others[against]), settings, limits)
     ahead = outlook((proposed, others[against]), settings)
     over_baseline, over_default = (
         proposed.gain_over(others[key], payoffs) if key in others and key != against else None

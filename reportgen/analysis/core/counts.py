@@ -37,6 +37,11 @@ def by_action(steps: Floats, whole: Any) -> Floats:
     return np.stack([whole - steps[0], *(steps[:-1] - steps[1:]), steps[-1]])
 
 
+def as_steps(actions: Floats) -> Floats:
+    """The inverse of ``by_action``: a step is taken by its own action and every later one."""
+    return np.asarray(actions[:0:-1].cumsum(axis=0)[::-1])
+
+
 def action_shares(sums: Floats, total: Floats) -> Floats:
     """The share of the cases that gets each action."""
     weights = by_action(by_step(sums, total), total)[..., 0].sum(axis=-1)

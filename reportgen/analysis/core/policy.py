@@ -15,6 +15,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from reportgen.analysis.core import bulk
+from reportgen.analysis.core.counts import as_steps
 from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction
 from reportgen.settings.formula import Pick
@@ -89,7 +90,7 @@ class Assignment:
     @property
     def step_chances(self) -> Floats:
         """By step and tier, the chance of getting that action or a later one. Step 0 is being flagged."""
-        return np.asarray(self.chances[:, :0:-1].cumsum(axis=1).T[::-1])
+        return as_steps(self.chances.T)
 
 
 class Policy(ABC):

@@ -227,7 +227,7 @@ class MemoAnalysis:
 
     def _sensitivity(self) -> tuple[Driver, ...]:
         ruling, payoff = self.ruling, self.settings.payoff
-        if ruling is None or payoff is None or payoff.actions:
+        if ruling is None or payoff is None:
             return ()
         compared = (ruling.recommended, ruling.reference)
         return vary(self.tuner, self._column, compared, self.settings, self.limits)

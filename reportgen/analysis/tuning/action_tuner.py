@@ -3,11 +3,11 @@
 import numpy as np
 
 from reportgen.analysis.core.action_policy import Bands, default_bands
-from reportgen.analysis.core.counts import PayoffMatrix, action_shares, by_step
+from reportgen.analysis.core.counts import PayoffMatrix, action_shares, as_steps, by_step, join_steps
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.tuning.bands import BandCandidates
-from reportgen.analysis.tuning.best_action import tune_best_action
+from reportgen.analysis.tuning.best_action import share_out, tune_best_action
 from reportgen.analysis.tuning.candidates import FoldChoices
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.tuner import Tuner
@@ -59,3 +59,33 @@ class ActionTuner(Tuner):
             matrix[action - 1] = kept * matrix[action - 1] + (1 - kept) * matrix[action]
             spilt = (1 - kept) * wanted
         return matrix[:-1]
+
+
+class Retuner:
+    """What the probability curve would choose under other payoffs, beside a policy that is kept.
+
+    ``factors`` make each class that many times as common.
+    """
+
+    def __init__(
+        self, tuner: ActionTuner, column: str, policy: Policy, payoffs: PayoffMatrix, limits: Limits
+    ):
+        self._bands, self._capacities = tuner.bands(column, limits), limits.room_for(tuner.actions)
+        self._types = None if policy.cuts else tuner.per_case[column].case_types.expected
+        # The sums that the curve expects of the kept policy.
+        self.kept = (
+            tuner.cross_fit.models[column].expected_of(policy)
+            if self._types is None
+            else self._per_case(self._types, payoffs, np.ones(2))
+        )
+
+    def at(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats]:
+        """The best bands, and the expected sums of the best rule of the kept one's kind."""
+        bands, expected = self._bands.best(payoffs, factors)
+        return bands, expected if self._types is None else self._per_case(self._types, payoffs, factors)
+
+    def _per_case(self, types: Floats, payoffs: PayoffMatrix, factors: Floats) -> Floats:
+        weights = types[..., 0] @ factors
+        values = np.einsum("tcm,acm->at", types, payoffs.reweighted(factors).matrix) / weights
+        rooms = [None if each is None else each * weights.sum() for each in self._capacities]
+        return join_steps(np.tensordot(as_steps(share_out(values, weights, rooms)), types, 1))

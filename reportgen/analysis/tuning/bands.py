@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.analysis.core.action_policy import Allotment, Bands
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, join_steps
 from reportgen.analysis.core.policy import Policy, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import SLACK, ScoreTable, digits
@@ -122,17 +122,28 @@ class BandCandidates:
 
     def tune(self, payoffs: PayoffMatrix) -> FoldChoices:
         """Let each fit choose the bands that its curve expects to earn most within the capacities."""
-        cross_fit = self._cross_fit
-        worth = _step_gains(self._expected, payoffs) / payoffs.headroom(cross_fit.total)
-        worth = np.rint((worth - PRICE_OF_A_DIGIT * self._digits) / TOLERANCE)
-        chosen = best_cuts(worth, self.shares, self._capacities)
-        policy = _policy(cross_fit.sample, self._column, payoffs.actions, self.cutoffs[chosen[0]].tolist())
+        chosen, policy = self._choose(self._expected, self.shares, payoffs)
         held = [
             np.hstack([self._held_at(at)[fit] for at in cuts]) for fit, cuts in enumerate(chosen.tolist())
         ]
         return FoldChoices(
             policy, np.array(held), lambda: np.stack([self._pieces(each) for each in chosen.T])
         )
+
+    def best(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats]:
+        """The best bands and their expected sums, if each class were ``factors[class]`` times as common."""
+        weights = self._cross_fit.sample.table(self._column).sums(self.cutoffs)[..., 0] @ factors
+        chosen, policy = self._choose(self._expected[:1], weights / weights[0], payoffs.reweighted(factors))
+        return policy, join_steps(self._expected[0, chosen[0]])
+
+    def _choose(self, expected: Floats, shares: Floats, payoffs: PayoffMatrix) -> tuple[Ints, Policy]:
+        """Each fit's cuts, and the first fit's policy. Each digit of a threshold has a small price."""
+        sample = self._cross_fit.sample
+        worth = _step_gains(expected, payoffs) / (payoffs.headroom(self._cross_fit.total) or 1.0)
+        chosen = best_cuts(
+            np.rint((worth - PRICE_OF_A_DIGIT * self._digits) / TOLERANCE), shares, self._capacities
+        )
+        return chosen, _policy(sample, self._column, payoffs.actions, self.cutoffs[chosen[0]].tolist())
 
     def _flags(self, index: int) -> Floats:
         cross_fit = self._cross_fit

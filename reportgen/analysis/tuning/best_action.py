@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.action_policy import BestAction
-from reportgen.analysis.core.counts import PayoffMatrix, join_steps
+from reportgen.analysis.core.counts import PayoffMatrix, as_steps, join_steps
 from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.score_table import SLACK, roundest
 from reportgen.analysis.stats.estimate import TOLERANCE
@@ -99,7 +99,7 @@ def tune_best_action(
     weights = types.learned[0, :, :, 0].sum(axis=-1)
     shares = np.stack([share_out(each, weights, rooms) for each in values], axis=1)
     # By step, fit and type.
-    steps = shares[:0:-1].cumsum(axis=0)[::-1]
+    steps = as_steps(shares)
     held = join_steps([(each[:, None] @ by_case.held).reshape(folds.fits, 2, -1) for each in steps])
     return FoldChoices(policy, held, lambda: steps[:, folds.fit, types.code[folds.stratum]])
 

@@ -10,6 +10,7 @@ from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold, oriented
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
+from reportgen.analysis.tuning.action_tuner import ActionTuner, Retuner
 from reportgen.analysis.tuning.all_at_once import gain_per_case, matrix_at
 from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
 from reportgen.analysis.tuning.tuner import Tuner
@@ -92,6 +93,11 @@ class _World:
         self.payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
         model = cross_fit.models[policy.column or column]
         self.counted = cross_fit.sample.flagged(policy)[0]
+        self.retuner = None
+        if isinstance(tuner, ActionTuner):
+            self.retuner = Retuner(tuner, model.bins.column, policy, self.payoffs, limits)
+            self.kept = self.retuner.kept
+            return
         self.candidates = tuner.candidates(model.bins.column, limits)
         self.case_types = CaseTypes(cross_fit, model).expected if isinstance(policy, PerCase) else None
         if self.case_types is not None:
@@ -111,7 +117,7 @@ class _World:
         """The payoffs with one figure at this value, and the factor on each class's share of the cases."""
         if name == "base_rate":
             return self.payoffs, np.array([(1 - value) / (1 - self.base_rate), value / self.base_rate])
-        return PayoffMatrix(self._matrix(name, value)), np.ones(2)
+        return PayoffMatrix(self._matrix(name, value), self.payoffs.actions), np.ones(2)
 
     def _matrix(self, name: str, values: float | Floats) -> Floats:
         if name != "base_rate":
@@ -119,23 +125,29 @@ class _World:
         factors = np.stack([(1 - values) / (1 - self.base_rate), values / self.base_rate], axis=-1)
         return np.asarray(self.payoffs.matrix * factors[..., None, :, None])
 
-    def _scenario(self, name: str, value: float) -> Scenario:
-        payoffs, factors = self._at(name, value)
-        weighed, candidates = payoffs.reweighted(factors), self.candidates
+    def _retune(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats, Floats]:
+        """The best policy by score, the sums that it flags, and those expected after retuning."""
+        if self.retuner is not None:
+            bands, expected = self.retuner.at(payoffs, factors)
+            return bands, self.tuner.fixed(bands).sums, expected
+        candidates = self.candidates
         sums, total = candidates.sums * factors[:, None], self.total * factors[:, None]
         allowed = self.limits.allow(sums, total) & candidates.distinct
-        best = candidates.best(weighed, allowed if allowed.any() else None)
+        best = candidates.best(payoffs.reweighted(factors), allowed if allowed.any() else None)
         retuned = (
             candidates.expected[0, best] if self.case_types is None else self._per_case(payoffs, factors)
         )
+        return candidates.policy(best), candidates.sums[best], retuned
+
+    def _scenario(self, name: str, value: float) -> Scenario:
+        payoffs, factors = self._at(name, value)
+        weighed, (best, flagged, retuned) = payoffs.reweighted(factors), self._retune(payoffs, factors)
         weight = self.tuner.cross_fit.weight
         lost = float(weighed.gain(retuned - self.kept))
         # The same policy, summed in two ways, differs in the last bits.
         loss = lost / weight if lost > 1e-9 * weighed.headroom(self.total) else 0.0
-        best_share, kept_share = (
-            float(each[:, 0] @ factors) / weight for each in (candidates.sums[best], self.counted)
-        )
-        return Scenario(value, candidates.policy(best), best_share, loss, kept_share)
+        best_share, kept_share = (float(each[:, 0] @ factors) / weight for each in (flagged, self.counted))
+        return Scenario(value, best, best_share, loss, kept_share)
 
     def _gain(self, name: str, value: float) -> Estimate:
         payoffs, factors = self._at(name, value)

@@ -156,7 +156,7 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
 
 def sensitivity(r: ApprovalResults, w: Wording) -> Section | None:
     found = r.judgement
-    if found is None or found.gain is None or found.against is None or not found.sensitivity:
+    if found is None or found.gain is None or found.against is None:
         return None
     beats = found.options[found.against].policy if found.gain.value > 0 else None
     single = not isinstance(found.policy, PerCase)
