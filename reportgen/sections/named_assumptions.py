@@ -39,6 +39,9 @@ class Figure:
         else:
             kind = "cost" if self.is_cost else "value"
             self.title = _TITLES.get(name) or f"{kind} of each {policies.outcome(w, name)}"
+            if self.is_cell and payoff.actions:
+                action, _, side = name.rpartition(".")
+                self.title = f"{kind} of “{action}” for a {side} {w.case}"
             self.noun = f"the {self.title}"
 
     def text(self, shown: float) -> str:
