@@ -77,6 +77,19 @@ def test_a_memo_recommends_bands_within_the_capacity(payments):
     assert 0 < extras[0] < extras[1] < extras[2]
 
 
+@pytest.mark.parametrize("actions", [ACTIONS, BY_AMOUNT])
+def test_the_sensitivity_moves_each_actions_own_values(payments, actions):
+    report = memo(payments, actions)
+    stored = report.to_dict()
+    driver, advice = stored["sensitivity"]["review.negative"], stored["policies"]["recommended"]
+    wasted = advice["out_of_sample"]["by_action"]["review"]["negatives"] / len(payments)
+    # The default reviews nothing, so doubling the cost takes just that much off the gain.
+    assert driver["gains"][0]["value"] == pytest.approx(stored["gain"]["value"] - 8 * wasted)
+    losses = [each["loss"] for each in stored["sensitivity"]["decline.negative"]["scenarios"]]
+    assert losses[8] == 0 < min(losses[0], losses[-1])
+    assert "Cost of “review” for a negative case" in texts(report.document)
+
+
 def test_without_a_capacity_each_threshold_is_near_its_formula(payments):
     report = memo(payments, ACTIONS | {"review": {"positive": -8, "negative": -8}})
     assert report.policy.thresholds == pytest.approx((8 / 160, 42 / 50), rel=0.15)
