@@ -107,6 +107,7 @@ def features(rows):
         "Three actions and amounts": Feature(
             ("amount",), {"payoff": None, "capacity": None, "actions": ACTIONS.format(miss="'-amount'")}
         ),
+        "Lending preset, with a swap set": Feature((), {"preset": "lending", "current_threshold": 0.2}),
         "Weights": Feature(("weight",), {"weight": "weight"}),
         "Groups of about five": Feature(("customer",), {"group": "customer"}),
         "Five models": Feature(tuple(MODELS[1:]), {"score": MODELS}, models=5),

@@ -108,7 +108,13 @@ class DataSettings(SettingsTable):
 
     @model_validator(mode="after")
     def _automation_has_its_own_outcomes(self) -> Self:
-        fixed = {"positive": WRONG, "negative": RIGHT, "others": None, "direction": "low"}
+        fixed = {
+            "positive": WRONG,
+            "negative": RIGHT,
+            "others": None,
+            "only_positives": False,
+            "direction": "low",
+        }
         for name, value in fixed.items() if self.automates else ():
             if getattr(self, name) not in (None, value):
                 raise InputError(

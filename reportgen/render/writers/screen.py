@@ -26,11 +26,9 @@ _FEWEST_SECTIONS = 4
 _MARKUP = re.compile(
     r"(?s)(<(?:svg|script|style|textarea|select)\b.*?</(?:svg|script|style|textarea|select)>|<[^>]*>)"
 )
-_DIGITS = r"\d(?:[\d.,]{0,24}\d)?(?:%|m|bn|tn)?(?!\w)"
-# Browsers may break a line between a sign and a currency symbol, and anywhere in a narrow column of words.
-_SIGNED = re.compile(rf"[−+][^\w\s&]{_DIGITS}")
+# Browsers may break a line between a sign and a currency symbol. In a table, an interval stays whole too.
+_SIGNED = re.compile(r"[−+][^\w\s&]\d[\d.,]*(?<![.,])\w{0,2}")
 _IN_FIGURES = re.compile(rf"\([^()\s]{{1,12}} to [^()\s]{{1,12}}\)|{_SIGNED.pattern}")
-_IN_WORDS = re.compile(rf"(?<![\w#&.,])[−+]?[^\w\s&;#(“]?(?=\d[\d.,%]){_DIGITS}")
 
 
 def topic(section: Section) -> str:
@@ -44,10 +42,8 @@ def contents(document: Document) -> tuple[Section, ...]:
 
 
 def with_whole_numbers(body: str) -> str:
-    parts, pattern = _MARKUP.split(body), _SIGNED
+    parts = _MARKUP.split(body)
     for at in range(1, len(parts), 2):
-        if parts[at].startswith(("<th", "<td", "</table")):
-            pattern = _IN_FIGURES if 'class="number"' in parts[at] else _IN_WORDS
-            pattern = _SIGNED if parts[at] == "</table>" else pattern
+        pattern = _IN_FIGURES if parts[at].startswith('<td class="number"') else _SIGNED
         parts[at + 1] = pattern.sub(r'<span class="whole">\g<0></span>', parts[at + 1])
     return "".join(parts)

@@ -170,6 +170,12 @@ def _check_cases(features: Any, labels: Any) -> None:
 
 
 def _checked_settings(settings: Settings, given: Mapping[str, Any], methods: Mapping[str, str]) -> Settings:
+    if settings.automates:
+        raise InputError(
+            "The automation preset reads predictions, and not a model. From chances = model.predict_proba(X) "
+            "on a test set, call reportgen.analyze(preset='automation', label=y, "
+            "predicted=model.classes_[chances.argmax(axis=1)], score=chances.max(axis=1))."
+        )
     if "label" in given or "score" in given or "predicted" in given or settings.direction != "high":
         raise InputError(
             "The outcomes are y and the scores are the model's, with high meaning positive. "

@@ -101,13 +101,13 @@ def _options(r: MemoResults, w: Wording, reference: Evaluation, by_share: bool) 
 
 def _floor(values: Floats, points: list[Marker]) -> float:
     """Deep losses far from every option are cut off here, so that the part that matters can be read."""
-    marked = [0.0, float(values.max()), *(each.y for each in points)]
+    marked = [0.0, float(values.max(initial=0)), *(each.y for each in points)]
     return min(marked) - 0.4 * (max(marked) - min(marked)) if max(marked) > min(marked) else -np.inf
 
 
 def _value_axis(w: Wording, values: Floats, points: list[Marker]) -> Axis:
     floor = _floor(values, points)
-    return w.money_axis(floor if values.min() < floor else None)
+    return w.money_axis(floor if values.min(initial=0) < floor else None)
 
 
 def _over_capacity(w: Wording, start: float, end: float) -> Shade:

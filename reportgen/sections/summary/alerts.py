@@ -282,9 +282,10 @@ def _precision(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
 
 def _base_rate(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     rate, usual = _pair(check)
+    whole = "the approved" if r.judged and r.judged.outcomes == "approved_only" else "all"
     return Told(
         f"{w.positives} are {'more' if rate > usual else 'less'} common",
-        _against_usual(check, w, f"of all {w.cases}{_when(r, w)}"),
+        _against_usual(check, w, f"of {whole} {w.cases}{_when(r, w)}"),
         "Check that outcomes are recorded as before. If the change is real, have the threshold reviewed.",
     )
 
