@@ -159,17 +159,17 @@ def _chart(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> Chart:
         marks.append(Bars(steps, levels[1:], _BAR, tone="contrast", base=levels[:-1]))
     for at, level in enumerate(levels):
         marks.append(Line((at + _BAR / 2, at + 1 - _BAR / 2), (level, level), tone="muted"))
-    # Each label names its bar, since a phone has no room for a name under each.
-    marks += [
-        Marker(at, levels[at], f"{_NAMES[cause]} {money(change, signed=True)}", "contrast")
-        for at, (cause, change) in zip(steps, parts.items(), strict=True)
-    ]
-    names = {0: f"Promised {money(totals[0])}", last: f"Delivered {money(totals[last])}"}
-    x = Axis(lambda at: names.get(round(at), ""), low=-0.8, high=last + 0.8, ticks=list(names))
+    # On a phone there is no room for a name under each bar, and a label may be set far from its own.
+    for at, (cause, change) in zip(steps, parts.items(), strict=True):
+        label = f"{at}. {_NAMES[cause]} {money(change, signed=True)}"
+        marks.append(Marker(at, max(levels[at - 1 : at + 1]), label, "contrast"))
+    names = ("Promised", *map(str, steps), "Delivered")
+    x = Axis(lambda at: names[round(at)], low=-0.49, high=last + 0.49, ticks=range(last + 1))
     low, high = min(0.0, *levels), max(0.0, *levels)
-    room = 0.3 * (high - low) or 1.0
+    room = 0.35 * (high - low) or 1.0
     y = Axis(money, low=low - room * (low < 0), high=high + room)
-    caption = f"From the promise to the result {_during(r, w)}{'' if w.numbers.currency else ', in points'}"
+    promised, delivered = map(w.numbers.money, totals.values())
+    caption = f"From the promise of {promised} to the result of {delivered} {_during(r, w)}"
     return Chart("promise", caption, f"{caption}. {_why(bridge, w)}", (Panel(x, y, tuple(marks)),))
 
 
