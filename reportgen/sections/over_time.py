@@ -3,14 +3,13 @@
 import datetime
 from collections.abc import Callable, Sequence
 
-from babel.dates import format_skeleton
-
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.time.results import OverTime
 from reportgen.analysis.time.stretches import Stretch
 from reportgen.document.charts import Axis, Chart, Dots, Guide, Line, Mark, Panel, Shade
 from reportgen.sections.changes import what_happened
+from reportgen.sections.dates import period_name
 from reportgen.sections.wording import Wording, capital
 
 KEY = "over_time"
@@ -25,22 +24,6 @@ def heading(found: OverTime, w: Wording) -> str:
     elif found.unfinished is not None:
         answer = "The latest outcomes may not all be in"
     return f"Does it hold over time? {answer}"
-
-
-def short_date(day: datetime.date, w: Wording, skeleton: str = "yMMMd") -> str:
-    """In words for English; in digits otherwise, since the sentences around it are English."""
-    locale = w.numbers.locale
-    return format_skeleton(
-        skeleton if locale.language == "en" else skeleton.replace("MMM", "M"), day, locale=locale
-    )
-
-
-def period_name(span: Span, w: Wording, *, with_year: bool = True) -> str:
-    if span.every in ("quarter", "year"):
-        return " ".join(reversed(span.key.split("-")))
-    return short_date(
-        span.first_day, w, "yMMM" if span.every == "month" else "yMMMd" if with_year else "MMMd"
-    )
 
 
 def _place(day: datetime.date, found: OverTime) -> float:

@@ -7,7 +7,8 @@ from reportgen.analysis.time.results import OverTime
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.sections import changes
 from reportgen.sections.approval.phrases import option_noun
-from reportgen.sections.over_time import KEY, heading, period_name, periods_chart
+from reportgen.sections.dates import period_name
+from reportgen.sections.over_time import KEY, heading, periods_chart
 from reportgen.sections.wording import Wording, capital
 from reportgen.settings.approval import Finding
 

@@ -6,7 +6,8 @@ from reportgen.analysis.time.stretches import Stretch
 from reportgen.analysis.time.walk_forward import Step, WalkForward
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Strong, Table
 from reportgen.sections import changes, policies
-from reportgen.sections.over_time import KEY, heading, periods_chart, short_date
+from reportgen.sections.dates import short_date
+from reportgen.sections.over_time import KEY, heading, periods_chart
 from reportgen.sections.wording import Wording, capital
 
 

@@ -8,6 +8,7 @@ from babel.dates import format_skeleton
 from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy, Threshold
+from reportgen.sections.dates import period_name, short_date
 from reportgen.sections.wording import Wording, series
 from reportgen.settings import Settings
 
@@ -25,7 +26,7 @@ class SummaryWording(Wording):
         return format_skeleton(in_words if locale.language == "en" else in_digits, day, locale=locale)
 
     def day(self, day: datetime.date) -> str:
-        return self._date(day, "MMMd", "Md")
+        return short_date(day, self, "MMMd")
 
     def days(self, days: Sequence[datetime.date]) -> str:
         """To follow "on": "Apr 8 and Apr 9", or "5 days from Apr 6"."""
@@ -33,14 +34,12 @@ class SummaryWording(Wording):
 
     def tick(self, span: Span) -> str:
         """For a table or an axis: "28 Dec", "Dec 2026", "Q4 2026"."""
-        if span.every in ("quarter", "year"):
-            return self.name(span)
-        return self._date(span.first_day, "yMMM", "yM") if span.every == "month" else self.day(span.first_day)
+        return period_name(span, self, with_year=False)
 
     def name(self, span: Span) -> str:
         """As "week of 28 Dec", "December 2026", "Q4 2026" or "Mon 28 Dec"."""
         if span.every in ("quarter", "year"):
-            return " ".join(reversed(span.key.split("-")))
+            return self.tick(span)
         if span.every == "week":
             # In digits, a date without its year is hard to know for one, and may end in a full stop.
             return f"week of {self._date(span.first_day, 'MMMd', 'yMd')}"
