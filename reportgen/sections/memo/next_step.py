@@ -34,6 +34,8 @@ def _step(r: MemoResults, w: Wording) -> str:
         return "Approve this course, or ask for a model whose confidence says more."
     if r.verdict == "skip_model":
         return "Approve going without the model, or ask for a better one."
+    if (found := r.over_time) and found.advice_from and found.change and found.change.kind == "fade":
+        return f"Find the cause of the drift. While it goes on, more {w.cases} will not settle this."
     if r.decision.cases_needed is None:
         return f"Gather more {w.cases}, and have this memo written again."
     needed = w.numbers.number(r.decision.cases_needed, 1)

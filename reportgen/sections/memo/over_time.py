@@ -30,7 +30,10 @@ def _basis(r: MemoResults, found: OverTime, w: Wording) -> str:
     assert found.change is not None
     if found.advice_from is not None:
         day = "then" if found.advice_from == found.change.on else w.numbers.date(found.advice_from)
-        return f"So the advice and its figures rest only on the {w.counted(r.data.rows)} since {day}."
+        when = f"since {day}"
+        if r.data.last_date is not None and (found.unfinished or found.left_out.immature):
+            when = f"from {day} to {w.numbers.date(r.data.last_date)}"
+        return f"So the advice and its figures rest only on the {w.counted(r.data.rows)} {when}."
     why = "“since” asks for that" if w.settings.since else f"too few {w.cases} have followed it"
     return f"The advice mixes {w.cases} from both sides of this change, as {why}. It may not hold today."
 
