@@ -21,7 +21,6 @@ import pytest
 import reportgen
 from reportgen import InputError
 from reportgen.analysis.core.policy import Policy
-from reportgen.analysis.memo.what_if import explore
 from reportgen.cases import Cases
 from reportgen.document.blocks import KeyFigures, Table, plain_text
 from reportgen.document.charts import Chart, Marker
@@ -158,6 +157,7 @@ def stated_values(settings):
         settings.max_bad_rate,
         settings.confidence,
         settings.budget,
+        *(settings.dials.position({}).values() if settings.dials else ()),
         *settings.gate_limits.values(),
     ]
     if settings.action_names:
@@ -238,17 +238,6 @@ def test_estimates_of_one_thing_agree(seed, document):
     for places in estimates_of_one_thing(document, stored):
         found = {place: values[place] for place in places if values.get(place) is not None}
         assert np.allclose(list(found.values()), next(iter(found.values()), 0), rtol=1e-7), found
-
-
-@pytest.mark.parametrize("seed", SEEDS[::2])
-def test_the_what_if_panel_starts_at_page_ones_figures(seed):
-    _, report = written(seed, "memo")
-    if report.settings.payoff is None or report.policy is None or report.settings.action_names:
-        pytest.skip("no advice, or no table of options")
-    start = explore(report._analysis).start.counts
-    own = report.to_dict()["policies"]["recommended"]["out_of_sample"]
-    for name in ("flagged_share", "recall", "payoff_per_case"):
-        assert getattr(start, name) == pytest.approx(own[name])
 
 
 @each_document

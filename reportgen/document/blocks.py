@@ -1,8 +1,8 @@
 """The blocks that documents are built from. All text in them is plain text, never markup."""
 
 import datetime
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from reportgen.document.charts import Chart
@@ -81,53 +81,36 @@ class Commentary:
 
 @dataclass(frozen=True)
 class Slider:
+    """A figure to type or slide to, in the reader's terms: ``factor`` times what the analysis takes."""
+
+    key: str
     label: str
-    # The label of each stop, and the stop that the slider starts at.
-    stops: tuple[str, ...]
-    start: int
-
-
-@dataclass(frozen=True)
-class Position:
-    """What is shown while the sliders stand at one combination of stops."""
-
-    decision: str
-    figures: tuple[KeyFigure, ...]
-    # The command-line options that give the same.
-    options: str
-
-    @property
-    def texts(self) -> tuple[str, ...]:
-        figures = (text for figure in self.figures for text in (figure.value, "\n".join(figure.lines)))
-        return (self.decision, *figures, self.options)
+    unit: str
+    # None is no limit.
+    stated: float | None
+    # The ends of the slider, and of what may be typed.
+    low: float
+    high: float
+    least: float | None
+    most: float | None
+    factor: float
+    # What a limit is given in. None for a figure that is no limit.
+    limit: Literal["count", "share", "sum"] | None = None
 
 
 @dataclass(frozen=True)
 class Sliders:
-    """Sliders, shown in HTML only.
-
-    ``positions`` has one entry for each combination of stops, with the last slider changing fastest.
-    """
+    """The what-if panel, shown in HTML only."""
 
     sliders: tuple[Slider, ...]
-    positions: tuple[Position, ...]
+    # The words before the command that repeats the position.
+    rerun: str
+    # The candidates and the words, for the script.
+    data: Mapping[str, object]
 
     @property
-    def start(self) -> int:
-        return reduce(lambda index, slider: index * len(slider.stops) + slider.start, self.sliders, 0)
-
-    @property
-    def lookup(self) -> dict[str, object]:
-        """A compact form for sliders.js: the distinct texts, and each position as indexes into them."""
-        numbers: dict[str, int] = {}
-        positions = [
-            [numbers.setdefault(text, len(numbers)) for text in each.texts] for each in self.positions
-        ]
-        return {
-            "stops": [each.stops for each in self.sliders],
-            "texts": list(numbers),
-            "positions": positions,
-        }
+    def script_data(self) -> dict[str, object]:
+        return {"sliders": [asdict(each) for each in self.sliders], **self.data}
 
 
 # A sign-off's fields are named by their column and row: "name-1", "signature-1".

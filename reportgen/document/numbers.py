@@ -13,7 +13,13 @@ from decimal import Decimal
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import format_currency, format_decimal, get_currency_precision, get_decimal_symbol
+from babel.numbers import (
+    format_currency,
+    format_decimal,
+    get_currency_precision,
+    get_decimal_symbol,
+    get_group_symbol,
+)
 
 UNDEFINED = "–"
 _LARGE_UNITS = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
@@ -74,6 +80,21 @@ class Numbers:
         self.currency = currency
         self._limits, self._tenths = tuple(limits), tenths
         self._stated = {_clean(each) for each in (*stated, *(limit.value for limit in self._limits))}
+
+    def rules(self) -> dict[str, object]:
+        """What a page's script needs, to print numbers as these methods do."""
+        grouping = self.locale.decimal_formats[None].grouping
+        return {
+            "decimal": get_decimal_symbol(self.locale),
+            "group": get_group_symbol(self.locale),
+            "grouping": grouping,
+            "percent": self._with_percent_sign("7").split("7"),
+            "currency": self.currency and self._priced(Decimal(7), "", signed=False).split("7"),
+            "hasCents": bool(self.currency and get_currency_precision(self.currency)),
+            "largeUnits": _LARGE_UNITS if grouping == (3, 3) else (),
+            "stated": sorted(map(float, self._stated)),
+            "limits": [(each.value, each.is_floor) for each in self._limits],
+        }
 
     def _rounded(self, value: Decimal, places: int) -> Decimal:
         # A policy that fills a limit exactly can pass it by a rounding error.

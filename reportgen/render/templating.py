@@ -122,6 +122,7 @@ def _environment(own: tuple[tuple[str, Path], ...]) -> _Sandbox:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
         slug=slug,
         rich=_rich,

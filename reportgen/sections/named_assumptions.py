@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reportgen.analysis.core.action_policy import Allotment
 from reportgen.analysis.core.policy import FLAG_NONE, Policy
 from reportgen.analysis.tuning.all_at_once import DRAWS, Outlook, Spread
 from reportgen.analysis.tuning.sensitivity import Driver
@@ -115,14 +116,19 @@ def _greatest_risk(drivers: Sequence[Driver], w: Wording) -> tuple[Figure, float
     return figure, figure.sign * worst.stated, figure.sign * worst.scenarios[end].value, _values(worst)[end]
 
 
+def idle_policy(w: Wording) -> Policy:
+    """What a value is measured against: acting on nobody, or the first of several actions for all."""
+    return Allotment.all_to(w.settings.action_names, 0) if w.settings.action_names else FLAG_NONE
+
+
 def _in_draws(spread: Spread, w: Wording) -> str:
     return {0.0: "none", 1.0: "all"}.get(spread.pays) or w.numbers.percent(spread.pays)
 
 
 def _still_pays(outlook: Outlook, beats: Policy | None, w: Wording) -> str:
     """To follow "it": "beats doing nothing in 93% of the draws"."""
-    pays = f"beats doing nothing in {_in_draws(outlook.values, w)} of the draws"
-    if beats in (None, FLAG_NONE):
+    pays = f"beats {idle_policy(w).noun(w)} in {_in_draws(outlook.values, w)} of the draws"
+    if beats in (None, idle_policy(w)):
         return pays
     assert beats is not None
     return f"{pays}, and it beats {beats.noun(w)} in {_in_draws(outlook.gains, w)} of them"
@@ -130,7 +136,7 @@ def _still_pays(outlook: Outlook, beats: Policy | None, w: Wording) -> str:
 
 def firmness(drivers: Sequence[Driver], outlook: Outlook, beats: Policy | None, w: Wording) -> str:
     """For page one, where acting is worth something."""
-    worth = f"The advice is worth {w.worth(outlook.value)} more than doing nothing."
+    worth = f"The advice is worth {w.worth(outlook.value)} more than {idle_policy(w).noun(w)}."
     if risk := _greatest_risk(drivers, w):
         figure, stated, end, value = risk
         then = f"that falls to {w.amount(value)}" if value >= 0 else f"it loses {w.amount(-value)} instead"
@@ -153,7 +159,7 @@ def ranking(
             f"{w.short(outlook.value)} to {w.worth(value)}"
         )
     opening = (
-        f"The value of the {noun} is what it earns over doing nothing, after the cost of acting. The chart "
+        f"The value of the {noun} is what it earns over {idle_policy(w).noun(w)}. The chart "
         f"moves one figure at a time over its range, while the {noun} and the other figures stay as they are."
     )
     blocks: list[Block] = [Paragraph(opening), _chart(ranked[:_MOST_CHARTED], outlook, noun, w)]

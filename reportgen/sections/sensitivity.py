@@ -204,7 +204,7 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
         return first if first == last else f"{first} to {last}"
 
     # Against doing nothing, the gain is the value that the table of assumptions gives.
-    rows, gains = [], v.beats is not None and not (v.outlook and v.beats == FLAG_NONE)
+    rows, gains = [], v.beats is not None and not (v.outlook and v.beats == named_assumptions.idle_policy(w))
     for figure in figures:
         first, last, driver = figure.scenarios[0], figure.scenarios[-1], figure.driver
         row = [

@@ -22,7 +22,7 @@ from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.payoff import Payoff
 
 # A per-case rule is harder to run and to explain, so it must add this share of what a perfect model would.
-_PRICE_OF_PER_CASE = 0.002
+PRICE_OF_PER_CASE = 0.002
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class Tuner:
             models[column] = thresholds[column]
             if rule is not None:
                 per_case[column] = rule
-                handicap = _PRICE_OF_PER_CASE * payoffs.headroom(cross_fit.total)
+                handicap = PRICE_OF_PER_CASE * payoffs.headroom(cross_fit.total)
                 models[column] = self._pick([thresholds[column], rule], payoffs, [0.0, handicap])[1]
         if not models:
             return None

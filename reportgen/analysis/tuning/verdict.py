@@ -44,7 +44,7 @@ UNRANKED: tuple[Reason, ...] = ("too_little", "unproven", "no_ranking")
 # A gain is negligible below this share of what a perfect model would add.
 NEGLIGIBLE = 0.01
 # The share of the same that the curve must expect, for a lead that the held-out cases do not show.
-_EXPECTED_LEAD = 0.002
+EXPECTED_LEAD = 0.002
 # Data is ample once it rules out an AUC this high.
 _USEFUL_AUC = 0.55
 _AMPLE_CASES = 100
@@ -145,7 +145,7 @@ def _curve_leads(cross_fit: CrossFit, best: Trial, rival: Trial, payoffs: Payoff
         return False
     model = cross_fit.models[policy.column]
     lead = payoffs.gain(model.expected_of(policy) - model.expected_of(other))
-    return bool(lead > _EXPECTED_LEAD * payoffs.headroom(cross_fit.total))
+    return bool(lead > EXPECTED_LEAD * payoffs.headroom(cross_fit.total))
 
 
 def rule_on(

@@ -115,7 +115,7 @@ class Report(BaseReport):
         return arrange(self._composed, self.settings.for_document("memo"))
 
     @cached_property
-    def _what_if(self) -> "WhatIf":
+    def _what_if(self) -> "WhatIf | None":
         from reportgen.analysis.memo.what_if import explore
 
         return explore(self._analysis)
@@ -126,9 +126,7 @@ class Report(BaseReport):
         from reportgen.sections.memo.what_if import KEY, what_if
 
         settings, document = self.settings.for_document("memo"), self._composed
-        wanted = not (settings.one_page or settings.action_names) and (
-            KEY in settings.sections or not settings.sections
-        )
+        wanted = not settings.one_page and (KEY in settings.sections or not settings.sections)
         if wanted and (panel := what_if(self._what_if, self.results, self._wording)):
             document = replace(document, sections=(document.sections[0], panel, *document.sections[1:]))
         return to_html(arrange(document, settings), settings)

@@ -203,3 +203,22 @@ def test_bad_input_is_refused_with_its_cause(frame, tmp_path, changes, message):
     frame.to_csv(tmp_path / "cases.csv", index=False)
     with pytest.raises(InputError, match=message):
         reportgen.analyze(tmp_path / "cases.csv", **CAMPAIGN | changes)
+
+
+@pytest.mark.parametrize("loss", ["-900 * lost", "-fee * months * lost"])
+def test_assumptions_move_the_value_of_three_actions(frame, loss):
+    actions = {
+        "approve": {"positive": loss},
+        "review": {"positive": "-3 * minutes", "negative": "-minutes", "capacity": "10%"},
+        "decline": {"negative": -300},
+    }
+    report = reportgen.analyze(frame, **COLUMNS, actions=actions, assumptions={"lost": "80%", "minutes": 20})
+    found, cases = report.to_dict()["sensitivity"], report._analysis.sample.cases
+    action, positive = report.policy.assign(cases).tier, frame.churn.to_numpy()
+    at_stake = positive * (900 if "900" in loss else (frame.fee * frame.months).to_numpy())
+    # Out of sample, the policy is a little different from the one on all rows.
+    moved = np.diff(found["lost"]["values"])[0]
+    assert moved == pytest.approx(0.4 * (at_stake * (action > 0)).mean(), rel=0.03)
+    assert found["lost"]["scenarios"][0]["loss"] > 10 * found["lost"]["scenarios"][1]["loss"] >= 0
+    assert "more than “approve all”" in repr(report.document.sections[0])
+    assert "sensitivity" in [each.key for each in report.document.sections]
