@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.analysis.core.action_policy import Bands
-from reportgen.analysis.core.policy import FLAG_NONE, Cut, PerCase, Policy, Threshold
+from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.tuning.all_at_once import Outlook

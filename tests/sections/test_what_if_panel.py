@@ -128,7 +128,7 @@ def paste(page, monkeypatch):
 
 
 def differences(open_memo, monkeypatch, folder, settings, positions, seed=0):
-    """At random typed positions, how much more the panel’s policy is worth than a rerun’s, as a share."""
+    """At random typed positions, the share by which the panel's policy is worth more than a rerun's."""
     monkeypatch.chdir(folder)
     simulate(20_000).to_parquet("cases.parquet")
     page = open_memo(reportgen.analyze("cases.parquet", label="label", score="score", **settings))
@@ -192,7 +192,7 @@ def test_the_panel_starts_at_page_one_s_figures_and_its_command_repeats_the_memo
         for key in ("Home", "End", "ArrowLeft"):
             slider.press(key)
             assert not re.search(
-                "NaN|undefined|Infinity|false",
+                "NaN|undefined|Infinity|false(?! alarm)",
                 page.locator(".sliders-body").inner_html().replace('aria-invalid="false"', ""),
             )
 

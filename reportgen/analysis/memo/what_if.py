@@ -24,6 +24,8 @@ _MOST_NUMBERS = 26_000
 _SMALLEST_SHARE, _MOST_CUTS = 0.001, 1500
 # A kind of case never holds fewer cases than this, so that the page shows no single case.
 _FEWEST_OF_A_KIND = 5
+# Kinds that are gathered from the rows place a rule's bar more finely, but take time.
+_MOST_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -166,16 +168,33 @@ class _Explorer:
             allowed=self._constraints.allow(counted, table.total),
         )
 
+    def _finest(self, column: str, types: CaseTypes) -> tuple[Floats, Floats, Floats]:
+        """The sums, the chance and the number of cases of each row or, with many rows, of each type."""
+        sample, model = self._fit.sample, self._fit.models[column]
+        cases = sample.cases
+        if len(cases) > _MOST_ROWS:
+            expected, sizes = types.expected[..., 0], np.bincount(types.code, self._fit.strata.count)
+            return (
+                self._per_case(types.learned[0]),
+                expected[:, 1] / expected.sum(axis=-1),
+                sizes.astype(float),
+            )
+        sums = np.zeros((len(cases), *self._fit.total.shape))
+        sums[np.arange(len(cases)), cases.outcome] = np.transpose(sample.measures)
+        chances = model.chances[0][model.bins.index(sample.scores(column))]
+        counts = np.ones(len(cases)) if cases.count is None else cases.count
+        return self._per_case(sums * sample.scale[:, None]), chances, counts
+
     def _kinds(self, column: str, types: CaseTypes, most: int) -> Kinds:
         fit, settings = self._fit, self._analysis.settings
-        counted, expected = self._per_case(types.learned[0]), types.expected[..., 0]
-        weights, chances = counted[..., 0].sum(axis=-1), expected[:, 1] / expected.sum(axis=-1)
+        counted, chances, counts = self._finest(column, types)
+        weights = counted[..., 0].sum(axis=-1)
         sizes = counted.sum(axis=1)[:, 1:] / weights[:, None]
         typical = np.abs(sizes).T @ weights + 1e-300
         features = np.column_stack([logit(chances), np.arcsinh(10 * sizes / typical)])
         # Fine steps matter most where much is at stake.
         stakes = weights * (0.1 + chances) * (0.1 + np.abs(sizes / typical).mean(axis=1))
-        kind = _gather(features, stakes, np.bincount(types.code, fit.strata.count).astype(float), most)
+        kind = _gather(features, stakes, counts, most)
         merged = np.zeros((kind.max() + 1, *counted.shape[1:]))
         np.add.at(merged, kind, counted)
         model, direction = fit.models[column], fit.sample.direction_of(column)
