@@ -166,7 +166,8 @@ def differences(open_memo, monkeypatch, folder, settings, positions, seed=0):
 @pytest.mark.parametrize("name", JOBS)
 def test_the_panel_s_policy_is_worth_what_a_rerun_s_is(open_memo, monkeypatch, tmp_path, name):
     found = differences(open_memo, monkeypatch, tmp_path, JOBS[name], 50 if name == "threshold" else 4)
-    assert np.abs(found).max() < 0.01
+    # That budget pays for about 500 cases, and one large amount at its edge is worth over half a percent.
+    assert np.abs(found).max() < (0.025 if name == "priced by case" else 0.01)
 
 
 @pytest.mark.external

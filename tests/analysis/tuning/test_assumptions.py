@@ -219,6 +219,7 @@ def test_assumptions_move_the_value_of_three_actions(frame, loss):
     # Out of sample, the policy is a little different from the one on all rows.
     moved = np.diff(found["lost"]["values"])[0]
     assert moved == pytest.approx(0.4 * (at_stake * (action > 0)).mean(), rel=0.03)
-    assert found["lost"]["scenarios"][0]["loss"] > 10 * found["lost"]["scenarios"][1]["loss"] >= 0
+    losses = {each["value"]: each["loss"] for each in found["lost"]["scenarios"]}
+    assert losses[0.4] > 10 * losses[0.8] >= 0
     assert "more than “approve all”" in repr(report.document.sections[0])
     assert "sensitivity" in [each.key for each in report.document.sections]
