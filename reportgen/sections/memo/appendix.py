@@ -55,7 +55,7 @@ def _rule_by_hand(r: MemoResults, w: Wording) -> tuple[Block, ...]:
 
 def _sum_by_hand(policy: PerCase | BestAction, w: Wording) -> str:
     if isinstance(policy, PerCase):
-        bar = w.numbers.money(policy.least_gain or 0.0)
+        bar = w.numbers.exact_money(policy.least_gain or 0.0)
         return (
             "Multiply that chance by what a catch is worth over a miss, and the rest by what a false alarm "
             f"wastes. {capital(w.action)} the {w.case} if the first exceeds the second by more than {bar}. "
