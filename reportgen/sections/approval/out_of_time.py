@@ -44,7 +44,11 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
     )
     moved = "have shifted" if drift.is_notable else "have shifted a little" if drift.p_value < 0.05 else None
     heading = f"The scores {moved or 'show no clear shift'} since the earlier data"
-    return Section("out_of_time", heading, (Paragraph(text), _chart(drift, heading, w), *blocks))
+    return Section(
+        "out_of_time",
+        heading,
+        (Paragraph(text), _chart(drift, heading, w), Paragraph("The two periods side by side:"), *blocks),
+    )
 
 
 def _facts(data: DataFacts, w: Wording) -> dict[str, str]:

@@ -54,7 +54,11 @@ def over_time(r: ApprovalResults, w: Wording) -> Section | None:
         )
     uses_model = judgement is not None and judgement.policy.column is not None
     chart = periods_chart(found, w, against, uses_model=uses_model)
-    return Section(KEY, heading(found, w), (Paragraph(" ".join(sentences)), chart, _table(found, w)))
+    return Section(
+        KEY,
+        heading(found, w),
+        (Paragraph(" ".join(sentences)), chart, Paragraph("The results in each period:"), _table(found, w)),
+    )
 
 
 def _table(found: OverTime, w: Wording) -> Table:

@@ -48,6 +48,8 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
         Paragraph(" ".join(_how_chosen(r, choice, judgement.policy, w))),
         Table("effect", (basis, "Estimate (95% interval)"), tuple(effect.items())),
         *([action_table(w, judgement.policy, counts)] if counts.actions else []),
+        # A line before a table also lets a page break there.
+        Paragraph("The policy beside the alternatives:"),
         _counts(judgement, w),
     )
     return Section("policy", heading, blocks)
