@@ -17,7 +17,7 @@ SECTION_KEYS: dict[DocumentKind, tuple[str, ...]] = {
         *("capacity", "segments", "appendix"),
     ),
     "approval": (
-        *("approval", "findings", "gates", "about", "policy", "out_of_time", "population", "over_time"),
+        *("approval", "findings", "gates", "about", "policy", "out_of_time", "over_time", "population"),
         *("discrimination", "distributions", "deciles", "models", "calibration", "grades", "decision_curve"),
         *("sensitivity", "segments", "adverse_impact", "appendix"),
     ),

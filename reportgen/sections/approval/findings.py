@@ -13,7 +13,7 @@ from reportgen.sections import policies
 from reportgen.sections.actions import over_capacity, workloads
 from reportgen.sections.approval.about import gaps
 from reportgen.sections.approval.gates import gate_name, weakest, worst_first
-from reportgen.sections.approval.grades import grade_name, grade_noun
+from reportgen.sections.approval.grades import grade_name, grade_noun, shortfall
 from reportgen.sections.approval.over_time import time_findings
 from reportgen.sections.approval.phrases import option_noun
 from reportgen.sections.approval.population import shifted
@@ -184,7 +184,8 @@ def _model(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
             f"The back-test shows that the predicted {w.chance} is too low in the {noun} {_some(low)}."
         )
     elif r.back_test and r.back_test.overall.understated:
-        yield Finding(f"The back-test shows that the predicted {w.chance} is too low overall.", "low")
+        figures = shortfall(r.back_test.overall, w)
+        yield Finding(f"Overall, the predicted {w.chance} is too low: {figures}.", "low")
     if found and found.slope and found.slope_is_off:
         kind = "too extreme" if found.slope.value < 1 else "too timid"
         yield Finding(f"Scores are {kind} as chances (calibration slope {fixed(found.slope.value, 2)}).")

@@ -20,6 +20,10 @@ def grade_name(grade: Grade, w: Wording) -> str:
     return f"{low} and over" if grade.scores[1] == 1 else f"{low} to under {high}"
 
 
+def shortfall(grade: Grade, w: Wording) -> str:
+    return f"{w.numbers.percent(grade.predicted)} against {w.numbers.percent(grade.observed.value)} observed"
+
+
 def back_test(r: ApprovalResults, w: Wording) -> Section | None:
     if r.back_test is None:
         return None
@@ -52,6 +56,7 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
     )
     level = w.numbers.exact(0.05)
     note = f"A {noun} is marked if its p-value is under {level} divided by the number of {noun}s. "
+    note += f"The last row is a single test, at {level}. "
     settings = w.settings
     if settings.weight or settings.group or settings.base_rate is not None:
         note += "The counts are as seen. The shares and the test allow for weights, groups and a base rate."
@@ -62,5 +67,6 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
     if low:
         heading = f"The prediction is too low in {low} of {w.counted(len(grades), noun)}"
     elif r.back_test.overall.understated:
-        heading = f"The prediction is too low overall, though no single {noun} shows it"
+        figures = shortfall(r.back_test.overall, w)
+        heading = f"The prediction is too low overall ({figures}), though no {noun} alone shows it"
     return Section("grades", heading, (Paragraph(text), Table("grades", header, rows, note=note)))
