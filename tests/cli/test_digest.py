@@ -41,7 +41,7 @@ def test_the_worst_comes_first():
         ("calm", "on_track"),
     ]
     assert reports[1]["summary"] == reportgen.summary("calm.toml", as_of=AS_OF).to_dict()
-    assert list(digest.figures()) == ["trend_1", "trend_2"]
+    assert list(digest.figures()) == ["trend_1", "trend_2"] and "calm: periods" in digest.tables()
 
 
 @pytest.mark.parametrize("files", [FILES[:1], FILES])

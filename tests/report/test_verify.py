@@ -13,6 +13,7 @@ import reportgen
 from reportgen import InputError
 from reportgen.cli.app import run
 from reportgen.errors import ReportWarning
+from reportgen.sections.approval.findings import Finding
 from tests.scenarios import simulate
 
 SETTINGS = {"label": "label", "score": "score", "threshold": 0.2, "gates": "min_auc=0.7,min_recall=99%"}
@@ -331,7 +332,7 @@ def test_pages_of_another_release_are_not_verified_and_the_user_is_told_why(
 ):
     with monkeypatch.context() as older:
         older.setattr("reportgen.report.approval.record.__version__", "0.0.1")
-        words = "Other words." if "SIGNING" in reworded else lambda *_: ["Other words."]
+        words = "Other words." if "SIGNING" in reworded else lambda *_: [Finding("Other words.")]
         older.setattr(f"reportgen.sections.approval.{reworded}", words)
         reportgen.approval(filed / "scores.csv", **SETTINGS, probability=False).save(tmp_path / "old.pdf")
     assert run(["verify", str(tmp_path / "old.pdf"), "--data", str(filed / "scores.csv")]) == 3

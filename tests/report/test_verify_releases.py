@@ -137,7 +137,7 @@ def test_no_number_of_the_stored_pdf_can_be_altered_alone(monkeypatch):
     compared, compare = [], Comparison.of
     monkeypatch.setattr(Comparison, "of", lambda *given: compared.append(given) or compare(*given))
     assert reportgen.verify(STORED / "approval.pdf", **REPORTS["approval.pdf"], figures_only=True)
-    stored, found, settings = compared[0]
+    stored, found, loaded = compared[0]
 
     def numbers(holder):
         for key, value in holder.items() if isinstance(holder, dict) else list(enumerate(holder))[::7]:
@@ -150,5 +150,5 @@ def test_no_number_of_the_stored_pdf_can_be_altered_alone(monkeypatch):
     assert len(places) > 400
     for holder, key, value in places:
         holder[key] = 1.05 * value + 0.01
-        assert compare(stored, found, settings).faults, (key, holder)
+        assert compare(stored, found, loaded).faults, (key, holder)
         holder[key] = value

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Unpack, get_args
 
 from reportgen.analysis.summary.alerts import CheckKind
 from reportgen.delivery.outcome import Delivery
@@ -22,6 +22,9 @@ from reportgen.sections.summary.wording import SummaryWording
 from reportgen.settings.email import Email
 from reportgen.settings.keywords import Keywords
 from reportgen.version import __version__
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _WORST_FIRST = ("failed", "stale", "empty", "alert", "review", "watch", "first", "on_track", "holiday")
 MOST_REPORTS = 50
@@ -116,6 +119,14 @@ class Digest(MailedReport):
         ]
         head = {"schema": SCHEMA, "kind": "digest", "version": __version__}
         return head | {"period": self._span.key, "subject": self.subject, "reports": reports}
+
+    def tables(self) -> "dict[str, DataFrame]":
+        """Each summary's tables, by names such as ``"Claims model: periods"``."""
+        return {
+            f"{name}: {key}": table
+            for name, each in self.summaries.items()
+            for key, table in each.tables().items()
+        }
 
     @property
     def _pdf_name(self) -> str:

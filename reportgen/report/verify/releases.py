@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.gates import GateResult, judge, overall, place_of
 from reportgen.analysis.stats.metrics import FEW_FOR_AUC
 from reportgen.analysis.time.results import is_withheld
@@ -210,9 +211,9 @@ class Comparison:
     added: list[str]
 
     @classmethod
-    def of(cls, stored: Mapping[str, Any], found: dict[str, Any], settings: Settings) -> "Comparison":
+    def of(cls, stored: Mapping[str, Any], found: dict[str, Any], loaded: Loaded) -> "Comparison":
         """Sort the differences in another release's report into faults, changes of method and new keys."""
-        made_with = _numbers(found["version"])
+        made_with, settings = _numbers(found["version"]), loaded.settings
         changes = [each for each in CHANGES if made_with < _numbers(each.release) and each.applies(settings)]
         changes = [each for each in changes if each.shows(found)]
         if _is_tuned(settings):
@@ -229,9 +230,24 @@ class Comparison:
             else:
                 result.explained.setdefault(change.what, []).append(each)
         for change in changes:
-            if change.moves_several and len(result.explained.get(change.what, ())) == 1:
+            moved = result.explained.get(change.what, [])
+            if (
+                change.moves_several
+                and len(moved) == 1
+                and not _flags_alike(moved[0], found["model"], loaded)
+            ):
                 result.faults.extend(result.explained.pop(change.what))
         return result
+
+
+def _flags_alike(difference: Difference, column: str, loaded: Loaded) -> bool:
+    """Whether the difference is between two thresholds that flag the same cases."""
+    ends = difference.stored, difference.found
+    if not difference.place.endswith(".threshold") or not all(type(each) in (int, float) for each in ends):
+        return False
+    direction = loaded.settings.direction_of(column)
+    then, now = (Threshold(column, direction, each).reaches(loaded.cases) for each in ends)
+    return bool((then == now).all())
 
 
 def _judged_by(gate: Mapping[str, Any], found: Mapping[str, Any]) -> str:

@@ -196,7 +196,7 @@ def _recompute(
     faults += _changed_values(record, loaded)
     found = rebuilt.to_dict()
     compared = (
-        Comparison.of(stored, found, loaded.settings)
+        Comparison.of(stored, found, loaded)
         if is_other_release
         else Comparison(list(differences(stored, found)), {}, [])
     )
