@@ -267,6 +267,13 @@ def test_the_command_reads_actions_from_a_file_or_from_an_option(payments, tmp_p
     assert len(reportgen.apply(tmp_path / "a.json", payments)) > 0
 
 
+def test_stored_settings_read_back_and_gain_no_key_without_actions(payments):
+    frame = payments.head(500)
+    assert "capacity" not in memo(frame, None, payoff="fp=-1,fn=-9").to_dict()["settings"]
+    report = memo(frame)
+    assert reportgen.analyze(frame, **report.to_dict()["settings"]).policy == report.policy
+
+
 def reordered(actions, *names):
     return {name: actions[name] for name in names}
 

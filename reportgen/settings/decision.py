@@ -3,7 +3,7 @@
 import math
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_serializer, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from reportgen.errors import InputError
 from reportgen.settings.actions import Actions, Thresholds, check_thresholds, payoff_of
@@ -156,9 +156,12 @@ class DecisionSettings(SettingsTable):
         check_thresholds("current_threshold", self.current_threshold, self.action_names)
         return self
 
-    @field_serializer("payoff", "capacity")
-    def _unless_from_actions(self, value: Any) -> Any:
-        return None if value is None or self.actions is not None else value.as_typed()
+    @model_serializer(mode="wrap")
+    def _without_what_actions_give(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """Or the dump could not be read back."""
+        dumped = dump(self)
+        derived = ("payoff", "capacity") if self.actions is not None else ()
+        return dumped | {name: None for name in derived if name in dumped}
 
     @model_validator(mode="after")
     def _work_out_payoff(self) -> Self:
