@@ -1,6 +1,7 @@
 """Three or more actions, from the settings to every document."""
 
 import json
+import pickle
 from pathlib import Path
 
 import jsonschema
@@ -272,6 +273,12 @@ def test_stored_settings_read_back_and_gain_no_key_without_actions(payments):
     assert "capacity" not in memo(frame, None, payoff="fp=-1,fn=-9").to_dict()["settings"]
     report = memo(frame)
     assert reportgen.analyze(frame, **report.to_dict()["settings"]).policy == report.policy
+
+
+def test_a_report_pickles_with_its_policy(payments):
+    report = memo(payments.head(3000), BY_AMOUNT)
+    again = pickle.loads(pickle.dumps(report))
+    assert again.policy == report.policy and again.to_dict() == report.to_dict()
 
 
 def reordered(actions, *names):

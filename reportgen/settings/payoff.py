@@ -208,7 +208,7 @@ def _from_frame(given: Any) -> Any:
     return given.to_numpy()
 
 
-TypedPayoff = Annotated[Payoff, PlainValidator(parse_payoff), PlainSerializer(Payoff.as_typed)]
+TypedPayoff = Annotated[Payoff, PlainValidator(parse_payoff), PlainSerializer(lambda each: each.as_typed())]
 
 
 def _cell_setting(name: str) -> PlainValidator:
