@@ -50,9 +50,16 @@ def test_results_follow_the_schema_and_every_key_is_documented(write, name):
         settings |= {"reference": cases().tail(2000), "approval": impact}
     result = json.loads(write(cases().head(3000), **settings).to_json())
     Draft202012Validator(SCHEMA).validate(result)
-    assert {*result, "over_time"} == {*SCHEMA["properties"], *SCHEMA["$defs"][result["kind"]]["properties"]}
+    # These stand only in the results of jobs that use the feature.
+    optional = {"over_time", "assumptions", "preset"}
+    optional |= {"actions", "gain_over_one_threshold", "action_ladder", "threshold_moves"}
+    assert {*result, *optional} == {
+        *SCHEMA["properties"],
+        *SCHEMA["$defs"][result["kind"]]["properties"],
+        *optional,
+    }
     page = (DOCS / "results.md").read_text()
-    assert not [key for key in result if f"`{key}`" not in page]
+    assert not [key for key in (*result, *optional) if f"`{key}`" not in page]
 
 
 @pytest.mark.parametrize(
