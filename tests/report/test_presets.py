@@ -191,6 +191,7 @@ def test_classes_are_matched_however_they_are_written(tickets):
         topic=tickets.topic.map(numbers) * 1.0, said="LABEL_" + tickets.said.map(numbers).astype(str)
     )
     named_none = tickets.replace("other", "None")
+    named_none.loc[::7, "topic"] += "."
     for frame in (others, tickets.assign(said=" " + tickets.said.str.upper()), named_none):
         data = reportgen.analyze(frame, **AUTOMATION).to_dict()["data"]
         assert (data["rows"], data["positives"]) == (3000, (tickets.topic != tickets.said).sum())
@@ -204,6 +205,7 @@ def test_classes_are_matched_however_they_are_written(tickets):
         ({}, {"direction": "high"}, "Leave out 'direction'"),
         ({"said": lambda frame: frame.said.str[0]}, {}, "Write the classes alike"),
         ({"said": lambda frame: frame.said.replace("refund", "refunds")}, {}, "never predicted"),
+        ({"topic": lambda frame: frame.topic.replace("refund", "money back")}, {}, "never predicted"),
         ({"said": lambda frame: frame.topic}, {}, "predictions are right"),
         ({"sure": lambda frame: 1 - frame.sure}, {}, "wrong more often"),
     ],

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from reportgen.cases import UNKNOWN, Bools, Classes, Ints
 from reportgen.errors import InputError, listing
 from reportgen.inputs.arrow import distinct
-from reportgen.inputs.table import Column, words
+from reportgen.inputs.table import Column
 from reportgen.inputs.values.labels import MOST_LABELS, NOT_KNOWN, LabelReading, without_zeros
 from reportgen.inputs.values.scores import class_key
 from reportgen.inputs.values.spelling import MISSING
@@ -20,6 +19,8 @@ from reportgen.settings.presets import RIGHT, WRONG
 _MAY_BE_CLASSES = (NOT_KNOWN - set(MISSING)) | {"none", "missing"}
 # With fewer cases than this, a class can be absent from one column by luck.
 _FEWEST_CASES = 10
+# Each class that is checked for another spelling takes a pass over the rows.
+_MOST_CHECKED = 20
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class _ClassColumn:
                 "classes can be read. Check 'label' and 'predicted'."
             )
         texts = values.to_pylist()
-        self.keys = [class_key(text) for text in texts]
+        self.keys = [
+            class_key(text.rstrip(".,;:!") if text.lower() not in MISSING else text) for text in texts
+        ]
         times = np.bincount(self.codes[present], minlength=len(texts))
         self.cases: dict[str, int] = {}
         # Each class as it is most often written.
@@ -86,12 +89,17 @@ def _check_spellings(truth: _ClassColumn, said: _ClassColumn, real: set[str], of
             f"{truth.name!r} holds {listing(sorted(truth.shown[key] for key in real))}. {fix}"
         )
     never_true = sorted(key for key in offered - real if real and said.cases[key] >= _FEWEST_CASES)
-    never_said = {words(key): key for key in sorted(real - offered)}
-    for key in never_true[:100]:
-        if near := get_close_matches(words(key), list(never_said)[:1000], n=1, cutoff=0.85):
+    never_said = sorted(real - offered)
+    for key in never_true[:_MOST_CHECKED] if never_said else ():
+        behind = truth.numbered({each: at for at, each in enumerate(never_said)})[
+            said.numbered({key: 0}) == 0
+        ]
+        times = np.bincount(behind[behind != UNKNOWN], minlength=1)
+        if 2 * times.max() > len(behind):
             raise InputError(
-                f"Column {said.name!r} holds {said.shown[key]!r}, which is never the true class, and "
-                f"{truth.name!r} holds {truth.shown[never_said[near[0]]]!r}, which is never predicted. {fix}"
+                f"Column {said.name!r} holds {said.shown[key]!r}, which is never the true class. Most of "
+                f"those cases are {truth.shown[never_said[times.argmax()]]!r} in {truth.name!r}, which is "
+                f"never predicted. {fix}"
             )
     if not never_true:
         return []
