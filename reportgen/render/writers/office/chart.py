@@ -244,7 +244,8 @@ class _ChartWriter:
     def _value_axis(self, number: int, scale: Scale, numbering: Numbering | None) -> str:
         """Axis 1 runs across, and axis 2 up."""
         look, is_across = self._look, number == 1
-        start, end = scale.value(0), scale.value(1)
+        # A hair wider, or rounding could hide a point at the very end. Native ticks count from the start.
+        start, end = scale.value(0 if numbering else -1e-9), scale.value(1 + 1e-9)
         grid = f"<c:majorGridlines><c:spPr>{_line(Stroke(look['rule'], 0.5))}</c:spPr></c:majorGridlines>"
         other = self._frame.plot.y if is_across else self._frame.plot.x
         return (
