@@ -59,7 +59,7 @@ def test_an_edited_threshold_counts_as_a_stated_history_does(job, record):
 
 def test_a_change_between_runs_that_are_days_apart_is_dated_with_a_warning(job):
     job("2026-12-14", current_threshold=0.1)
-    job("2026-12-18")
+    assert "may have begun as early as Dec 14" in job("2026-12-18").to_mail_html()
     assert "may have begun as early as Dec 14" in job("2026-12-21").to_mail_html()
 
 

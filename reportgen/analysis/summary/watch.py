@@ -149,7 +149,8 @@ class Watch:
         if self._settings.payoff is not None:
             # Nothing is left to do about a policy that has been replaced.
             replaced = judged is not None and history.schedule.has_replaced(judged.span)
-            checks.append(alerts.loss(None if replaced else findings, before))
+            loss = alerts.loss(findings, before)
+            checks.append(replace(loss, state="not_run") if replaced else loss)
         if segments:
             checks.append(alerts.verdict("segment", bool(failed)))
         if due is not None:

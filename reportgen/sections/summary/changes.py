@@ -96,9 +96,8 @@ def news(r: SummaryResults, w: SummaryWording) -> list[Paragraph]:
     for day, old, new in r.schedule.changes()[-1:]:
         if day > r.now.span.last_day:
             what = _what_is_new(old, new)
-            found.append(
-                Paragraph(f"The {what} changed on {w.day(day)}. These figures are from before that.")
-            )
+            since = f"The {what} changed on {w.day(day)}.{_unsure(day, new, w)}"
+            found.append(Paragraph(f"{since} These figures are from before that day."))
     return found
 
 
