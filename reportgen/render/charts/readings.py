@@ -100,6 +100,8 @@ def _points(mark: Marker | Line | Dots | Bars, x: _Reader, y: _Reader, most: int
         shown = shown[np.unique(np.abs(across[shown] - wanted[:, None]).argmin(axis=1))]
     values = np.array([xs, ys], dtype=float)
     ends = [mark.low, mark.high] if isinstance(mark, Line | Dots) else [None, None]
+    # Where the rows are named, the figure is the one along the foot.
+    joint = " at " if y.scale.axis.ticks is None else ": "
     for at in shown.tolist():
         where, value = values[:, at].tolist()
         words = y.words(value)
@@ -114,5 +116,5 @@ def _points(mark: Marker | Line | Dots | Bars, x: _Reader, y: _Reader, most: int
         # A marked threshold is exact, and must be given as it is applied.
         is_exact = isinstance(mark, Marker) and float(f"{where:.5g}") == where
         place = x.words(where, digits=5 if is_exact else 3)
-        if (said := " at ".join(filter(None, (words, place)))) and (place or isinstance(mark, Bars)):
+        if (said := joint.join(filter(None, (words, place)))) and (place or isinstance(mark, Bars)):
             yield f"{across[at]:.0f} {up[at]:.0f} {said}"
