@@ -100,6 +100,13 @@ CHANGES = (
     ),
     Change(
         "0.2.0",
+        "The gain under other payoffs, where amounts decide a tuned policy",
+        r"sensitivity\..*\.(gains|break_even)",
+        lambda settings: _has_amounts(settings) and _is_tuned(settings),
+        moves_several=True,
+    ),
+    Change(
+        "0.2.0",
         "The chance at which acting pays, where amounts cancel out",
         r"choice\.formula_threshold",
         _has_amounts,
