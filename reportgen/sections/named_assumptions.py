@@ -122,16 +122,17 @@ def idle_policy(w: Wording) -> Policy:
 
 
 def _in_draws(spread: Spread, w: Wording) -> str:
-    return {0.0: "none", 1.0: "all"}.get(spread.pays) or w.numbers.percent(spread.pays)
+    share = f"{w.numbers.percent(spread.pays)} of the draws"
+    return {0.0: "none of the draws", 1.0: "every draw"}.get(spread.pays, share)
 
 
 def _still_pays(outlook: Outlook, beats: Policy | None, w: Wording) -> str:
     """To follow "it": "beats doing nothing in 93% of the draws"."""
-    pays = f"beats {idle_policy(w).noun(w)} in {_in_draws(outlook.values, w)} of the draws"
+    pays = f"beats {idle_policy(w).noun(w)} in {_in_draws(outlook.values, w)}"
     if beats in (None, idle_policy(w)):
         return pays
     assert beats is not None
-    return f"{pays}, and it beats {beats.noun(w)} in {_in_draws(outlook.gains, w)} of them"
+    return f"{pays}, and it beats {beats.noun(w)} in {_in_draws(outlook.gains, w)}"
 
 
 def firmness(drivers: Sequence[Driver], outlook: Outlook, beats: Policy | None, w: Wording) -> str:

@@ -111,7 +111,10 @@ class _Explorer:
     def what_if(self) -> WhatIf:
         analysis, total = self._analysis, self._fit.total
         by_case = analysis.tuner.per_case if self._amounts and not analysis.limits.confidence else {}
-        size, room = 2 * len(self._measures), _MOST_NUMBERS / len(self._fit.models)
+        size, models = 2 * len(self._measures), self._fit.models
+        # The bins' edges are always there, each with two sets of sums.
+        edges = sum(len(each.bins) for each in models.values()) * (2 * size + 4)
+        room = max(_MOST_NUMBERS - edges, _MOST_NUMBERS / 4) / len(models)
         most_cuts = min(int(room / (2 if by_case else 1) / (size + 3)), _MOST_CUTS)
         most_kinds = int((room - most_cuts * (size + 3)) / (size + 1))
         lots = [self._constraints.best_without_model(total, pays) for pays in (False, True)]

@@ -221,5 +221,5 @@ def test_assumptions_move_the_value_of_three_actions(frame, loss):
     assert moved == pytest.approx(0.4 * (at_stake * (action > 0)).mean(), rel=0.03)
     losses = {each["value"]: each["loss"] for each in found["lost"]["scenarios"]}
     assert losses[0.4] > 10 * losses[0.8] >= 0
-    assert "more than “approve all”" in repr(report.document.sections[0])
+    assert "If “lost” is 40% and not 80%, that falls to" in repr(report.document.sections[0])
     assert "sensitivity" in [each.key for each in report.document.sections]
