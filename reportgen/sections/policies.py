@@ -147,7 +147,7 @@ def room_name(w: Wording) -> str:
     settings = w.settings
     if settings.budget is None or settings.affordable not in (None, settings.capacity):
         return "capacity"
-    return "budget" if settings.capacity == settings.affordable else "limits"
+    return "budget" if settings.capacity == settings.affordable else "capacity or budget"
 
 
 def room(w: Wording) -> str:

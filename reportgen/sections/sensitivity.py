@@ -170,14 +170,16 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
                 f"A policy chosen for the true figure would {w.save} at most {w.worth(loss)} more."
             )
     if v.set_by_capacity:
-        sentences.append("The capacity sets the policy, so doubt about the stakes changes only its worth.")
+        sentences.append(
+            f"The {policies.room_name(w)} sets the policy, so doubt about the stakes changes only its worth."
+        )
     elif loss > 0:
         sentences.append(f"{capital(worst.named.noun)} matters most to the choice, so check it first.")
     crowded = max(each.kept_share for each in v.drivers[-1].scenarios)
     if v.capacity is not None and crowded > 1.05 * v.capacity:
         sentences.append(
             f"If positives are more common, the same policy needs up to {w.workload(crowded)} checks "
-            f"{w.per}, which is over the capacity."
+            f"{w.per}, which is over the {policies.room_name(w)}."
         )
     if v.outlook is not None:
         finding, first = named_assumptions.ranking(v.drivers, v.outlook, v.beats, v.noun, w)
