@@ -87,9 +87,14 @@ def _gains(r: MemoResults) -> bool:
 
 
 def firmness(r: MemoResults, w: Wording) -> str | None:
-    """One sentence for page one: the break-even value that is nearest to the stated one."""
+    """For page one: what is at risk if the stated figures are wrong."""
     if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
         return None
+    return f"The stated figures may be wrong. {_firmness(r, w)}"
+
+
+def _firmness(r: MemoResults, w: Wording) -> str:
+    assert r.decision is not None
     if r.outlook is not None and r.outlook.value > 0:
         beats = r.options[r.decision.against].policy if _gains(r) else None
         return named_assumptions.firmness(r.sensitivity, r.outlook, beats, w)
@@ -100,18 +105,15 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
     if not breaking and r.outlook is not None:
         return f"{_gain_range(r.sensitivity, w)}."
     if not breaking:
-        return (
-            f"On this data it beats {against} whatever any one of those figures is. "
-            f"{_gain_range(r.sensitivity, w)}."
-        )
+        return f"{_gain_range(r.sensitivity, w)}. No one cost or value can make {against} the better choice."
 
     def distance(driver: Driver) -> float:
         low, high = sorted((abs(driver.break_even or 0.0), abs(driver.stated)))
         return _settled(high / low) if low else float("inf")
 
-    start = "This" if r.decision.gain.low > 0 else "On the best estimate this"
+    start = "The advice" if r.decision.gain.low > 0 else "On the best estimate, the advice"
     condition = _Figure(min(breaking, key=distance), w).condition()
-    return f"{start} beats {against} as long as {condition}. {_gain_range(r.sensitivity, w)}."
+    return f"{start} beats {against} only as long as {condition}. {_gain_range(r.sensitivity, w)}."
 
 
 def _if_wrong(w: Wording) -> str:

@@ -24,6 +24,12 @@ RULES = {
         "payoff": {"tp": "0.8 * min(amount, 3000) / (1 + noise) - 120", "fp": -120},
         "capacity": "9%",
     },
+    "budget": {
+        "payoff": {"tp": "amount", "fp": 0},
+        "action_cost": "0.05 * amount",
+        "budget": 9000,
+        "volume": 1000,
+    },
     "all": {"payoff": {"fp": -1, "fn": -1e6}},
     "bands": {"actions": FLAT},
     "best_action": {"actions": ACTIONS},
@@ -43,9 +49,12 @@ def cases(seed):
 def check_against_apply(name, run):
     """``run(frame, expression)`` gives the expression's value for each row, in order of ``position``."""
     report = reportgen.analyze(cases(0), **{"label": "label", "score": SCORE} | RULES[name])
-    assert report.policy.rule == {"low": "threshold", "float32": "threshold", "best_action": "per_case"}.get(
-        name, name
-    )
+    assert report.policy.rule == {
+        "low": "threshold",
+        "float32": "threshold",
+        "best_action": "per_case",
+        "budget": "per_case",
+    }.get(name, name)
     # The memo's own cases hold the one whose expected gain is exactly at the bar.
     for frame in (cases(0), cases(1).assign(amount=lambda f: f.amount.mask(f.index == 7))):
         queue, found = reportgen.apply(report, frame), np.array(run(frame, report.to_sql()), dtype=object)

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
@@ -213,6 +214,12 @@ def test_a_grid_search_selects_by_payoff():
     assert search.fit(X, Y).best_params_ == {"threshold": 0.15}
 
 
+before_1_7 = pytest.mark.skipif(
+    sklearn.__version__.startswith("1.6."), reason="scikit-learn 1.6 handles any scorer's weights differently"
+)
+
+
+@before_1_7
 def test_weights_reach_the_scorer_beside_other_scorers():
     scoring, weights = {"payoff": payoff_scorer(PAYOFF, threshold=2), "auc": "roc_auc"}, 1 + 4 * Y
     everyone = np.arange(len(X))
@@ -222,7 +229,7 @@ def test_weights_reach_the_scorer_beside_other_scorers():
 
 
 @pytest.mark.parametrize("beside_others", [False, True])
-@pytest.mark.parametrize("wanted", [True, False, "stakes", None])
+@pytest.mark.parametrize("wanted", [True, False, "stakes", pytest.param(None, marks=before_1_7)])
 def test_metadata_routing_treats_the_scorer_as_one_of_its_own(wanted, beside_others):
     weights, everyone = 1 + 4 * Y, [(np.arange(len(Y)),) * 2]
     with config_context(enable_metadata_routing=True):

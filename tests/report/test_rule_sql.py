@@ -47,3 +47,9 @@ def test_the_appendix_gives_the_chance_that_a_per_case_rule_reads_from_each_scor
     chances = report.policy.chance_map.at(np.array(table.header[1:], dtype=float))
     assert len(chances) >= 7
     assert [float(each.rstrip("%")) for each in table.rows[0][1:]] == pytest.approx(100 * chances, abs=0.5)
+
+
+def test_the_rule_by_hand_says_how_a_budget_marks_up_the_cost():
+    report = reportgen.analyze(cases(0), label="label", score=SCORE, **RULES["budget"])
+    assert report.policy.budgeted.cost_factor > 1
+    assert "times over" in repr(report.document.sections[-1])

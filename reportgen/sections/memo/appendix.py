@@ -56,10 +56,11 @@ def _rule_by_hand(r: MemoResults, w: Wording) -> tuple[Block, ...]:
 def _sum_by_hand(policy: PerCase | BestAction, w: Wording) -> str:
     if isinstance(policy, PerCase):
         bar = w.numbers.exact_money(policy.least_gain or 0.0)
+        markup = f" {policies.budget_markup(w, policy.budgeted)}" if policy.budgeted else ""
         return (
             "Multiply that chance by what a catch is worth over a miss, and the rest by what a false alarm "
             f"wastes. {capital(w.action)} the {w.case} if the first exceeds the second by more than {bar}. "
-            f"{policies.payoff_sentence(w)}"
+            f"{policies.payoff_sentence(w)}{markup}"
         )
     prices = zip(policy.actions, policy.prices or (), strict=False)
     held_back = "".join(

@@ -108,7 +108,10 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
             )
     if r.limits.confidence is not None:
         sure = percent(r.limits.confidence.level)
-        sentences.append(f"It leaves a margin, so that this holds on new {w.cases} with {sure} confidence.")
+        sentences.append(
+            f"It leaves a margin, so that this holds with {sure} confidence, but only while new {w.cases} "
+            "resemble these."
+        )
     if r.decision is not None and (cost := r.decision.constraint_cost) is not None:
         binds = cost.value > 0 and r.options["unconstrained"].policy != chosen.policy
         sentences.append(

@@ -53,7 +53,7 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         "base_rate": (
             f"{capital(w.positives)} among those with an outcome"
             if w.settings.preset
-            else f"Share of {w.cases} {w.positive} (base rate)",
+            else f"Share of {w.cases} that {w.are_positive} (base rate)",
             numbers.percent,
             "usually",
         ),

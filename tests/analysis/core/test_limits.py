@@ -52,4 +52,4 @@ def test_page_one_says_whether_a_limit_will_hold(payoff):
     rates = [each.to_dict()["policies"]["recommended"]["bad_rate"] for each in (just, safe)]
     assert rates[1] < rates[0] <= 0.015
     assert "missed about half the time" in just.to_html() or "may well be missed" in just.to_html()
-    assert "holds on new cases with 95% confidence" in safe.to_html()
+    assert "holds with 95% confidence" in safe.to_html()

@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 
 import reportgen
-from reportgen import InputError
+from reportgen import InputError, errors
 from reportgen.analysis.core.policy import Threshold
 from reportgen.inputs import limits, source
 from reportgen.inputs.engines import aggregate
@@ -214,7 +214,7 @@ def test_size_chooses_the_engine(table, saved, monkeypatch):
 
 
 def test_a_missing_engine_is_named(table, saved, monkeypatch):
-    monkeypatch.setattr(source, "find_spec", lambda name: None if name == "duckdb" else name)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None if name == "duckdb" else name)
     with pytest.raises(
         InputError, match=r'needs duckdb\. Run pip install duckdb, or pip install "\.\[duckdb\]"'
     ):
