@@ -22,8 +22,8 @@ def dlopen(ffi, name, *flags):
         raise OSError(f"cannot load library {name!r}")
     return load(ffi, name, *flags)
 cffi.FFI.dlopen = dlopen
-from reportgen.cli import main
-main()
+from reportgen.__main__ import program
+program()
 """
 
 

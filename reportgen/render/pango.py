@@ -1,9 +1,9 @@
 """Importing WeasyPrint, which needs the system's Pango library."""
 
-import io
 import shutil
 import sys
-from contextlib import nullcontext, redirect_stdout
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from reportgen.errors import InputError
@@ -16,13 +16,14 @@ INSTALL_COMMANDS = {
     "pacman": "pacman -S pango",
     "brew": "brew install pango",
 }
+# WeasyPrint prints advice when it cannot load Pango. Only in reportgen's own process is that hushed.
+while_importing: Callable[[], AbstractContextManager[object]] = nullcontext
 
 
 def load_weasyprint(archival: bool = False) -> Any:
     """The module, or an ``InputError`` with the ways to get a PDF."""
     try:
-        # WeasyPrint prints advice of its own when it cannot load a library.
-        with nullcontext() if "weasyprint" in sys.modules else redirect_stdout(io.StringIO()):
+        with while_importing():
             import weasyprint
     except OSError as error:
         what = "An approval's PDF" if archival else "Writing a PDF"

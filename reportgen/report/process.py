@@ -3,6 +3,7 @@
 import atexit
 import ctypes.util
 import gc
+import io
 import logging
 import os
 import re
@@ -11,8 +12,10 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
+
+from reportgen.render import pango
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -53,6 +56,7 @@ def tune_process(temporary_folder: str | None) -> None:
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     if sys.platform == "linux":
         ctypes.util.find_library = partial(_find_library, ctypes.util.find_library)
+    pango.while_importing = lambda: redirect_stdout(io.StringIO())
     # pypdf logs each flaw that it repairs, which would reach the terminal.
     logging.getLogger("pypdf").addHandler(logging.NullHandler())
     # Freezing spares the slow collections at exit. WeasyPrint relies on them to delete its temporary

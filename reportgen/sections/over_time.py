@@ -18,7 +18,7 @@ _MOST_DOTS = 40
 
 
 def heading(found: OverTime, w: Wording) -> str:
-    answer = f"The {w.cases} show no clear change"
+    answer = "No change is both clear and large"
     if found.change is not None:
         answer = what_happened(found, w)
     elif found.unfinished is not None:

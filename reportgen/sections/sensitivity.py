@@ -233,7 +233,7 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
     )
     note = f"{w.money_note} The last column is the most that another policy would then add."
     if v.beats is not None and gains:
-        note += f" The {w.saving} is over {v.beats.noun(w)}." * (v.outlook is not None)
+        note += f" The {w.saving} is measured against {v.beats.noun(w)}." * (v.outlook is not None)
         note += f" At the break-even value the {w.saving} is zero; a dash means that there is none."
     return Table("sensitivity", header, tuple(rows), note=note)
 

@@ -99,7 +99,7 @@ class Wording(Vocabulary):
         size = f"{self.numbers.count(self.scale)} {self.cases}"
         self.period = settings.period if settings.volume else None
         self.per = f"a {self.period}" if self.period else f"per {size}"
-        self.batch = f"a {self.period} of {size}" if self.period else size
+        self.batch = f"a {self.period} with {size}" if self.period else size
         cells = settings.payoff.cells.values() if settings.payoff else ()
         self.only_costs = all(max([cell.constant, *cell.slopes.values()]) <= 0 for cell in cells)
         self.total_name, self.total_sign = ("cost", -1) if self.only_costs else ("value", 1)

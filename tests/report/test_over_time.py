@@ -58,7 +58,7 @@ def test_steady_cases_are_pooled_as_without_dates(steady):
     assert (dated["over_time"]["changed_on"], dated["over_time"]["unfinished"]) == (None, None)
     assert (dated["policies"], dated["gain"]) == (plain["policies"], plain["gain"])
     assert "over_time" not in plain
-    assert report.document.sections[1].heading == "Does it hold over time? The cases show no clear change"
+    assert report.document.sections[1].heading == "Does it hold over time? No change is both clear and large"
 
 
 def test_each_period_is_counted_as_its_rows_are(steady):
@@ -244,3 +244,14 @@ def test_an_engine_finds_the_same_change_and_counts_its_periods_exactly(most, gr
         assert period["gain"]["value"] == pytest.approx(
             gain(rows[spans == period["period"]], report.threshold)
         )
+
+
+def test_an_approval_says_when_its_latest_month_is_past_the_workload_gate():
+    random = np.random.default_rng(0)
+    day = np.repeat(np.arange(365), 100)
+    score = random.random(len(day)) ** np.where(day < 334, 2, 1.7)
+    cases = {"y": random.random(len(day)) < score, "p": score, "day": np.datetime64("2025-01-01") + day}
+    settings = {"label": "y", "score": "p", "date": "day", "threshold": 0.5, "maturity_days": 0}
+    for limit, is_said in ((0.31, True), (0.4, False)):
+        report = reportgen.approval(cases, gates={"max_flagged_share": limit}, **settings)
+        assert ("In the latest month, Dec 2025" in report.to_json()) == is_said

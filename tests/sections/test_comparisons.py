@@ -68,7 +68,7 @@ def test_a_gate_names_the_lowest_segment_or_says_why_not(limit, said):
     report = reportgen.approval(simulate(300), **COLUMNS)
     aucs = {"broker": Estimate(0.812, 0.76, 0.86), "branch": Estimate(0.811, 0.80, 0.82)}
     gates = tuple(judge("min_segment_auc", limit, auc, ("channel", name)) for name, auc in aucs.items())
-    (row,) = gates_table(replace(report.results, gates=gates), Wording(report.settings)).rows
+    (row,) = gates_table("gates", [gates], report.results, Wording(report.settings)).rows
     assert row[0].endswith(said)
 
 

@@ -37,6 +37,8 @@ def load(
 ) -> Loaded:
     """``data`` and ``reference`` are frames, or None for what the settings name."""
     cases, completed = load_described(data, settings, arrays)
+    # It is not read, and a notice says so.
+    completed = completed.model_copy(update={"decision": settings.decision})
     reference = settings.approving.reference if reference is None else reference
     if reference is None:
         return Loaded(cases, None, completed)

@@ -206,7 +206,7 @@ def _errors(found: Judgement, w: Wording) -> Iterator[str]:
     if counts.recall is not None and counts.recall < 1:
         clauses.append(f"it misses {percent(1 - counts.recall)} of {w.positives}")
     if counts.precision is not None and counts.precision < 1:
-        clauses.append(f"{percent(1 - counts.precision)} of its flags are false alarms")
+        clauses.append(f"{percent(1 - counts.precision)} of the {w.cases} that it flags are flagged wrongly")
     if clauses:
         yield capital(f"{', and '.join(clauses)}.")
 

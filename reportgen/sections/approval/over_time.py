@@ -29,8 +29,23 @@ def time_findings(r: ApprovalResults, w: Wording) -> Iterator[Finding]:
         else:
             advice = f"To judge the model as it is now, set “since” to {change.since}."
             yield Finding(f"{text} The figures mix {w.cases} from before and after. {advice}", "high")
+    yield from _latest_workload(r, found, w)
     if gone := changes.left_out(found, w):
         yield Finding(gone, "low")
+
+
+def _latest_workload(r: ApprovalResults, found: OverTime, w: Wording) -> Iterator[Finding]:
+    """A workload that creeps up can pass its gate on the whole, and already be past it."""
+    gate = next((each for each in r.gates if each.name == "max_flagged_share"), None)
+    if gate is None or gate.status == "fail" or len(found.periods) < 2:
+        return
+    span, latest = list(found.periods.items())[-1]
+    if latest.counts is not None and (share := latest.counts.flagged_share) > gate.limit:
+        yield Finding(
+            f"In the latest {found.every}, {period_name(span, w)}, the policy flags "
+            f"{w.numbers.percent(share)} of {w.counted(latest.cases)}. Its gate allows "
+            f"{w.numbers.percent(gate.limit)}."
+        )
 
 
 def over_time(r: ApprovalResults, w: Wording) -> Section | None:

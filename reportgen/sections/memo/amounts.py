@@ -20,8 +20,8 @@ def rule_in_brief(decision: Decision, w: Wording) -> str:
     first, last = ((_amount(w, each.amount), w.numbers.number(each.score)) for each in (rungs[0], rungs[-1]))
     amount = policies.amounts(w)
     return (
-        f"{capital(w.action)} from a score of about {first[1]} where {amount} is {first[0]}, and from about "
-        f"{last[1]} where it is {last[0]}."
+        f"{capital(w.action)} from a score of about {first[1]} if the {w.case}’s {amount} is {first[0]}, and "
+        f"from about {last[1]} if it is {last[0]}."
     )
 
 

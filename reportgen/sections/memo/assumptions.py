@@ -171,8 +171,13 @@ def _overflow(r: MemoResults, w: Wording) -> str | None:
     if r.overflow is None or r.overflow.chance < 0.01:
         return None
     period = w.settings.period or "period"
+    first = (
+        "most at stake"
+        if "recommended" in r.options and r.options["recommended"].policy.amounts
+        else "strongest scores"
+    )
     return (
         f"The workload fits {policies.room(w)} on average. About "
         f"{w.numbers.percent(r.overflow.chance)} of {period}s will run over. In those, take the "
-        f"strongest {w.cases} first."
+        f"{w.cases} with the {first} first."
     )

@@ -161,7 +161,7 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
         header, notes = ["Policy", *own.header], [own.note]
     if has_payoff:
         header += [f"Total {w.total_name}"] * has_total + [capital(w.saving)]
-        if isinstance(reference, Threshold):
+        if isinstance(reference, Threshold) and not w.names_scores:
             header[-1] += f" against {policies.threshold(w, reference)}"
         else:
             notes.append(f"{header[-1]} is against {reference.noun(w)}.")

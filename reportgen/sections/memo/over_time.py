@@ -132,7 +132,7 @@ def _walk(walk: WalkForward, r: MemoResults, w: Wording, against: str | None) ->
     if r.options[r.focus].policy.rule == "per_case":
         notes.append("The test is of one threshold, and not of the per-case rule.")
     if r.contest is not None:
-        notes.append(f"It is of {policies.quoted(r.model)}, which was chosen with hindsight.")
+        notes.append(f"The test uses {policies.quoted(r.model)}, which was itself picked on all the data.")
     table = Table("walk_forward", header, rows, text_columns=2, note=" ".join(notes) or None)
     return Heading("Chosen on the past, and judged on what followed"), Paragraph(text), table
 

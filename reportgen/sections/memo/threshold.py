@@ -103,13 +103,15 @@ def _choice(r: MemoResults, w: Wording) -> str:
 def counts_table(r: MemoResults, w: Wording) -> Table:
     rows, numbers, listed = [], w.numbers, set()
     for key in _ORDER:
-        if key not in r.options or (r.options[key].policy in listed and key.startswith("flag")):
+        if key not in r.options or (r.options[key].policy in listed and key.startswith(("flag", "default"))):
             continue
         policy, counts = r.options[key].policy, r.options[key].counts
         listed.add(policy)
         if key == "formula" and isinstance(policy, Threshold) and r.formula_shortened is not None:
             policy = replace(policy, threshold=r.formula_shortened)
         label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
+        if key == "best_in_sample" and any(each.policy.amounts for each in r.options.values()):
+            label = label.replace("Best in", "Best by score alone, in")
         tallies = policies.tallies(w, r.options[key])
         per_case = numbers.short_money(w.total_sign * (counts.payoff_per_case or 0.0))
         rows.append(

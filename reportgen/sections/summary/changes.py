@@ -52,8 +52,8 @@ def assumption(r: SummaryResults, w: SummaryWording) -> str:
     if known is None or len(r.schedule.stints) == 1:
         when = "" if known is None else f" before {w.numbers.date(known)}"
         return (
-            f"Nothing is on record of the policy{when}, so every {w.every} is counted as if this one had "
-            "been in use."
+            f"Nothing is on record of which policy was in use{when or ' earlier'}, so every {w.every} "
+            "is counted as if this one had been in use."
         )
     return (
         f"Nothing is on record of the policy before {w.numbers.date(known)}, so the first that is known "

@@ -106,7 +106,7 @@ def limits(r: SummaryResults, w: SummaryWording) -> Section | None:
     heading = (
         f"{w.counted(crossed, 'limit is', 'limits are')} crossed"
         if crossed
-        else "None of the limits below is clearly crossed"
+        else "None of the gates below is clearly crossed"
     )
     return Section("limits", heading, (Table("limits", _CHECK_HEADER, tuple(rows), text_columns=2),))
 
@@ -192,7 +192,7 @@ def basis(r: SummaryResults, w: SummaryWording) -> Section:
         " ".join(filter(None, (policy_sentence(r, w), policy_history(r, w), assumption(r, w)))),
         payoffs_in_full(w),
         worth,
-        "Recent outcomes show no clearly better policy." if r.reviewed and r.review is None else None,
+        "The outcomes so far show no clearly better policy." if r.reviewed and r.review is None else None,
         f"Read from “{r.origin.name}” as of {w.numbers.date(r.as_of)} ({settings.timezone}). "
         f"In column “{r.origin.label}”, “{r.origin.positive}” is positive.",
         rows_left_out(r.origin, w),

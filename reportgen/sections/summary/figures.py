@@ -63,10 +63,18 @@ def key_figures(r: SummaryResults, w: SummaryWording) -> KeyFigures:
         short(abs(findings.gain.value)),
         f"{unit}{'lost' if lost else w.saved} against {w.rival(r.against)}",
         when,
+        f"if all {numbers.count(flagged)} were handled" if (flagged := _past_capacity(r)) else None,
         # Beside a loss, a bare figure would read as the usual loss.
         _usually(r.usual_gain, w.earned if lost or (r.usual_gain or 0) < 0 else short),
     )
     return KeyFigures((gain, workload, caught, hits))
+
+
+def _past_capacity(r: SummaryResults) -> float | None:
+    """The workload, if the figures count more cases as handled than there was room for."""
+    if r.check("capacity").state != "alert" or r.judged is not r.now:
+        return None
+    return r.now.workload.of_action(r.now.workload.fullest_action).flagged
 
 
 def _of_preset(
@@ -107,8 +115,8 @@ def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
         and r.check("capacity").state == "clear"
     ):
         found.append("The workload was over capacity, but by no more than ordinary ups and downs explain.")
-    if r.check("capacity").state == "alert" and r.judged is r.now:
-        found.append(f"The figures assume that all {w.numbers.count(load.flagged)} were handled.")
+    if flagged := _past_capacity(r):
+        found.append(f"The figures assume that all {w.numbers.count(flagged)} were handled.")
     close = [each for each in r.gates if each.status != "fail" and is_past(each)]
     found += [f"{capital(gate_sentence(each, r, w))}, but that may be luck." for each in close[:2]]
     return tuple(filter(None, found))
