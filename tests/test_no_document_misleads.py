@@ -29,7 +29,8 @@ from reportgen.sections.memo.options_table import shown_options
 from reportgen.sections.wording import Wording
 from tests.random_jobs import DOCUMENTS, random_job
 
-SEEDS = range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":")))
+# Seed 216 has a budget, and a type of case that one fold holds alone.
+SEEDS = sorted({*range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":"))), 216})
 each_seed = pytest.mark.parametrize("seed", SEEDS)
 each_document = pytest.mark.parametrize("document", DOCUMENTS)
 
@@ -181,6 +182,12 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     beside = getattr(report, "key_figures", ()), getattr(report, "subject", ""), tuple(report.notices)
     page = " | ".join(texts((report.document, beside)))
     numbers = [value for _, value in leaves(report.to_dict()) if type(value) in (int, float)]
+    stored = dict(leaves(report.to_dict()))
+    # Those left alone are the misses and the rightly left together.
+    pairs = (
+        (value, stored.get(f"{place[:-3]}.tn")) for place, value in stored.items() if place.endswith(".fn")
+    )
+    numbers += [sum(pair) for pair in pairs if None not in pair]
     known = np.abs([0, 0.5, *numbers, *stated_values(report.settings)])
     scaled = np.outer(known, list(cases_per_figure(report)))
     sources = {

@@ -117,7 +117,9 @@ def budget_markup(gains: Floats, learned: Floats, limits: Limits) -> float:
     """
     budget, total = limits.budget, learned.sum(axis=0)
     assert budget is not None
-    costs = budget.cost(learned) / learned[..., 0].sum(axis=-1)
+    weights = learned[..., 0].sum(axis=-1)
+    # A rare type of case may lie wholly in the fold that is held out.
+    costs = np.divide(budget.cost(learned), weights, out=np.zeros_like(weights), where=weights > 0)
 
     def fits(markup: float) -> bool:
         flags = GainRanking((gains - markup * costs)[None], learned[None]).flags(limits)[0][0]
