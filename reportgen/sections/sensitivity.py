@@ -71,6 +71,12 @@ class _Figure:
         if not self.named.is_cell:
             limit, stated = self.text(driver.break_even), self.named.exact(driver.stated)
             return f"{self.named.noun} is {side} than {limit} (you assumed {stated})"
+        if driver.is_multiple and side == "more" and 0 < driver.break_even < 1:
+            factor = w.numbers.number(1 / driver.break_even)
+            return (
+                f"you have not put {self.named.noun} more than {factor} times too high (it breaks even at "
+                f"{self.text(driver.break_even)} your figure)"
+            )
         assumed = (
             f"{w.numbers.money(self.sign * driver.break_even)} (you assumed "
             f"{w.numbers.exact_money(self.sign * driver.stated)})"
