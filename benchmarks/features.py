@@ -14,7 +14,7 @@ from benchmarks.simulated import met, print_table
 from benchmarks.timing import PAYOFF, REPORTGEN, in_turns, prepare, python, simulate, write_csv
 
 SIZES = (10_000, 1_000_000, 10_000_000)
-MOST_MEMOS, MOST_MEGABYTES = 3, 700
+MOST_MEMOS, MOST_MEGABYTES = 2, 700
 MEMO = {"label": "label", "score": "score", "payoff": PAYOFF, "capacity": "10%"}
 MODELS = ["score", "score2", "score3", "score4", "score5"]
 AMOUNTS = "tp=-120,fp=-120,fn=-amount"

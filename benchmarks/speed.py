@@ -16,8 +16,8 @@ START = 0.3
 # By rows: our output, the peer, and the largest share of its time that meets the target.
 TARGETS = {
     10_000: (("HTML", "skore", 0.3), ("PDF", "skore", 0.5), ("PPTX", "skore", 0.5), ("DOCX", "skore", 0.5)),
-    1_000_000: (("HTML", "skore", 0.5), ("PDF", "skore", 1.0)),
-    10_000_000: (("JSON", "bare script", 0.5), ("PDF", "bare script", 1.0)),
+    1_000_000: (("HTML", "skore", 0.3), ("PDF", "skore", 0.5)),
+    10_000_000: (("JSON", "bare script", 0.5), ("PDF", "bare script", 0.5)),
 }
 
 
