@@ -187,7 +187,7 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     pairs = (
         (value, stored.get(f"{place[:-3]}.tn")) for place, value in stored.items() if place.endswith(".fn")
     )
-    numbers += [sum(pair) for pair in pairs if None not in pair]
+    numbers += [sum(pair) for pair in pairs if all(type(each) in (int, float) for each in pair)]
     known = np.abs([0, 0.5, *numbers, *stated_values(report.settings)])
     scaled = np.outer(known, list(cases_per_figure(report)))
     sources = {
