@@ -8,6 +8,13 @@ State = Literal["sent", "failed", "unknown"]
 Retry = Literal["soon", "next_run", "never"]
 
 
+class RefusalError(Exception):
+    """The server does not have the message."""
+
+    def __init__(self, detail: str, retry: Retry) -> None:
+        self.detail, self.retry = detail, retry
+
+
 @dataclass(frozen=True)
 class Outcome:
     recipient: str

@@ -9,21 +9,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 from reportgen.delivery.access import Access, Login
-from reportgen.delivery.outcome import Outcome, Retry, State
-from reportgen.delivery.token import TokenError, fetch_token
+from reportgen.delivery.outcome import Outcome, RefusalError, Retry, State
+from reportgen.delivery.token import fetch_token
 from reportgen.settings.email import Email, parse_addresses
 
 _LOGIN_NEEDED = 530
 _FULL_OR_TOO_LARGE = re.compile(rb"\b5\.(2\.[23]|3\.4)\b")
 # Servers scan a message before they answer, and giving up then leaves it unknown (RFC 5321, 4.5.3.2.6).
 _PATIENCE_AFTER_MESSAGE = 10
-
-
-class _RefusalError(Exception):
-    """The server does not have the message."""
-
-    def __init__(self, detail: str, retry: Retry) -> None:
-        self.detail, self.retry = detail, retry
 
 
 def _own_name() -> str | None:
@@ -46,7 +39,7 @@ class Courier:
         if (login := self.access.login) and login.fetches_token:
             try:
                 token = Login(login.username, fetch_token(self.email, login.secret), is_token=True)
-            except TokenError as error:
+            except RefusalError as error:
                 return self._settle(waiting, "failed", self._shown(error.detail), error.retry)
             return replace(self, access=replace(self.access, login=token)).attempt(recipients)
         try:
@@ -59,7 +52,7 @@ class Courier:
                     self._hand_over(server, waiting)
                 with suppress(OSError):
                     server.quit()
-        except _RefusalError as refusal:
+        except RefusalError as refusal:
             self._settle(waiting, "failed", refusal.detail, refusal.retry)
         except OSError as error:
             self._settle(waiting, "failed", *self._explain(error))
@@ -75,7 +68,7 @@ class Courier:
         if self.email.security != "starttls":
             return
         if not server.has_extn("starttls"):
-            raise _RefusalError(
+            raise RefusalError(
                 "The server offers no STARTTLS, so nothing was sent. Check 'port' and 'security'", "next_run"
             )
         server.starttls(context=self.access.tls)
@@ -86,7 +79,7 @@ class Courier:
         usable = login.answers()
         mechanism = next((name for name in usable if name in offered), None)
         if mechanism is None:
-            raise _RefusalError(f"The server offers no {' or '.join(usable)} login", "next_run")
+            raise RefusalError(f"The server offers no {' or '.join(usable)} login", "next_run")
         # No answer goes on the AUTH line, which a token would make too long (RFC 4954, section 4).
         code, text = server.docmd("AUTH", mechanism)
         # A refused token draws one more challenge, and the reason follows an empty answer.
@@ -137,10 +130,10 @@ class Courier:
     def _settle(self, recipients: list[str], state: State, detail: str, retry: Retry = "never") -> None:
         self.note([Outcome(recipient, state, detail, retry) for recipient in recipients])
 
-    def _refusal(self, what: str, code: int, text: bytes | str, lasting: Retry = "never") -> _RefusalError:
+    def _refusal(self, what: str, code: int, text: bytes | str, lasting: Retry = "never") -> RefusalError:
         """``lasting`` is what a 5xx reply means. One about the login says nothing against the message."""
         retry: Retry = "next_run" if code == _LOGIN_NEEDED else lasting if code >= 500 else "soon"
-        return _RefusalError(f"The server refused {what}: {self._quote(code, text)}", retry)
+        return RefusalError(f"The server refused {what}: {self._quote(code, text)}", retry)
 
     def _quote(self, code: int, text: bytes | str) -> str:
         reply = text.decode(errors="replace") if isinstance(text, bytes) else text

@@ -1,12 +1,7 @@
 """An OAuth2 access token from an application's own credentials, as Microsoft 365 needs."""
 
-from reportgen.delivery.outcome import Retry
+from reportgen.delivery.outcome import RefusalError
 from reportgen.settings.email import Email
-
-
-class TokenError(Exception):
-    def __init__(self, detail: str, retry: Retry) -> None:
-        self.detail, self.retry = detail, retry
 
 
 def fetch_token(email: Email, client_secret: str) -> str:
@@ -27,10 +22,12 @@ def fetch_token(email: Email, client_secret: str) -> str:
             )
         return str(reply["access_token"])
     except requests.exceptions.SSLError:
-        raise TokenError("The certificate of 'token_url' is not trusted", "next_run") from None
+        raise RefusalError("The certificate of 'token_url' is not trusted", "next_run") from None
     except (requests.ConnectionError, requests.Timeout, requests.HTTPError):
-        raise TokenError("'token_url' could not be reached, or is out of service", "soon") from None
+        raise RefusalError("'token_url' could not be reached, or is out of service", "soon") from None
     except AuthlibBaseError as error:
-        raise TokenError(f"'token_url' gave no token: {error}", "next_run") from None
+        raise RefusalError(f"'token_url' gave no token: {error}", "next_run") from None
     except (requests.RequestException, ValueError, KeyError, TypeError):
-        raise TokenError("'token_url' did not answer with a token. Check that address", "next_run") from None
+        raise RefusalError(
+            "'token_url' did not answer with a token. Check that address", "next_run"
+        ) from None
