@@ -111,7 +111,10 @@ def _firmness(r: MemoResults, w: Wording) -> str:
     if not breaking and r.outlook is not None:
         return f"{_gain_range(r.sensitivity, w)}."
     if not breaking:
-        return f"{_gain_range(r.sensitivity, w)}. No one cost or value can make {against} the better choice."
+        return (
+            f"{_gain_range(r.sensitivity, w)}. On this data, no single cost or value can make {against} the "
+            "better choice."
+        )
 
     def distance(driver: Driver) -> float:
         low, high = sorted((abs(driver.break_even or 0.0), abs(driver.stated)))
