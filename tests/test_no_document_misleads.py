@@ -181,8 +181,8 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     report = job.write(document)
     beside = getattr(report, "key_figures", ()), getattr(report, "subject", ""), tuple(report.notices)
     page = " | ".join(texts((report.document, beside)))
-    numbers = [value for _, value in leaves(report.to_dict()) if type(value) in (int, float)]
-    stored = dict(leaves(report.to_dict()))
+    found = list(leaves(report.to_dict()))
+    numbers, stored = [value for _, value in found if type(value) in (int, float)], dict(found)
     # Those left alone are the misses and the rightly left together.
     pairs = (
         (value, stored.get(f"{place[:-3]}.tn")) for place, value in stored.items() if place.endswith(".fn")
