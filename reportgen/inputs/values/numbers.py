@@ -126,7 +126,7 @@ def _strip_signs(column: Column, texts: Any) -> tuple[Any, Bools]:
         texts = _replace(texts, rf"([\d)]) *{_CURRENCY}(\)?)$", r"\1\2")
         # Accounting formats show zero as a dash beside the sign.
         texts = _replace(texts, rf"^(?:{_CURRENCY} *-|- *{_CURRENCY})$", "0")
-    texts = _replace(texts, r"^\(([\d.,].*)\)$|^([\d.,].*\d)-$", r"-\1\2")
+    texts = _replace(texts, r"^\(([\d.,].*)\)$|^((?:[\d.,].*)?\d)-$", r"-\1\2")
     percent = matches(texts, r"^[^eE]*\d ?%$")
     if percent.any():
         texts = pc.if_else(from_numpy(percent), pc.utf8_rtrim(texts, "% "), texts)
