@@ -50,7 +50,10 @@ def parse_result(content: bytes, name: str, kinds: Collection[str] = _WITH_POLIC
                 f"{name} is damaged: it stops being JSON at line {error.lineno:,}. "
                 "If it was edited or cut short, use the original or write it again."
             ) from None
-    if not (isinstance(result, dict) and result.get("kind") in kinds and type(result.get("schema")) is int):
+    kind = result.get("kind") if isinstance(result, dict) else None
+    if kind in ("summary", "digest") and kind not in kinds:
+        raise InputError(f"{name} is the result of a {kind}. Give that of a {' or '.join(kinds)} instead.")
+    if not (isinstance(result, dict) and kind in kinds and type(result.get("schema")) is int):
         raise InputError(
             f"{name} is not a result of reportgen. Give the .json file of a memo or of an approval report, "
             "or the approval report's PDF."

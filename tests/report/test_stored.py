@@ -67,6 +67,8 @@ def test_results_follow_the_schema_and_every_key_is_documented(write, name):
     [
         ("label,score\n", "not a result"),
         ("[1]", "not a result"),
+        ('{"schema": 1, "kind": "digest"}', "is the result of a digest"),
+        ('{"schema": 1, "kind": "summary"}', "is the result of a summary"),
         ('{"schema": 1,\n"kind": "me', "stops being JSON at line 2"),
         ('{"kind": "memo", "schema": 2}', "Upgrade"),
         ('{"kind": "memo", "schema": 1, "policies": {}}', "no policy"),
