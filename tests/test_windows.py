@@ -23,11 +23,19 @@ def test_a_record_on_another_drive(tmp_path, monkeypatch):
 
 
 @pytest.mark.external
-def test_a_computer_name_with_accents(mail_server, tmp_path, monkeypatch):
-    for function in ("gethostname", "getfqdn"):
-        monkeypatch.setattr(socket, function, lambda *_: "PC-de-Zoé.example")
-    email = Email.read(mail_server().settings())
+@pytest.mark.parametrize(
+    ("name", "greeting"),
+    [("PC-de-Zoé.example", "[127.0.0.1]"), ("DESKTOP-7", "[127.0.0.1]"), ("pc.example", "pc.example")],
+)
+def test_the_server_is_greeted_whatever_the_computers_name(
+    mail_server, tmp_path, monkeypatch, name, greeting
+):
+    server, lookups = mail_server(), []
+    monkeypatch.setattr(socket, "gethostname", lambda: name)
+    monkeypatch.setattr(socket, "getfqdn", lambda: lookups.append(name) or name)
+    email = Email.read(server.settings())
     assert deliver(EmailMessage(), email, tmp_path / "sent.sqlite", report="r", period="2027-W01").complete
+    assert server.connections[0].session.host_name == greeting and len(lookups) <= 1
 
 
 def test_redirected_output_has_plain_signs():

@@ -19,10 +19,16 @@ _FULL_OR_TOO_LARGE = re.compile(rb"\b5\.(2\.[23]|3\.4)\b")
 _PATIENCE_AFTER_MESSAGE = 10
 
 
-def _own_name() -> str | None:
-    """A name to greet the server with, where smtplib's choice would not be ASCII, as on some Windows PCs."""
-    name = socket.gethostname()
-    return None if name.isascii() and socket.getfqdn().isascii() else "[127.0.0.1]"
+def _own_name(connection: socket.socket) -> str:
+    """The computer's full name, or else its address (RFC 5321, 4.1.4).
+
+    smtplib's own choice fails on a name that is not ASCII, as on some Windows PCs.
+    """
+    name = socket.getfqdn() if socket.gethostname().isascii() else ""
+    if "." in name and name.isascii():
+        return name
+    address = connection.getsockname()[0]
+    return f"[IPv6:{address}]" if ":" in address else f"[{address}]"
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,14 @@ class Courier:
 
     def _connect(self) -> smtplib.SMTP:
         host, port, timeout = self.email.host, self.email.server_port, self.email.timeout
+        # The empty name keeps smtplib from looking one up. ``_secure`` sets it before the greeting.
         if self.email.security == "tls":
-            return smtplib.SMTP_SSL(host, port, _own_name(), timeout=timeout, context=self.access.tls)
-        return smtplib.SMTP(host, port, _own_name(), timeout=timeout)
+            return smtplib.SMTP_SSL(host, port, "", timeout=timeout, context=self.access.tls)
+        return smtplib.SMTP(host, port, "", timeout=timeout)
 
     def _secure(self, server: smtplib.SMTP) -> None:
+        assert server.sock is not None
+        server.local_hostname = _own_name(server.sock)
         server.ehlo_or_helo_if_needed()
         if self.email.security != "starttls":
             return

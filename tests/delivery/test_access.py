@@ -130,6 +130,13 @@ def test_a_token_is_fetched_only_when_mail_is_due(mail_server, send, token_servi
     assert asked == [expected | {"client_id": "app", "client_secret": SECRET}] * 2
 
 
+def test_the_scope_and_the_secrets_variable_can_be_chosen(mail_server, send, token_service, monkeypatch):
+    keys, asked, _ = token_service
+    monkeypatch.setenv("OWN_SECRET", "another")
+    assert send(mail_server(token=TOKEN), **keys, token_scope="mail", client_secret_env="OWN_SECRET").complete
+    assert (asked[0]["scope"], asked[0]["client_secret"]) == ("mail", "another")
+
+
 @pytest.mark.parametrize(
     "reply", [(401, {"error": "invalid_client", "error_description": f"Bad secret {SECRET}"}), (307, {})]
 )
