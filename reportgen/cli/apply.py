@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reportgen.cli.options import settings_options, single_option
+from reportgen.cli.options import settings_options, single_option, single_output_option
 from reportgen.cli.terminal import progress, show_result
 from reportgen.settings.data import DataSettings
 
@@ -15,13 +15,7 @@ _READING = ("predicted", "sheet", "decimal", "encoding")
 @click.command()
 @click.argument("memo", type=click.Path(path_type=Path))
 @click.argument("data")
-@single_option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="The .csv file to write. Default: queue.csv.",
-)
+@single_output_option("The .csv file to write. Default: queue.csv.")
 @single_option("--score", metavar="COLUMN", help="The column of scores, if its name is not the memo's.")
 @single_option("--seed", metavar="N", help="Seeds a pick by lot. Default: the memo's seed.")
 @click.option("--any-scale", is_flag=True, help="Go on when the scores look unlike those of the memo.")

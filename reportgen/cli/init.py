@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reportgen.cli.options import TopicalCommand, settings_options, single_option
+from reportgen.cli.options import TopicalCommand, settings_options, single_output_option
 from reportgen.cli.terminal import say, warn
 from reportgen.errors import InputError
 from reportgen.render.files import write_all
@@ -17,13 +17,7 @@ from reportgen.settings.data import DataSettings
 
 @click.command(cls=TopicalCommand)
 @click.argument("file")
-@single_option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="The file to write. Default: report.toml.",
-)
+@single_output_option("The file to write. Default: report.toml.")
 @settings_options(DataSettings, without=("data",))
 def command(file: str, output: Path | None, overrides: dict[str, Any]) -> None:
     """Inspect a table, and write a commented settings file that runs as it is."""

@@ -72,7 +72,7 @@ class TopicalCommand(click.Command):
         topics.insert(topics.index(_TOPICS[DataSettings]) + 1, _READING)
         rows: dict[str, list[tuple[str, str]]] = {topic: [] for topic in topics}
         for option in self.get_params(ctx):
-            if row := option.get_help_record(ctx):
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
                 rows[option.topic if isinstance(option, _SettingOption) else _COMMON].append(row)
         for topic, listed in rows.items():
             if listed:
@@ -112,6 +112,11 @@ def output_option(help: str) -> Decorator:
     return click.option(
         "-o", "--output", "outputs", multiple=True, type=click.Path(path_type=Path), metavar="FILE", help=help
     )
+
+
+def single_output_option(help: str) -> Decorator:
+    """The ``-o`` of a command that writes one file, which it gets as ``output``."""
+    return single_option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help=help)
 
 
 def _only_one(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:

@@ -9,17 +9,12 @@ from pydantic import PlainSerializer, PlainValidator
 
 from reportgen.errors import InputError, suggestion
 from reportgen.settings.payoff import CELLS
-from reportgen.settings.values import as_percentage, parse_number, parse_pairs, percentage
+from reportgen.settings.values import as_percentage, parse_figure, parse_pairs, percentage
 
 MOST_ASSUMPTIONS = 30
 # Names that the sensitivity analysis and formulas have another use for.
 _TAKEN = (*CELLS, "base_rate", "success_rate", "action_cost", "capacity", "budget", "min", "max")
 _KEYS = ("value", "range", "label", "source")
-
-
-def _parse_figure(given: Any) -> float:
-    share = percentage(given)
-    return parse_number(given) if share is None else share
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ def _parse_range(given: Any) -> Range:
     relative = all(text.endswith("x") for text in texts)
     if relative:
         texts = [text[:-1] for text in texts]
-    low, high = sorted(map(_parse_figure, texts))
+    low, high = sorted(map(parse_figure, texts))
     if low == high or (relative and low < 0):
         raise InputError(f"The range {given!r} needs two different ends, and a multiple cannot be negative.")
     return Range(low, high, relative)
@@ -81,7 +76,7 @@ def _parse_assumption(given: Any) -> Assumption:
             raise InputError(f"It has no {key!r}. {suggestion(str(key), _KEYS)}")
     if table.get("value") is None:
         raise InputError("It needs a 'value', such as { value = 40, range = [30, 60] }.")
-    value = _parse_figure(table["value"])
+    value = parse_figure(table["value"])
     span = None if table.get("range") is None else _parse_range(table["range"])
     if span is not None and span.relative and value == 0:
         raise InputError("Its range is a multiple of 0. Give the ends as values.")

@@ -17,5 +17,5 @@ class TimeSettings(SettingsTable):
     as_of: Day | None = Field(
         None,
         description="The day on which the outcomes were read. A summary reports on the last period before "
-        "it. By default, today for a summary, and else the day after the last case.",
+        "it. By default, today for a summary, and else the day after the last case that has an outcome.",
     )

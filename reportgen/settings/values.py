@@ -51,10 +51,15 @@ def as_percentage(share: float) -> str:
     return f"{(Decimal(str(share)) * 100).normalize():f}%"
 
 
+def parse_figure(given: Any) -> float:
+    """A number or a percentage."""
+    share = percentage(given)
+    return parse_number(given) if share is None else share
+
+
 def parse_fraction(given: Any) -> float:
     """A share from 0 to 1, written as 0.07 or as 7%."""
-    share = percentage(given)
-    share = parse_number(given) if share is None else share
+    share = parse_figure(given)
     if not 0 <= share <= 1:
         raise InputError(f"{given!r} is not a share. Write it like 7% or 0.07, from 0% to 100%.")
     return share

@@ -66,7 +66,7 @@ def test_help_groups_the_options_by_topic(name, capsys):
     shown = capsys.readouterr().out
     order = ["Common options:", "\n  --payoff", "The decision:", "\n  --seed", "The look:", "\n  --paper"]
     places = [shown.index(each) for each in order]
-    assert places == sorted(places)
+    assert places == sorted(places) and "Common options:\n  -o, --output" in shown
     for option in import_module(f"reportgen.cli.{name}").command.params[1:]:
         assert len(re.findall(rf"\n  (-o, )?{option.opts[-1]}\s", shown)) == 1
 
