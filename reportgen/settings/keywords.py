@@ -34,7 +34,7 @@ class Keywords(TypedDict, total=False):
     approval: Mapping[str, Any] | str | None
     """About the model: model=Scorecard,version=3,owner=Risk. Keys: model, version, model_file, owner, purpose, intended_uses, excluded_uses, data_origin, data_period, payoffs, known_limits, findings, next_review, sign_off, score, threshold, policy, reference, split_date, adverse_impact, favourable, reference_group, grade, score_bands, features."""
     as_of: datetime.date | str | None
-    """The day on which the outcomes were read. A summary reports on the last period before it. By default, today for a summary, and else the day after the last case."""
+    """The day on which the outcomes were read. A summary reports on the last period before it. By default, today for a summary, and else the day after the last case that has an outcome."""
     assumptions: Mapping[str, Any] | str | None
     """Named figures that the payoff's formulas use: margin=60%,offer=40."""
     audit: str | float | Sequence[str | float] | None
