@@ -10,13 +10,18 @@ function numberFormats(rules) {
     return shifted(whole, -places);
   }
 
+  // Whether a figure would be printed on the other side of a limit on its own measure.
+  function crosses(given, printed, measure) {
+    const meets = ([limit, isFloor], value) => (isFloor ? value >= limit : value <= limit);
+    return rules.limits.some(each => [null, measure].includes(each[2]) && meets(each, printed) !== meets(each, given));
+  }
+
   // A stated value is never rounded, and no figure is rounded to the other side of a limit.
-  function rounded(given, places) {
+  function rounded(given, places, measure) {
     const stated = rules.stated.find(each => Math.abs(each - given) <= 1e-8 * Math.abs(each));
     if (stated !== undefined) return stated;
-    const meets = ([limit, isFloor], value) => (isFloor ? value >= limit : value <= limit);
     let result = halfEven(given, places);
-    while (places < 12 && rules.limits.some(each => meets(each, result) !== meets(each, given))) {
+    while (places < 12 && crosses(given, result, measure)) {
       result = halfEven(given, ++places);
     }
     return result;
@@ -38,12 +43,17 @@ function numberFormats(rules) {
     return exact(halfEven(value, size >= 10 ? 0 : placesFor(value, size >= 1 ? 2 : 1)));
   }
 
-  function percent(given) {
+  function percent(given, measure) {
     const value = clean(given);
+    const isPast = bound => !rules.stated.includes(value) && !crosses(value, bound, measure);
+    if (value > 0 && value < 1e-6 && isPast(1e-6)) return rules.percent.join(`<${exact(0.0001)}`);
+    if (value > 0.9999 && value < 1 && isPast(0.9999)) {
+      return rules.percent.join(1 - value < 1e-9 ? "100" : `>${exact(99.99)}`);
+    }
     let places = 2;
     if (value !== 0 && Math.abs(value) < 0.1) places = placesFor(value, 2);
     else if (value > 0.99 && value < 1) places = placesFor(clean(1 - value), 1);
-    return rules.percent.join(exact(shifted(rounded(value, places), 2)));
+    return rules.percent.join(exact(shifted(rounded(value, places, measure), 2)));
   }
 
   function money(given) {

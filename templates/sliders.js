@@ -79,9 +79,9 @@ function figures({ at, chosen, against, stays, lost }) {
   const gain = at.gain(chosen.steps) - at.gain(against.steps);
   const saving = [money(gain), fill(gain >= 0 ? words.saved : words.lost, { reference: noun(against) })];
   const total = [money(words.totalSign * at.worth(chosen.steps)), fill(words.total)];
-  const caught = [numbers.percent(candidates.recall(chosen.steps[0])), fill(words.caught)];
+  const caught = [numbers.percent(candidates.recall(chosen.steps[0]), "recall"), fill(words.caught)];
   const work = at.workloads(chosen.steps).slice(1).map((share, step) =>
-    [words.hasPeriod ? numbers.count(share * scale) : numbers.percent(share), words.workloads[step]]);
+    [words.hasPeriod ? numbers.count(share * scale) : numbers.percent(share, "flagged_share"), words.workloads[step]]);
   if (!isPriced) return [caught, ...work];
   const kept = lost === null ? ["–", fill(words.keptBreaks)] : [money(Math.max(lost, 0)), fill(words.kept)];
   return stays ? [total, caught, ...work, kept] : [saving, caught, ...work, total, kept];

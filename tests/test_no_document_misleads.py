@@ -29,8 +29,9 @@ from reportgen.sections.memo.options_table import shown_options
 from reportgen.sections.wording import Wording
 from tests.random_jobs import DOCUMENTS, random_job
 
+# Seeds 164 and 255 have shares next to 0 or 1, and 139 has a preset that gives way to the usual headline.
 # Seed 216 has a budget, and a type of case that one fold holds alone.
-SEEDS = sorted({*range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":"))), 216})
+SEEDS = sorted({*range(*map(int, os.environ.get("REPORTGEN_SEEDS", "0:30").split(":"))), 139, 164, 216, 255})
 each_seed = pytest.mark.parametrize("seed", SEEDS)
 each_document = pytest.mark.parametrize("document", DOCUMENTS)
 
@@ -97,6 +98,8 @@ def read(text):
 
 def is_rounded(figure):
     size, step = read(figure.text)
+    if figure.text[0] in "<>":
+        return 0 < figure.value < size if figure.text[0] == "<" else size < figure.value < 1
     if figure.kind == "decimal" and size >= 10:
         step *= 10 ** (len(f"{size:.0f}") - len(f"{size:.0f}".rstrip("0")))
     right_sign = size == 0 or figure.text.startswith("−") == (figure.value < 0)
@@ -161,6 +164,8 @@ def stated_values(settings):
         *(settings.dials.position({}).values() if settings.dials else ()),
         *settings.gate_limits.values(),
     ]
+    if cost := settings.cost_of_acting:
+        values += [cost.constant, *cost.slopes.values()]
     if settings.action_names:
         cells = settings.payoff.cells.values()
         values += [part for cell in cells for part in (cell.constant, *cell.slopes.values())]
@@ -215,7 +220,7 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     assert not {key: each for key, each in ways.items() if len(each) > 1 and key[0] != "decimal"}
     assert not re.findall(r"\$[\d.]+e|\de[−-]\d+%", page)
     # Nothing is printed by another route.
-    routed = {"95%", *(each.text.lstrip("+−") for each in shown)}
+    routed = {"95%", *(each.text.lstrip("+−<>") for each in shown)}
     assert not set(MONEY_OR_SHARE.findall(page)) - routed - set(MONEY_OR_SHARE.findall(str(job.settings)))
 
 
@@ -413,7 +418,8 @@ def test_a_presets_page_one_is_all_about_the_recommended_policy(seed):
     assert next(map(float, thresholds), None) == advice["threshold"]
     shares = [text for text in (*row, *(each.value for each in figures.figures)) if "%" in text]
     shares += re.findall(r"(?:the|rate of|ity of|stop|keep|reach) ([\d.]+%)", report.headline)
-    known = [*filter(lambda value: value is not None, own.values()), advice["out_of_sample"]["recall"]]
+    plain = (advice["out_of_sample"][name] for name in ("recall", "precision"))
+    known = [each for each in (*own.values(), *plain) if each is not None]
     assert all(any(shows(text, value) for value in known) for text in shares)
     assert {each.value.lstrip("−") for each in figures.figures} <= {each.lstrip("+−") for each in row}
 

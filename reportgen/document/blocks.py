@@ -32,6 +32,8 @@ class Heading:
     """A heading within a section."""
 
     text: str
+    # Where ``text`` only names a topic, what a slide says in its place.
+    finding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ the same in a headline, a table and a chart.
 import datetime
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -25,6 +25,8 @@ UNDEFINED = "–"
 _LARGE_UNITS = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
 # Sums that are equal on paper can differ by this much in floating point.
 _MONEY_NOISE, _NOISE = 1e-6, 1e-11
+# A share nearer to 0 or to 1 than these is printed as a bound, and one within the noise of 1 as all.
+_LEAST_SHARE, _MOST_SHARE, _SHARE_NOISE = Decimal("0.000001"), Decimal("0.9999"), Decimal("1e-9")
 # A number with more digits before the point is printed with an exponent.
 _MOST_DIGITS = 16
 
@@ -55,6 +57,13 @@ def _places(value: Decimal, digits: int) -> int:
 class Limit:
     value: float
     is_floor: bool
+    # What it limits, and the document's figures of that. Without them, any figure may be held against it.
+    measure: str | None = None
+    figures: Container[Decimal] | None = None
+
+    def is_crossed(self, figure: Decimal, printed: Decimal) -> bool:
+        differs = self.is_met_by(figure) != self.is_met_by(printed)
+        return differs and (self.figures is None or figure in self.figures)
 
     def is_met_by(self, figure: Decimal) -> bool:
         return figure >= _clean(self.value) if self.is_floor else figure <= _clean(self.value)
@@ -64,7 +73,7 @@ class Numbers:
     """Formats for one document. Without a currency, values are points.
 
     A ``stated`` value is never rounded, and no figure is rounded to the other side of one of the ``limits``.
-    With ``tenths``, shares are given to a tenth of a percentage point.
+    With ``in_full``, shares are given to a tenth of a percentage point, and never as a bound.
     """
 
     def __init__(
@@ -74,11 +83,11 @@ class Numbers:
         *,
         stated: Iterable[float] = (),
         limits: Iterable[Limit] = (),
-        tenths: bool = False,
+        in_full: bool = False,
     ) -> None:
         self.locale = Locale.parse(locale)
         self.currency = currency
-        self._limits, self._tenths = tuple(limits), tenths
+        self._limits, self._in_full = tuple(limits), in_full
         self._stated = {_clean(each) for each in (*stated, *(limit.value for limit in self._limits))}
 
     def rules(self) -> dict[str, object]:
@@ -93,21 +102,18 @@ class Numbers:
             "hasCents": bool(self.currency and get_currency_precision(self.currency)),
             "largeUnits": _LARGE_UNITS if grouping == (3, 3) else (),
             "stated": sorted(map(float, self._stated)),
-            "limits": [(each.value, each.is_floor) for each in self._limits],
+            "limits": [(each.value, each.is_floor, each.measure) for each in self._limits],
         }
 
     def _rounded(self, value: Decimal, places: int) -> Decimal:
         # A policy that fills a limit exactly can pass it by a rounding error.
         value = next((each for each in self._stated if math.isclose(each, value, rel_tol=1e-8)), value)
-
-        def misleads(rounded: Decimal) -> bool:
-            return value in self._stated or any(
-                each.is_met_by(rounded) != each.is_met_by(value) for each in self._limits
-            )
-
-        while (rounded := _round(value, places)) != value and misleads(rounded):
+        while (rounded := _round(value, places)) != value and self._misleads(value, rounded):
             places += 1
         return rounded
+
+    def _misleads(self, value: Decimal, printed: Decimal) -> bool:
+        return value in self._stated or any(each.is_crossed(value, printed) for each in self._limits)
 
     def exact(self, value: float | Decimal) -> str:
         """Print every digit, so that a printed threshold is exactly the one that was applied."""
@@ -150,15 +156,25 @@ class Numbers:
 
     def _hundredths(self, share: float) -> str:
         value = _clean(share)
-        places = 3 if self._tenths else 2
+        if not self._in_full and (extreme := self._extreme(value)):
+            return extreme
+        places = 3 if self._in_full else 2
         if 0 < abs(value) < Decimal("0.1"):
             places = _places(value, 2)
         elif Decimal("0.99") < value < 1:
             places = _places(1 - value, 1)
         rounded = self._rounded(value, places).scaleb(2)
-        if self._tenths and 1 <= abs(rounded) < 100 and value not in self._stated:
+        if self._in_full and 1 <= abs(rounded) < 100 and value not in self._stated:
             return self._to_last_place(rounded)
         return self.exact(rounded)
+
+    def _extreme(self, value: Decimal) -> str | None:
+        """In hundredths, a share whose own digits would be too many to read."""
+        if 0 < value < _LEAST_SHARE and not self._misleads(value, _LEAST_SHARE):
+            return f"<{self.exact(_LEAST_SHARE.scaleb(2))}"
+        if _MOST_SHARE < value < 1 and not self._misleads(value, _MOST_SHARE):
+            return "100" if 1 - value < _SHARE_NOISE else f">{self.exact(_MOST_SHARE.scaleb(2))}"
+        return None
 
     def _with_percent_sign(self, digits: str) -> str:
         return re.sub(r"[#,0]+", digits, self.locale.percent_formats[None].pattern.split(";")[0])

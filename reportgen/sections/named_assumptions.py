@@ -11,7 +11,7 @@ from reportgen.document.charts import Axis, Chart, Guide, Line, Mark, Marker, Pa
 from reportgen.document.numbers import UNDEFINED, significant
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital, series
-from reportgen.settings.formula import Name
+from reportgen.settings.formula import Chain, Extreme, Formula, Name
 
 _MOST_CHARTED, _MOST_LISTED = 8, 6
 _TITLES = {
@@ -19,6 +19,18 @@ _TITLES = {
     "success_rate": "success rate",
     "action_cost": "cost of each action",
 }
+
+
+def _added_names(formula: Formula) -> set[str]:
+    """The names that a formula only adds, subtracts or compares, and that therefore share its unit."""
+    if isinstance(formula, Name):
+        return {formula.name}
+    parts: Sequence[Formula] = ()
+    if isinstance(formula, Extreme):
+        parts = formula.among
+    elif isinstance(formula, Chain) and all(sign in "+-" for sign, _ in formula.rest):
+        parts = (formula.first, *(part for _, part in formula.rest))
+    return {name for part in parts for name in _added_names(part)}
 
 
 class Figure:
@@ -34,9 +46,14 @@ class Figure:
         self.sign = -1 if self.is_cost else 1
         if self.is_cell and self.is_multiple:
             self.is_cost = sum(payoff.stated[name].slopes.values()) < 0
+        # An assumption that is multiplied may be money, months or a count.
+        sums = (cell.formula for key, cell in payoff.stated.items() if key != "success_rate")
+        is_added = not w.is_approval and any(name in _added_names(each) for each in sums)
+        self.is_money = not (self.is_share or self.is_multiple) and (self.assumption is None or is_added)
         if self.assumption is not None:
             self.title = self.assumption.label or name.replace("_", " ")
-            self.noun = policies.quoted(self.title)
+            reads_as_noun = self.title.startswith("the ") and not w.is_approval
+            self.noun = self.title if reads_as_noun else policies.quoted(self.title)
         else:
             kind = "cost" if self.is_cost else "value"
             self.title = _TITLES.get(name) or f"{kind} of each {policies.outcome(w, name)}"
@@ -51,14 +68,18 @@ class Figure:
             return numbers.percent(shown)
         if self.is_multiple:
             return f"{numbers.number(shown)}×"
-        # An assumption may be money, months or a count.
-        return numbers.number(shown) if self.assumption else numbers.short_money(shown)
+        if self.is_money and self.assumption and shown == self.assumption.value:
+            return self.exact(shown)
+        return numbers.short_money(shown) if self.is_money else numbers.number(shown)
 
     def exact(self, shown: float) -> str:
         """For a value that the user gave."""
+        numbers = self._w.numbers
         if self.is_share:
-            return self._w.numbers.exact_percent(shown)
-        return self._w.numbers.number(shown, 12) if self.assumption else self.text(shown)
+            return numbers.exact_percent(shown)
+        if self.assumption is None:
+            return self.text(shown)
+        return numbers.exact_money(shown) if self.is_money and numbers.currency else numbers.number(shown, 12)
 
 
 def _figure(driver: Driver, w: Wording) -> Figure:
@@ -89,13 +110,13 @@ def payoffs_in_full(w: Wording) -> str:
         return "No costs were given, and none is assumed."
     figures = ((Figure(name, w), dial) for name, dial in dials.by_name.items() if not dial.follows)
     items = [
-        f"{figure.noun} is {figure.exact(dial.stated)}"
+        f"{figure.exact(dial.stated)} for {figure.noun}"
         for figure, dial in figures
         if not (figure.is_cell or figure.is_multiple)
     ]
     if len(items) > _MOST_LISTED:
-        items[_MOST_LISTED - 1 :] = ["the other assumptions are as given"]
-    return policies.payoff_sentence(w) + (f" These figures assume that {series(items)}." if items else "")
+        items[_MOST_LISTED - 1 :] = ["the given values for the rest"]
+    return policies.payoff_sentence(w) + (f" These figures assume {series(items)}." if items else "")
 
 
 def spend_sentence(outlook: Outlook | None, w: Wording, noun: str = "advice") -> str | None:
@@ -137,12 +158,19 @@ def _still_pays(outlook: Outlook, beats: Policy | None, w: Wording) -> str:
 
 def firmness(drivers: Sequence[Driver], outlook: Outlook, beats: Policy | None, w: Wording) -> str:
     """For page one, where acting is worth something."""
-    worth = f"The advice is worth {w.worth(outlook.value)} more than {idle_policy(w).noun(w)}."
+    idle = idle_policy(w).noun(w)
+    found = f"The stated figures may be wrong. The advice is worth {w.worth(outlook.value)} more than {idle}."
     if risk := _greatest_risk(drivers, w):
         figure, stated, end, value = risk
-        then = f"that falls to {w.amount(value)}" if value >= 0 else f"it loses {w.amount(-value)} instead"
-        worth += f" If {figure.noun} is {figure.text(end)} and not {figure.exact(stated)}, {then}."
-    return f"{worth} With all assumptions drawn from their ranges, it {_still_pays(outlook, beats, w)}."
+        then = f"falls from {w.short(outlook.value)} to {w.worth(value)}"
+        if value < 0:
+            then = f"turns from {w.worth(outlook.value)} into a loss of {w.amount(-value)}"
+        found = (
+            f"If {figure.noun} is {figure.text(end)} and not {figure.exact(stated)}, the advice’s lead over "
+            f"{idle} {then}."
+        )
+    pays = _still_pays(outlook, beats, w)
+    return f"{found} With all assumptions drawn at once from their ranges, the advice {pays}."
 
 
 def ranking(
@@ -218,6 +246,8 @@ def _chart(ranked: Sequence[Driver], outlook: Outlook, noun: str, w: Wording) ->
         marks.append(Line([min(values), max(values)], [row, row]))
         for at in (0, -1) if values[0] != values[-1] else ():
             label = figure.text(figure.sign * driver.scenarios[at].value)
+            # A bare "$90" would read as a value on the axis.
+            label = label if w.is_approval else f"if it is {label}"
             marks.append(Marker(values[at], row, label, "contrast" if values[at] < values[1] else "accent"))
     margin = 0.08 * (max(ends) - min(ends))
     across = w.money_axis(min(ends) - margin * (min(ends) < margin), max(ends) + margin)

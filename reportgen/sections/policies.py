@@ -39,17 +39,20 @@ def amounts(w: Wording) -> str:
 
 
 def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> str:
+    if key == "best_in_sample" and w.settings.amount_columns and not w.is_approval:
+        label = "Best by score alone, in hindsight"
     label = label or _LABELS.get(key)
     return f"{label}: {policy.name(w)}" if label else capital(policy.name(w))
 
 
-def starred(label: str, option: Evaluation) -> str:
+def starred(w: Wording, label: str, within_limits: bool) -> str:
     """A table marks every row that breaks a limit, and ``star_note`` says so under it."""
-    return label if option.within_limits else f"{label} *"
+    space = " " if w.is_approval else "\N{NO-BREAK SPACE}"
+    return label if within_limits else f"{label}{space}*"
 
 
 def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
-    if not any(row[0].endswith(" *") for row in rows):
+    if not any(row[0].split()[-1:] == ["*"] for row in rows):
         return ""
     given = (
         (
@@ -93,10 +96,18 @@ def outcome(w: Wording, cell: str) -> str:
 
 def value_of(w: Wording, cell: Cell) -> str:
     """As "costs $120", "is worth 80% of its amount less $120" or "costs nothing"."""
-    parts = [(slope, name) for name, slope in cell.slopes.items() if slope]
-    parts += [(cell.constant, "")] if cell.constant else []
-    if not parts:
+    if not (parts := _parts(cell)):
         return "costs nothing" if w.only_costs else "is worth nothing"
+    return f"{'costs' if parts[0][0] < 0 else 'is worth'} {sum_of(w, cell)}"
+
+
+def _parts(cell: Cell) -> list[tuple[float, str]]:
+    """Each factor that is not zero, and the amount that it multiplies. The fixed part has none."""
+    return [(factor, name) for name, factor in (*cell.slopes.items(), ("", cell.constant)) if factor]
+
+
+def sum_of(w: Wording, cell: Cell) -> str:
+    """A cell that is not zero, without its sign: "80% of its amount less $120"."""
 
     def size(value: float, amount: str) -> str:
         if not amount:
@@ -107,11 +118,11 @@ def value_of(w: Wording, cell: Cell) -> str:
         called = " × ".join(map(w.called, amount.split(" * ")))
         return f"{times * (value != 1)}its {called}"
 
-    (leading, first), *rest = parts
+    (leading, first), *rest = _parts(cell)
     others = (
         f" {'plus' if value * leading > 0 else 'less'} {size(abs(value), name)}" for value, name in rest
     )
-    return f"{'costs' if leading < 0 else 'is worth'} {size(abs(leading), first)}{''.join(others)}"
+    return size(abs(leading), first) + "".join(others)
 
 
 def action_sentence(w: Wording, name: str, cells: tuple[Cell, Cell]) -> str:

@@ -94,7 +94,9 @@ def segment_table(column: str, breakdown: Breakdown, policy: Policy, w: Wording)
             interval(each.precision),
         ]
         if each.payoff_per_case is not None:
-            row.append(w.with_interval(each.payoff_per_case.times(w.total_sign), w.rate))
+            worth = each.payoff_per_case.times(w.total_sign)
+            is_certain = worth.low == worth.high and not w.is_approval
+            row.append(w.rate(worth.value) if is_certain else w.with_interval(worth, w.rate))
         rows.append(tuple(row))
     header = (
         w.called(column),

@@ -96,14 +96,14 @@ def firmness(r: MemoResults, w: Wording) -> str | None:
     """For page one: what is at risk if the stated figures are wrong."""
     if r.decision is None or r.decision.reason in ("too_little", "no_ranking"):
         return None
+    if r.outlook is not None and r.outlook.value > 0:
+        beats = r.options[r.decision.against].policy if _gains(r) else None
+        return named_assumptions.firmness(r.sensitivity, r.outlook, beats, w)
     return f"The stated figures may be wrong. {_firmness(r, w)}"
 
 
 def _firmness(r: MemoResults, w: Wording) -> str:
     assert r.decision is not None
-    if r.outlook is not None and r.outlook.value > 0:
-        beats = r.options[r.decision.against].policy if _gains(r) else None
-        return named_assumptions.firmness(r.sensitivity, r.outlook, beats, w)
     if not _gains(r):
         return f"{_worst_loss(r.sensitivity, w)}."
     against = r.options[r.decision.against].policy.noun(w)
@@ -194,7 +194,11 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
         )
     if v.outlook is not None:
         finding, first = named_assumptions.ranking(v.drivers, v.outlook, v.beats, v.noun, w)
-        choice = (Heading(f"Would the {v.noun} change?"), Paragraph(" ".join(sentences[1:] or sentences)))
+        answer = None if w.is_approval else _worst_loss(v.drivers, w, v.noun)
+        choice = (
+            Heading(f"Would the {v.noun} change?", answer),
+            Paragraph(" ".join(sentences[1:] or sentences)),
+        )
         return Section("sensitivity", finding or heading, (*first, *choice, _table(v, w, figures)))
     blocks: tuple[Block, ...] = (
         Paragraph(" ".join(sentences)),

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Vocabulary
-from reportgen.analysis.gates import Figure
+from reportgen.analysis.gates import Figure, measure_of
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.charts import Axis
 from reportgen.document.numbers import UNDEFINED, Limit, Numbers
+from reportgen.sections.measured import FiguresOf
 from reportgen.sections.terms import TERMS, nouns_of
 from reportgen.settings import Settings
 
@@ -36,20 +37,20 @@ def _scaled(per_case: float, cases: float) -> float:
     return 0.0 if abs(per_case) < _NOISE_PER_CASE else per_case * cases
 
 
-def _numbers(settings: Settings, tenths: bool) -> Numbers:
+def _numbers(settings: Settings, results: object, approval: bool) -> Numbers:
     """Formats that know the user's own figures and limits."""
-    named = {
-        **Limits.of(settings).constraints,
-        **{
-            f"capacity of {name}": each.capacity.share
-            for name, each in (settings.actions or {}).items()
-            if each.capacity and settings.action_names
-        },
-        "capacity": settings.capacity.share if settings.capacity else None,
-    }
+    actions = (settings.actions or {}).values() if settings.action_names else ()
+    quotas = (*(each.capacity for each in actions), settings.capacity)
+    named = (
+        *Limits.of(settings).constraints.items(),
+        *(("max_flagged_share", each.share) for each in quotas if each),
+        *settings.gate_limits.items(),
+    )
     limits = [
         Limit(value, name.startswith("min_"))
-        for name, value in (*named.items(), *settings.gate_limits.items())
+        if results is None
+        else Limit(value, name.startswith("min_"), measure_of(name), FiguresOf(measure_of(name), results))
+        for name, value in named
         if value is not None
     ]
     cells = settings.payoff.cells.values() if settings.payoff else ()
@@ -62,16 +63,22 @@ def _numbers(settings: Settings, tenths: bool) -> Numbers:
         *(sign * cell.constant for cell in cells for sign in (1, -1)),
     )
     return Numbers(
-        settings.locale, settings.currency, stated=filter(None, stated), limits=limits, tenths=tenths
+        settings.locale, settings.currency, stated=filter(None, stated), limits=limits, in_full=approval
     )
 
 
 class Wording(Vocabulary):
-    """Figures per case are stated for one period, or else for a round number of cases."""
+    """Figures per case are stated for one period, or else for a round number of cases.
 
-    def __init__(self, settings: Settings, base_rate: float = 0.5, *, tenths: bool = False) -> None:
-        self.settings = settings
-        self.numbers = _numbers(settings, tenths)
+    Given the ``results``, a limit adds digits only to figures of its own measure.
+    ``verify`` compares an ``approval`` word for word, so its words can change only with a new release.
+    """
+
+    def __init__(
+        self, settings: Settings, base_rate: float = 0.5, *, results: object = None, approval: bool = False
+    ) -> None:
+        self.settings, self.is_approval = settings, approval
+        self.numbers = _numbers(settings, results, approval)
         nouns, terms = nouns_of(settings), TERMS[settings.preset]
         self.passing, self.outcomes = terms.passing, terms.outcomes
         self.bad_rate = "error rate" if settings.automates else "bad rate"

@@ -161,7 +161,7 @@ def test_without_a_payoff_page_one_marks_the_recommended_policy():
 
 def test_todays_process_is_marked_where_it_breaks_a_constraint():
     (table,) = page_one(memo(baseline="rule", min_recall="90%"), Table)
-    assert "Today’s process, “rule” *" in [row[0] for row in table.rows]
+    assert "Today’s process, “rule”\xa0*" in [row[0] for row in table.rows]
 
 
 def test_no_threshold_can_is_said_of_those_that_catch_anything():

@@ -20,7 +20,7 @@ STATES = {
     "no payoff": (WEEKS, {"payoff": None}, "on track, 8.% of positive cases caught", "usually"),
     "points": (WEEKS, {"currency": None}, r"on track, [\d,]+ points saved", "points saved against"),
     "alert": (weeks(volume=0.5), {}, "needs attention, the number of cases is down", "no data is missing"),
-    "drift": (weeks(scores=1), {}, "needs attention, the scores have shifted", "Where the scores have moved"),
+    "drift": (weeks(scores=1), {}, "needs attention, the scores have shifted", "The scores have moved away"),
     "review": (
         WEEKS,
         {"current_threshold": 0.3},

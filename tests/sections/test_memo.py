@@ -219,7 +219,7 @@ def test_the_first_screen_ends_with_the_next_step(name):
 
 
 def test_a_limit_that_may_be_missed_is_the_main_risk():
-    assert "Main risk:  The policy must catch at least 95%" in visible_text(
+    assert "Main risk:  The limit may be missed: the policy must catch at least 95%" in visible_text(
         report_for("recall_floor", one_page=True)
     )
 

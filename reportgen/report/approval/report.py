@@ -104,7 +104,7 @@ class ApprovalReport(BaseReport):
 
     @cached_property
     def _wording(self) -> Wording:
-        return Wording(self.settings, self.results.data.base_rate, tenths=True)
+        return Wording(self.settings, self.results.data.base_rate, approval=True)
 
     @property
     def headline(self) -> str:

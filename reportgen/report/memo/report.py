@@ -71,7 +71,7 @@ class Report(BaseReport):
 
     @cached_property
     def _wording(self) -> Wording:
-        return Wording(self.settings, self.results.data.base_rate)
+        return Wording(self.settings, self.results.data.base_rate, results=self.results)
 
     @property
     def headline(self) -> str:

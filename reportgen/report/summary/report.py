@@ -50,7 +50,7 @@ class Summary(MailedReport):
         found = analyse_summary(source, arrays or {}, record_for(source.settings.email, self._settings_file))
         super().__init__(found.settings, source.files())
         self.results = found.results
-        self._wording = SummaryWording(self.settings)
+        self._wording = SummaryWording(self.settings, self.results)
         self.notices = tuple(
             filter(None, (*found.notices, rows_left_out(self.results.origin, self._wording)))
         )

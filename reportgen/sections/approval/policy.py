@@ -139,7 +139,7 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
         label = policies.labelled(w, key, option.policy, "To approve" if key == "proposed" else None)
         rows.append(
             (
-                policies.starred(label, option),
+                policies.starred(w, label, option.within_limits),
                 *policies.tallies(w, option),
                 *[w.short(counts.payoff_per_case)] * priced,
             )

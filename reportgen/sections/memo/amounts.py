@@ -75,10 +75,12 @@ def _comparison(r: MemoResults, decision: Decision, w: Wording) -> Table:
     rows = []
     for key in keys:
         counts = r.options[key].expected
-        label = policies.starred(policies.labelled(w, key, r.options[key].policy), r.options[key])
+        label = policies.starred(
+            w, policies.labelled(w, key, r.options[key].policy), r.options[key].within_limits
+        )
         shares = (percent(counts.recall), percent(counts.value_recall))
         rows.append((label, w.workload(counts.flagged_share), *shares, w.total(counts.payoff_per_case)))
     header = ("Policy", f"To {w.action}", "Caught", "Value caught", f"Total {w.total_name}")
     highlight = next((index for index, key in enumerate(keys) if r.options[key].policy == chosen), None)
-    note = f"For {w.batch}, as on page one. {policies.star_note(w, rows)}"
+    note = f"For {w.batch}. {policies.star_note(w, rows)}"
     return Table("amounts", header, tuple(rows), highlight, note=note.strip())

@@ -58,7 +58,10 @@ def rests_on(r: MemoResults, w: Wording, other_risks: Sequence[str]) -> tuple[Bl
         left_out(r.over_time, w),
         how_read(r.data.origin, w),
     )
-    return Heading("What this rests on"), Bullets(tuple(each for each in items if each))
+    needs = f"future {w.cases} resemble these" + " and the stated figures are right" * bool(w.settings.payoff)
+    return Heading("What this rests on", f"These results hold while {needs}"), Bullets(
+        tuple(each for each in items if each)
+    )
 
 
 def _constraint(r: MemoResults, w: Wording) -> str | None:
@@ -90,7 +93,7 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
             f"the {w.numbers.count(seen.fn + seen.tn)} {w.cases} that it {passes}",
         ),
     }
-    sentences = [f"The policy must {policies.constraints(w)}."]
+    sentences = []
     for setting, (name, estimate, basis) in figures.items():
         limit = getattr(r.limits, setting)
         if limit is None or estimate is None or isinstance(chosen.policy, Blanket) or r.limits.confidence:
@@ -101,16 +104,14 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
                 f"{percent(estimate.high)} on new ones."
             )
             near = abs(estimate.value - limit) < (estimate.high - estimate.low) / 8
-            sentences.append(
-                "A limit that is only just met here is missed about half the time."
-                if near
-                else "So the limit may well be missed."
-            )
+            sentences += ["A limit that is only just met here is missed about half the time."] * near
+    risk = "The limit may be missed" if sentences else f"If new {w.cases} differ, the limit may be missed"
+    subject = "The policy" if isinstance(chosen.policy, Blanket) else f"{risk}: the policy"
+    sentences.insert(0, f"{subject} must {policies.constraints(w)}.")
     if r.limits.confidence is not None:
         sure = percent(r.limits.confidence.level)
         sentences.append(
-            f"It leaves a margin, so that this holds with {sure} confidence, but only while new {w.cases} "
-            "resemble these."
+            f"Its margin covers the luck in this data, with {sure} confidence, but not a change."
         )
     if r.decision is not None and (cost := r.decision.constraint_cost) is not None:
         binds = cost.value > 0 and r.options["unconstrained"].policy != chosen.policy

@@ -73,7 +73,7 @@ def audit_table(r: MemoResults, w: Wording) -> Table:
         rows.append((*row, _about(w, each.threshold)))
     note = f"Workloads are for {w.batch}. Where scores tie at the cut, the pick among them is at random."
     if r.decision is not None:
-        note += " These are plain counts of the top scores, so page one’s figures can differ."
+        note += " These are plain counts of the top scores, so the figures given with the advice can differ."
     return Table("audits", tuple(header), tuple(rows), r.audits.index(r.main_audit), note=note)
 
 

@@ -115,7 +115,7 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
         f"Total {w.total_name}",
         "Behind the best",
     )
-    note = f"{w.money_note} Page one can differ, since it also allows for the luck in picking a winner."
+    note = f"{w.money_note} The advice’s own figures can differ: they allow for the luck in picking a winner."
     return Table("models", header, tuple(rows), list(contest.models).index(contest.best), note=note)
 
 

@@ -83,7 +83,7 @@ _FOR_TWO_ACTIONS = ("payoff", "amounts", "capacity")
 
 
 def compose_memo(r: MemoResults, settings: Settings) -> Document:
-    w = Wording(settings, r.data.base_rate)
+    w = Wording(settings, r.data.base_rate, results=r)
     basis = f"based on {w.counted(r.data.rows)}, {w.numbers.count(r.data.positives)} of them {w.positive}"
     keys = (key for key in SECTIONS if not (r.actions and key in _FOR_TWO_ACTIONS))
     sections = (SECTIONS[key](r, w) for key in keys if not presets.leaves_out(key, settings))

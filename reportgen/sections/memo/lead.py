@@ -33,6 +33,7 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
         advice = action_advice(r, w) or _with_payoff(r, r.decision, w)
         compared = _comparisons(r, r.decision, w) + more_capacity(r, w)
         compared += _idle_capacity(r, w) or _more_capacity(r, r.decision, w)
+        advice += _models_part(r, r.decision, w)
     advice += presets.findings(r, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
         advice.append(f"The models are too close to call; {w.cited(r.contest.best)} is narrowly ahead.")
@@ -148,6 +149,27 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             f"{w.worth(-gain.low)} is unlikely.",
         ]
     return parts
+
+
+def _models_part(r: MemoResults, decision: Decision, w: Wording) -> Parts:
+    """Where the advice changes the model and the rule at once, the gain must not pass for the model's."""
+    chosen, reference, contest = r.options["recommended"].policy, r.options[r.against].policy, r.contest
+    if contest is None or chosen.column != contest.best or decision.gain.value <= 0:
+        return []
+    behind = {name: each.deficit.total for name, each in contest.models.items() if each.deficit}
+    if reference.column in behind:
+        other = reference.column
+    elif behind and chosen.amounts and r.against != "current":
+        other = min(behind, key=lambda name: behind[name].value)
+    else:
+        return []
+    best, rival, lead = w.cited(contest.best), w.cited(other), behind[other]
+    is_minor, said = lead.value < decision.gain.value / 2, "With each model at its own best policy,"
+    margin = f"leads {rival} by {'only ' * is_minor}{w.worth(lead.value)}"
+    parts: Parts = [f"{said} {best} {margin if lead.value > 0 else f'is not shown to lead {rival}'}."]
+    source = f"comes from the better rule, not from {best}" if other == reference.column else None
+    most = Strong(f"Most of the {w.saving} {source or 'does not depend on which model you use'}.")
+    return [most, *parts] if is_minor else parts
 
 
 def _comparisons(r: MemoResults, decision: Decision, w: Wording) -> Parts:

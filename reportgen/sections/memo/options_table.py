@@ -138,7 +138,7 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     has_total = w.settings.preset != "churn"
     for key, option in shown_options(r).items():
         counts = option.expected
-        row = [policies.starred(option_label(r, w, key), option)]
+        row = [policies.starred(w, option_label(r, w, key), option.within_limits)]
         if r.preset and own:
             row += own.cells(r.preset.options[key])
         elif r.actions is not None:
@@ -170,4 +170,23 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     heading = f"The options, for {w.batch}" + (", in points" if has_payoff and not w.numbers.currency else "")
     note = " ".join(filter(None, (*notes, policies.star_note(w, rows))))
     bold = 0 if "recommended" in r.options else None
-    return Heading(heading), Table("options", tuple(header), tuple(rows), bold, note=note)
+    table = Table("options", tuple(header), tuple(rows), bold, note=note)
+    return Heading(heading, _standing(r, w)), table
+
+
+def _standing(r: MemoResults, w: Wording) -> str:
+    """Where the advice stands among the options in the table."""
+    shown = shown_options(r)
+    chosen = shown.pop("recommended", None)
+    if chosen is None:
+        return "No option meets all your limits" if r.doubt == "unreachable" else "No option is recommended"
+    if chosen.gain is None:
+        return f"With the advice, you {w.action} {w.percent(chosen.expected.flagged_share)} of {w.cases}"
+    ahead = [each for each in shown.values() if each.gain and each.gain.value > chosen.gain.value]
+    if any(each.within_limits for each in ahead):
+        return "No option within your reach is clearly better than the advice"
+    if ahead:
+        return "Every option that does better than the advice breaks a limit"
+    return "No other option does better than the advice" + ", on the best estimate" * (
+        r.verdict == "inconclusive"
+    )

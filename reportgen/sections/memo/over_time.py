@@ -134,7 +134,11 @@ def _walk(walk: WalkForward, r: MemoResults, w: Wording, against: str | None) ->
     if r.contest is not None:
         notes.append(f"The test uses {policies.quoted(r.model)}, which was itself picked on all the data.")
     table = Table("walk_forward", header, rows, text_columns=2, note=" ".join(notes) or None)
-    return Heading("Chosen on the past, and judged on what followed"), Paragraph(text), table
+    result = f"caught {percent(whole.counts.recall)} of {w.positives}"
+    if whole.gain is not None and whole.gain.value:
+        result = f"{w.saved if whole.gain.value > 0 else 'lost'} {w.worth(abs(whole.gain.value))}"
+        result += f" against {against}" + ", perhaps by luck" * (not whole.gain.excludes(0))
+    return Heading(f"Thresholds chosen on the past would have {result}"), Paragraph(text), table
 
 
 def _threshold(step: Step, w: Wording) -> str:

@@ -77,7 +77,7 @@ def _rule(r: MemoResults, w: Wording) -> tuple[str, str]:
     ):
         return (
             f"Without your limits, it would pay {heading}",
-            f"{rule} Your limits rule that out, so page one’s advice differs.",
+            f"{rule} Your limits rule that out, so the advice differs.",
         )
     return f"It pays {heading}", rule
 
@@ -110,13 +110,11 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
         if key == "formula" and isinstance(policy, Threshold) and r.formula_shortened is not None:
             policy = replace(policy, threshold=r.formula_shortened)
         label = policies.labelled(w, key, policy, first_label(r) if key == "recommended" else None)
-        if key == "best_in_sample" and any(each.policy.amounts for each in r.options.values()):
-            label = label.replace("Best in", "Best by score alone, in")
         tallies = policies.tallies(w, r.options[key])
         per_case = numbers.short_money(w.total_sign * (counts.payoff_per_case or 0.0))
         rows.append(
             (
-                policies.starred(label, r.options[key]),
+                policies.starred(w, label, r.options[key].within_limits),
                 *tallies,
                 per_case,
                 w.total(counts.payoff_per_case),
@@ -140,8 +138,8 @@ def _against_page_one(r: MemoResults, w: Wording) -> str:
     ):
         return "These are plain counts on this data."
     return (
-        f"These are plain counts, which flatter a policy that was tuned on them. Page one allows for that, "
-        f"so quote it for new {w.cases}."
+        f"These are plain counts, which flatter a policy that was tuned on them. The figures given with the "
+        f"advice allow for that, so quote those for new {w.cases}."
     )
 
 
@@ -151,7 +149,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     percent, audit = w.numbers.percent, r.main_audit
     views = [
         (
-            capital(trade(w, each.false_alarms_per_miss)) + " *" * (not each.within_limits),
+            policies.starred(w, capital(trade(w, each.false_alarms_per_miss)), each.within_limits),
             each.policy,
             each.counts,
         )
@@ -159,7 +157,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     ]
     for key, label in (("current", "Today’s threshold"), ("default", "The default, for comparison")):
         if (option := r.options.get(key)) and all(option.policy != policy for _, policy, _ in views):
-            views.append((policies.starred(label, option), option.policy, option.counts))
+            views.append((policies.starred(w, label, option.within_limits), option.policy, option.counts))
     rows = tuple(
         (
             view,

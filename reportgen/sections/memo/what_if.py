@@ -89,8 +89,9 @@ def _dial_slider(dial: Dial, w: Wording) -> Slider:
         least, most = low, high
     else:
         low, high = min(low, stated / 4), min(max(high, 4 * stated, 10.0 * (low == high)), most or np.inf)
-    is_money = figure.assumption is None and not (figure.is_share or figure.is_multiple)
-    unit = "%" if figure.is_share else "× as stated" if figure.is_multiple else _money_unit(w) * is_money
+    unit = (
+        "%" if figure.is_share else "× as stated" if figure.is_multiple else _money_unit(w) * figure.is_money
+    )
     return Slider(dial.name, capital(figure.title), unit, stated, low, high, least, most, factor)
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from itertools import accumulate
 
+from reportgen.analysis.reference import TODAY
+from reportgen.analysis.summary.alerts import CheckKind
 from reportgen.analysis.summary.promise import Bridge, Cause
 from reportgen.analysis.summary.results import SummaryResults
-from reportgen.document.blocks import Block, Paragraph, Section, Strong, Table
-from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel
+from reportgen.document.blocks import Block, Paragraph, Section, Strong, Table, Text
+from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel, Tone
 from reportgen.document.numbers import UNDEFINED
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital, series
@@ -19,6 +21,8 @@ _NAMES: dict[Cause, str] = {
     "luck": "Luck",
     "unexplained": "All else",
 }
+# The part of the bridge that says whether a check's figure has clearly changed.
+_CAUSES: dict[CheckKind, Cause] = {"recall": "ranking", "base_rate": "base_rate"}
 _BAR = 0.62
 
 
@@ -45,7 +49,7 @@ def promise(r: SummaryResults, w: SummaryWording) -> Section | None:
     money, kind = w.numbers.money, bridge.promise.kind
     ranges = (
         f"The {kind}’s promise had a 95% interval of {money(bridge.promised.low)} to "
-        f"{money(bridge.promised.high)}. Both figures are against {_reference(bridge, w)}, as "
+        f"{money(bridge.promised.high)}. Both figures are against {_reference(bridge, r, w)}, as "
         f"the {kind}’s was, for the days from {w.numbers.date(bridge.first_day)} to "
         f"{w.numbers.date(bridge.last_day)}."
     )
@@ -60,11 +64,37 @@ def promise(r: SummaryResults, w: SummaryWording) -> Section | None:
     return Section("promise", heading, (*chart, _table(bridge, w), Paragraph(ranges, "note")))
 
 
-def _reference(bridge: Bridge, w: SummaryWording) -> str:
-    reference = bridge.promise.reference
-    if bridge.promise.against == "current":
-        return f"the former threshold of {reference.noun(w)}"
-    return "the former process" if bridge.promise.against == "baseline" else w.rival(reference)
+def against_promise(
+    kind: CheckKind, name: str, r: SummaryResults, w: SummaryWording
+) -> tuple[Text, ...] | None:
+    """The row of a check that has no history to go by, where the promise gives a figure to compare with."""
+    bridge = r.business.bridge
+    if bridge is None or bridge.factors is None or r.judged is None or kind not in _CAUSES:
+        return None
+    both, findings = (bridge.factors, bridge.promise.factors), r.judged.findings
+    now, then = (float(each.reach[0, 1]) if kind == "recall" else each.base_rate for each in both)
+    seen = (findings.recall if kind == "recall" else findings.base_rate) if findings else None
+    if seen is None:
+        return None
+    is_clear, said = seen.excludes(then), "promised" if kind == "recall" else "expected"
+    if bridge.first_day > r.judged.span.first_day:
+        # The period's own interval takes in days for which nothing was promised.
+        name, is_clear = f"{name}, from {w.day(bridge.first_day)}", bridge.parts[_CAUSES[kind]] != 0
+    result: Text = f"As {said}"
+    if w.percent(now) != w.percent(then):
+        words = f"{'Lower' if now < then else 'Higher'} than {said}" + ", perhaps by luck" * (not is_clear)
+        result = Strong(words, "doubt") if kind == "recall" and now < then else words
+    return name, result, w.percent(now), f"{said} {w.percent(then)}"
+
+
+def _reference(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> str:
+    """A policy that the large figures also name is called the same here."""
+    reference, against = bridge.promise.reference, bridge.promise.against
+    if against not in TODAY:
+        return w.rival(reference)
+    is_default = reference == r.against and r.against_name == "default"
+    name = "the process" if against == "baseline" else w.rival(reference, is_default=is_default)
+    return f"{name} (in use before the {bridge.promise.kind})"
 
 
 def _during(r: SummaryResults, w: SummaryWording) -> str:
@@ -79,7 +109,7 @@ def _kept(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> str:
     what = f"a {w.saving} of {money(promised)}" if promised >= 0 else f"a cost of {money(-promised)}"
     got = f"delivered {money(delivered)}" if delivered >= 0 else f"lost {money(-delivered)}"
     return (
-        f"Against {_reference(bridge, w)}, the {bridge.promise.kind} promised {what} "
+        f"Against {_reference(bridge, r, w)}, the {bridge.promise.kind} promised {what} "
         f"{_during(r, w)}, and the policy {got}."
     )
 
@@ -154,16 +184,19 @@ def _chart(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> Chart:
     money, parts = w.numbers.short_money, {cause: each for cause, each in bridge.parts.items() if each}
     levels, last = list(accumulate(parts.values(), initial=bridge.promised.value)), len(parts) + 1
     steps, totals = range(1, last), {0: bridge.promised.value, last: bridge.delivered.value}
-    marks: list[Mark] = [Bars(list(totals), list(totals.values()), _BAR)]
-    if parts:
-        marks.append(Bars(steps, levels[1:], _BAR, tone="contrast", base=levels[:-1]))
+    marks: list[Mark] = [Bars(list(totals), list(totals.values()), _BAR, tone="ink")]
+    changes = dict(zip(steps, parts.values(), strict=True))
+    tones: dict[int, Tone] = {at: "accent" if change > 0 else "contrast" for at, change in changes.items()}
+    for tone in dict.fromkeys(tones.values()):
+        own = [at for at in steps if tones[at] == tone]
+        marks.append(
+            Bars(own, [levels[at] for at in own], _BAR, tone=tone, base=[levels[at - 1] for at in own])
+        )
     for at, level in enumerate(levels):
         marks.append(Line((at + _BAR / 2, at + 1 - _BAR / 2), (level, level), tone="muted"))
-    # On a phone there is no room for a name under each bar, and a label may be set far from its own.
-    for at, (cause, change) in zip(steps, parts.items(), strict=True):
-        label = f"{at}. {_NAMES[cause]} {money(change, signed=True)}"
-        marks.append(Marker(at, max(levels[at - 1 : at + 1]), label, "contrast"))
-    names = ("Promised", *map(str, steps), "Delivered")
+    for at, change in changes.items():
+        marks.append(Marker(at, max(levels[at - 1 : at + 1]), money(change, signed=True), tones[at]))
+    names = ("Promised", *(_NAMES[cause] for cause in parts), "Delivered")
     x = Axis(lambda at: names[round(at)], low=-0.49, high=last + 0.49, ticks=range(last + 1))
     low, high = min(0.0, *levels), max(0.0, *levels)
     room = 0.35 * (high - low) or 1.0

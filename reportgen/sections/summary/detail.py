@@ -15,6 +15,7 @@ from reportgen.sections.data import rows_left_out
 from reportgen.sections.named_assumptions import payoffs_in_full
 from reportgen.sections.segments import segments_of
 from reportgen.sections.summary.alerts import WATCHED, gate_figure, gate_subject, is_past
+from reportgen.sections.summary.business import against_promise
 from reportgen.sections.summary.changes import assumption, policy_history, policy_sentence
 from reportgen.sections.summary.trends import all_trends
 from reportgen.sections.summary.wording import SummaryWording
@@ -53,7 +54,7 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         "base_rate": (
             f"{capital(w.positives)} among those with an outcome"
             if w.settings.preset
-            else f"Share of {w.cases} that {w.are_positive} (base rate)",
+            else f"{capital(w.positives)}, as a share of all (base rate)",
             numbers.percent,
             "usually",
         ),
@@ -64,7 +65,8 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         if check := made.get(kind):
             value = UNDEFINED if check.value is None else wording(check.value)
             expected = UNDEFINED if check.expected is None else f"{against} {wording(check.expected)}"
-            rows.append((name, _state(check), value, expected))
+            promised = against_promise(kind, name, r, w) if check.state == "not_run" else None
+            rows.append(promised or (name, _state(check), value, expected))
     if r.decay is not None:
         wording = numbers.fixed if r.decay.measure == "auc" else numbers.percent
         name = (
@@ -121,7 +123,7 @@ def scores(r: SummaryResults, w: SummaryWording) -> Section | None:
     caption = f"Share of {w.cases} in each band of scores {w.during(r.now.span)}"
     alt = f"{caption}, from the lowest: {', '.join(map(w.numbers.percent, now))}."
     chart = Chart("scores", caption, alt, (Panel(x, w.share_axis(high=None), marks),), height_mm=42)
-    return Section("scores", "Where the scores have moved", (chart,))
+    return Section("scores", "The scores have moved away from their usual spread", (chart,))
 
 
 def history(r: SummaryResults, w: SummaryWording) -> Section | None:
@@ -145,7 +147,18 @@ def history(r: SummaryResults, w: SummaryWording) -> Section | None:
     rows = tuple(_row(each, w)[: len(header)] for each in shown)
     chart = all_trends(r, w)
     blocks: tuple[Block, ...] = (*([chart] if chart else []), Table("periods", header, rows, 0, note=note))
-    return Section("history", f"The last {w.periods(len(r.periods)).removeprefix('1 ')}", blocks)
+    return Section("history", _course(r, w), blocks)
+
+
+def _course(r: SummaryResults, w: SummaryWording) -> str:
+    last = f"last {w.periods(len(r.periods)).removeprefix('1 ')}"
+    found = [each.findings for each in r.periods if each.findings]
+    figures, verb = [each.recall.value for each in found if each.recall], "the share caught was"
+    if not figures or w.passing:
+        shares = (each.workload.flagged_share for each in r.periods)
+        figures, verb = [each.value for each in shares if each], "the share flagged was"
+    ends = dict.fromkeys(map(w.percent, (min(figures), max(figures))))
+    return f"In the {last}, {verb} {' to '.join(ends)}"
 
 
 def _row(period: PeriodFigures, w: SummaryWording) -> tuple[str, ...]:
@@ -168,9 +181,8 @@ def _row(period: PeriodFigures, w: SummaryWording) -> tuple[str, ...]:
 
 def segments(r: SummaryResults, w: SummaryWording) -> Section | None:
     # The memo's table, without its column of value per volume.
-    section = segments_of(
-        r.segments, (r.judged or r.now).policy, Wording(w.settings.model_copy(update={"payoff": None})), {}
-    )
+    unpriced = Wording(w.settings.model_copy(update={"payoff": None}), results=r)
+    section = segments_of(r.segments, (r.judged or r.now).policy, unpriced, {})
     if section is None or r.judged is None:
         return None
     when = Paragraph(f"These are the {w.cases} with an outcome {w.during(r.judged.span)}.", "note")

@@ -16,8 +16,8 @@ from reportgen.settings import Settings
 class SummaryWording(Wording):
     """A summary states what happened in a period, so nothing is scaled to a volume."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: Settings, results: object = None) -> None:
+        super().__init__(settings, results=results)
         self.every = str(settings.every)
 
     def _date(self, day: datetime.date, in_words: str, in_digits: str) -> str:
@@ -51,12 +51,12 @@ class SummaryWording(Wording):
     def periods(self, count: int) -> str:
         return self.counted(count, self.every)
 
-    def rival(self, policy: Policy) -> str:
+    def rival(self, policy: Policy, *, is_default: bool = True) -> str:
         """To follow "against"."""
-        noun = policy.noun(self)
+        noun, the = policy.noun(self), "the default" if is_default else "the"
         if isinstance(policy, Bands):
-            return f"the default {noun.removeprefix('a ')}"
-        return f"the default threshold of {noun}" if isinstance(policy, Threshold) else noun
+            return f"{the} {noun.removeprefix('a ')}"
+        return f"{the} threshold of {noun}" if isinstance(policy, Threshold) else noun
 
     def earned(self, gain: float) -> str:
         """As "$46,200 saved" or "12 points lost"."""

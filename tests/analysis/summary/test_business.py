@@ -9,6 +9,7 @@ import pytest
 
 import reportgen
 from reportgen.cases import Cases
+from reportgen.document.charts import Bars
 from tests.scenarios import sigmoid
 from tests.weeks import PAYOFF, THRESHOLD, last_week, summary, weeks, without_outcomes
 
@@ -54,8 +55,30 @@ def test_both_ends_are_against_the_memos_own_reference(memo):
     stakes = np.where(frame.fraud, frame.amount - 20, -5 - 0.1 * frame.amount)
     assert promise["delivered"] == pytest.approx((flags - (frame.p >= 0.7)) @ stakes)
     assert sum(promise["bridge"].values()) == pytest.approx(promise["delivered"] - promise["promised"])
-    assert "Against the former threshold of 0.7, the memo promised" in report.to_html()
+    assert "Against the threshold of 0.7 (in use before the memo), the memo promised" in report.to_html()
     assert "promise" in report.figures()
+
+
+def test_a_first_review_holds_the_share_caught_against_the_promise(memo):
+    frame = quarter(2, rows=31_000, lead=1.2)
+    report = review(frame, memo)
+    blocks = report.document.sections[0].blocks
+    checks, chart = (next(x for x in blocks if getattr(x, "key", "") == key) for key in ("checks", "promise"))
+    promised = json.loads(memo.read_text())["policies"]["recommended"]["out_of_sample"]["recall"]
+    row = next(each for each in checks.rows if each[0] == "Share caught (recall)")
+    caught = report.results.judged.findings.recall.value
+    assert (row[1].text, *row[2:]) == ("Lower than promised", f"{caught:.0%}", f"promised {promised:.0%}")
+    (panel,) = chart.panels
+    bars = (each for each in panel.marks if isinstance(each, Bars))
+    tones = {panel.x.wording(at): each.tone for each in bars for at in each.x}
+    assert [tones[name] for name in ("Promised", "Volume", "Ranking")] == ["ink", "accent", "contrast"]
+
+
+def test_a_former_threshold_of_one_half_has_one_name(tmp_path):
+    reportgen.analyze(quarter(0), **COLUMNS, payoff=AMOUNTS, current_threshold=0.5).save(tmp_path / "m.json")
+    page = review(quarter(1), tmp_path / "m.json").to_html()
+    assert "saved against the default threshold of 0.5" in page
+    assert "Against the default threshold of 0.5 (in use before the memo), the memo promised" in page
 
 
 @pytest.mark.parametrize(

@@ -112,8 +112,8 @@ def test_page_one_says_what_halving_the_success_rate_does_to_the_value(frame):
         f"${round(10_000 * each, -2):,.0f}" for each in result["sensitivity"]["success_rate"]["values"]
     )
     page = repr(report.document.sections[0])
-    assert f"If the success rate is 15% and not 30%, that falls to {low}" in page
-    assert stated[:3] in page
+    risk = "If the success rate is 15% and not 30%, the advice’s lead over doing nothing falls from "
+    assert risk + stated[:3] in page and f" to {low} a month. With all" in page
     section = next(each for each in report.document.sections if each.key == "sensitivity")
     axis = next(each for each in section.blocks if isinstance(each, Chart)).panels[0].y
     assert axis.wording(max(axis.ticks)) == "Success rate"
@@ -221,5 +221,5 @@ def test_assumptions_move_the_value_of_three_actions(frame, loss):
     assert moved == pytest.approx(0.4 * (at_stake * (action > 0)).mean(), rel=0.03)
     losses = {each["value"]: each["loss"] for each in found["lost"]["scenarios"]}
     assert losses[0.4] > 10 * losses[0.8] >= 0
-    assert "If “lost” is 40% and not 80%, that falls to" in repr(report.document.sections[0])
+    assert "If “lost” is 40% and not 80%, the advice’s lead over" in repr(report.document.sections[0])
     assert "sensitivity" in [each.key for each in report.document.sections]

@@ -60,7 +60,9 @@ def _topics(section: Section, headline: str) -> list[Scene]:
     topics = [Scene(section.heading or headline)]
     for block in section.blocks:
         if isinstance(block, Heading):
-            topics.append(Scene(block.text))
+            # The heading may give the unit of the figures under it, so it stays on the slide.
+            topic = [Passage(spans_of(block.text), "heading")] if block.finding else []
+            topics.append(Scene(block.finding or block.text, [*topic]))
             continue
         for item in _items(block):
             topics[-1].items.append(item)
@@ -97,7 +99,7 @@ def _opening(topic: Scene, subtitle: str) -> Iterator[Scene]:
         if isinstance(item, Chart):
             later.append(Scene(item.caption, [replace(item, caption="")], [item.alt]))
         elif isinstance(item, Table) and item.header:
-            later.append(Scene(topic.title, [item], topic.notes))
+            later.append(Scene(f"In detail: {topic.title}", [item], topic.notes))
         else:
             shown.append(item)
     yield Scene(topic.title, shown, topic.notes)
@@ -121,7 +123,7 @@ def _finding(topic: Scene, all_tables: bool) -> tuple[Scene, list[Item]]:
         subject = following if introduces_table(item, following) else item
         if not isinstance(subject, Passage):
             (spare if any(subject is each for each in later) else shown).append(item)
-        elif subject.is_commentary or subject.role in ("warning", "item"):
+        elif subject.is_commentary or subject.role in ("warning", "item", "heading"):
             shown.append(subject)
         elif subject.role == "body" and (all_tables or not has_lead):
             shown.append(subject if all_tables else _lead(subject))

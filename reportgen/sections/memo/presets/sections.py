@@ -99,7 +99,10 @@ def _cutoff_table(r: MemoResults, w: Wording) -> Table:
     assert preset is not None
     listed = [each.option.policy for each in preset.cutoffs]
     rows = tuple(
-        (policies.starred(capital(each.option.policy.name(w)), each.option), *columns.cells(each.figures))
+        (
+            policies.starred(w, capital(each.option.policy.name(w)), each.option.within_limits),
+            *columns.cells(each.figures),
+        )
         for each in preset.cutoffs
     )
     own = preset.subject and preset.subject.option.policy
@@ -108,11 +111,25 @@ def _cutoff_table(r: MemoResults, w: Wording) -> Table:
     return Table("cutoffs", ("Policy", *columns.header), rows, bold, note=note or None)
 
 
+def _reach_of_cutoffs(r: MemoResults, w: Wording) -> str:
+    assert r.preset is not None
+    counts = [each.option.counts for each in r.preset.cutoffs]
+
+    def span(shares: list[float]) -> str:
+        return " to ".join(dict.fromkeys(map(w.percent, (min(shares), max(shares)))))
+
+    if w.passing:
+        passed = span([1 - each.flagged_share for each in counts])
+        return f"Depending on the threshold, you {w.passing[0]} {passed} of {w.cases}"
+    caught = span([each.recall or 0.0 for each in counts])
+    return f"Depending on the threshold, you catch {caught} of {w.positives}"
+
+
 def cutoffs(r: MemoResults, w: Wording) -> Section | None:
     if r.preset is None or _cutoffs_lead(r) or len(r.preset.cutoffs) < 2:
         return None
     words = f"Each row is counted on this data as it stands, and scaled to {w.batch}."
-    return Section("cutoffs", "What other thresholds would give", (Paragraph(words), _cutoff_table(r, w)))
+    return Section("cutoffs", _reach_of_cutoffs(r, w), (Paragraph(words), _cutoff_table(r, w)))
 
 
 def swap_set(r: MemoResults, w: Wording) -> Section | None:
@@ -143,7 +160,7 @@ def swap_set(r: MemoResults, w: Wording) -> Section | None:
     else:
         heading = "The newly approved are not shown to be safer than the newly declined"
     header = ("The swap set", "Share", capital(w.per), "In the data", "Bad rate (95% interval)")
-    note = "These are plain counts, so they can differ a little from page one, which is out of sample."
+    note = "These are plain counts, so they can differ a little from the advice’s, which are out of sample."
     fitted = r.options["recommended"].cross_fitted
     return Section(
         "swap_set",
@@ -181,7 +198,7 @@ def classes(r: MemoResults, w: Wording) -> Section | None:
         note += (
             f" These are the classes with the most, of {count(len(found.answers))}. The JSON has them all."
         )
-    heading = "Which classes go wrong"
+    heading = f"No class of answer has more automated errors than {quoted(found.answers[0].name)}"
     if over := [each for each in found.answers if each.over_limit]:
         heading = f"Automated answers of {quoted(over[0].name)} are wrong more often than your limit"
     blocks: list[Block] = [Paragraph(words), Table("classes", header, rows, note=note)]
@@ -192,7 +209,7 @@ def classes(r: MemoResults, w: Wording) -> Section | None:
         )
         header_of_pairs = ("True class", "Taken for", "Errors", "Share of automated errors")
         blocks += [
-            Heading("The commonest mistakes"),
+            Heading(f"No mistake is commoner than {quoted(mix_ups[0][0])} taken for {quoted(mix_ups[0][1])}"),
             Table("mix_ups", header_of_pairs, mix_ups, text_columns=2),
         ]
     return Section("classes", heading, tuple(blocks))

@@ -56,7 +56,9 @@ def _aim(r: MemoResults, subject: Told, w: Wording) -> str:
         on = f" on {w.score(policy.column)}" if w.names_scores else ""
         do = f"{w.passing[0]} {w.cases} that score {side}{on}"
         if w.settings.automates:
-            do = f"automate the {percent(figures['automated_share'])} of {w.cases} with a confidence {side}"
+            share = percent(figures["automated_share"])
+            whom = f"nearly all {w.cases}, those" if ">" in share else f"the {share} of {w.cases}"
+            do = f"automate {whom} with a confidence {side}"
 
     def rate(name: str) -> str:
         return f"{'an' if name[0] in 'ae' else 'a'} {name.replace('_', ' ')} of {percent(figures[name])}"
