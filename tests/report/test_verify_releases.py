@@ -34,6 +34,12 @@ def edited(name, tmp_path, **changes):
     return reportgen.verify(tmp_path / "edited.json", **REPORTS[name])
 
 
+def test_the_words_of_an_approval_change_only_with_the_release():
+    """Release 0.2.0 wrote this one. New words under the same version would make it look edited."""
+    found = reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv")
+    assert found.ok if reportgen.__version__ == "0.2.0" else found.reproduced, str(found)
+
+
 @pytest.mark.parametrize("name", REPORTS)
 def test_an_honest_report_is_reproduced(name):
     """If this fails, a method has changed: list it in ``CHANGES``."""
