@@ -31,6 +31,8 @@ class Tally:
     undecided: float
     # Each action after the first, where there are three or more.
     by_action: Mapping[str, float] = field(default_factory=dict)
+    # What acting on the flagged costs, where a budget limits a cost that differs by case.
+    spend: float | None = None
 
 
 def _needs(policy: Policy) -> str:
@@ -84,11 +86,33 @@ def notices(
     yield from _over_capacity(
         w, w.settings.capacity, "The queue holds", tally.flagged + tally.undecided, tally
     )
+    yield from _over_budget(w, tally)
     for name, cases in tally.by_action.items():
         assert w.settings.actions is not None
         yield from _over_capacity(
             w, w.settings.actions[name].capacity, f"The policy would {name}", cases, tally
         )
+
+
+def _over_budget(w: Wording, tally: Tally) -> Iterator[str]:
+    cost, budget = w.settings.budgeted_cost, w.settings.budget
+    if cost is None or budget is None:
+        return
+    if tally.spend is None:
+        yield f"The budget was not checked: the cost of acting needs {listing(cost.columns)}."
+    elif tally.spend > budget * (1 + SLACK):
+        yield (
+            f"Acting on the queue costs {w.numbers.money(tally.spend)}, more than the budget of "
+            f"{w.numbers.exact_money(budget)} {w.per}.{_periods(w, tally)} None is cut: work from the top."
+        )
+
+
+def _periods(w: Wording, tally: Tally) -> str:
+    """A limit is for one period, and the data may hold several."""
+    volume = w.settings.volume
+    if not volume or tally.cases <= 1.5 * volume:
+        return ""
+    return f" The data is {w.numbers.number(tally.cases / volume, 2)} times the size of {w.batch}."
 
 
 def _over_capacity(
@@ -100,14 +124,12 @@ def _over_capacity(
     room = quota.count or quota.share_of(volume) * tally.cases
     if queued <= room * (1 + SLACK):
         return
-    share, periods = w.numbers.percent(quota.share_of(volume)), ""
+    share, periods = w.numbers.percent(quota.share_of(volume)), _periods(w, tally) if quota.count else ""
     limit = (
         policies.capacity(w, quota.share_of(volume))
         if quota.count
         else f"{share}, which is {w.numbers.count(room)} here"
     )
-    if quota.count and volume and tally.cases > 1.5 * volume:
-        periods = f" The data is {w.numbers.number(tally.cases / volume, 2)} times the size of {w.batch}."
     yield (
         f"{subject} {w.counted(queued)}, more than the capacity of {limit}.{periods} "
         "None is cut: work from the top."

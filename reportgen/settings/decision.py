@@ -124,6 +124,12 @@ class DecisionSettings(SettingsTable):
         return self.payoff.stated.get("action_cost") if self.payoff else None
 
     @property
+    def budgeted_cost(self) -> Cell | None:
+        """The cost of acting, where it depends on a column and there is a budget to hold it to."""
+        cost = self.cost_of_acting
+        return cost if self.budget is not None and cost is not None and cost.columns else None
+
+    @property
     def affordable(self) -> Quota | None:
         """How many actions the budget pays for in a period, where they all cost the same."""
         cost = self.cost_of_acting

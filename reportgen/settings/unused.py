@@ -58,8 +58,6 @@ def unused_notices(settings: Settings, document: DocumentKind, arrays: Collectio
     idle |= {
         f"assumptions.{name}": "as no formula names it" for name in settings.assumed if name not in named
     }
-    if document == "summary" and settings.budget and not settings.affordable:
-        idle["budget"] = "to raise an alert where 'action_cost' depends on a column"
     if document == "approval" and settings.approving.favourable and not settings.approving.adverse_impact:
         idle["approval.favourable"] = "without 'adverse_impact'"
     if (
@@ -79,7 +77,7 @@ def _idle_scale(settings: Settings, document: DocumentKind, is_dated: bool) -> d
         scales = settings.volume is not None or (document == "memo" and is_dated and settings.capacity)
         return {"period": "without 'volume'"} if settings.period and not scales else {}
     idle = {}
-    if settings.capacity is None or settings.capacity.count is None:
+    if settings.budget is None and (settings.capacity is None or settings.capacity.count is None):
         if settings.volume is not None:
             idle["volume"] = "here: it counts each period's own cases"
         if settings.period not in (None, settings.summary_period):

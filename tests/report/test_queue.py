@@ -159,6 +159,16 @@ def test_it_says_when_the_queue_is_over_capacity_or_unlike_the_memo_s():
     assert len(queue) > 1100 and "capacity of 400 a month. The data is 3 times" in queue.notices[0]
 
 
+def test_it_says_when_the_queue_costs_more_than_the_budget():
+    costs = {"payoff": {"tp": "0.3*amount"}, "action_cost": "0.02*amount + fee", "assumptions": {"fee": 5}}
+    report = memo(**costs, capacity=None, budget=30_000, volume=3000, period="week", currency="USD")
+    assert reportgen.apply("memo.json", CASES).notices == ()
+    dearer = CASES.assign(amount=1.5 * CASES.amount)
+    queue = reportgen.apply(report, dearer)
+    spend = (0.02 * dearer.amount + 5).iloc[queue.flagged].sum()
+    assert f"costs ${round(spend, -2):,.0f}, more than the budget of $30,000 a week." in queue.notices[0]
+
+
 def test_it_says_when_the_memo_was_inconclusive():
     report = reportgen.analyze(simulate(300, -0.5, seed=1), payoff={"fp": -10, "fn": -17})
     assert report.verdict == "inconclusive"

@@ -12,7 +12,7 @@ from reportgen.analysis.stats.drift import Drift
 from reportgen.analysis.stats.estimate import denoised
 from reportgen.analysis.stats.probability_curve import logit
 from reportgen.analysis.summary.feed import FaultKind
-from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
+from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share, Spending
 from reportgen.analysis.summary.timeline import CLEARLY_MISSING
 from reportgen.analysis.summary.unusual import FALSE_ALARMS, Stabilised, is_clearly_above, is_unusual, widened
 
@@ -30,6 +30,7 @@ CheckKind = Literal[
     "score_drift",
     "volume",
     "capacity",
+    "budget",
     "loss",
     "decay",
     "workload",
@@ -150,24 +151,33 @@ def score_drift(drift: Drift | None) -> Check:
 
 
 def capacity(now: PeriodFigures, earlier: Sequence[PeriodFigures]) -> Check:
-    """A policy that fills the capacity overflows in half of all periods, so the excess must be clear.
+    assert now.workload.capacity is not None
+    loads = (each.workload for each in earlier)
+    before = [(each.flagged, each.capacity) for each in loads if each.capacity]
+    return _overrun("capacity", now.workload.flagged, now.workload.capacity, before, _flagged_clump(now))
+
+
+def budget(now: Spending, earlier: Sequence[PeriodFigures]) -> Check:
+    before = [(own.spent, own.budget) for each in earlier if (own := each.workload.spending)]
+    return _overrun("budget", now.spent, now.budget, before, now.clump)
+
+
+def _overrun(
+    kind: CheckKind, used: float, room: float, earlier: Sequence[tuple[float, float]], clump: float
+) -> Check:
+    """A policy that fills a limit passes it in half of all periods, so the excess must be clear.
 
     It is if this period's is large, or if it comes on top of an excess in the last few.
     """
-    load = now.workload
-    assert load.capacity is not None
-    loads = [each.workload for each in (*earlier, now)]
-    # The flagged count, as if each period had had this one's capacity.
-    counts = [each.flagged * load.capacity / each.capacity for each in loads if each.capacity]
-    clump = _flagged_clump(now)
-    *others, this = (Stabilised.of_count(count, clump) for count in counts)
-    limit = Stabilised.of_count(load.capacity, clump)
+    # What each period used, as if it had had this one's room.
+    others = [Stabilised.of_count(own * room / own_room, clump) for own, own_room in earlier]
+    this, limit = Stabilised.of_count(used, clump), Stabilised.of_count(room, clump)
     run = [*others, this][-_RUN_OF_PERIODS:]
     # Averaged, sampling shrinks, while the movement between periods is allowed for in full.
     lasting = Stabilised(median(each.level for each in run), 1.2 * this.variance / len(run), this.slope)
     clear = is_clearly_above(this, limit, others) or is_clearly_above(lasting, limit, others)
-    large = bool(denoised(load.flagged) > denoised(_LEAST_OVERFLOW * load.capacity))
-    return verdict("capacity", large and clear, load.flagged, load.capacity)
+    large = bool(denoised(used) > denoised(_LEAST_OVERFLOW * room))
+    return verdict(kind, large and clear, used, room)
 
 
 def _flagged_clump(period: PeriodFigures) -> float:

@@ -18,6 +18,7 @@ from reportgen.analysis.stats.metrics import cautious_auc, measure, rarer_size
 from reportgen.analysis.summary.coverage import OutcomeState
 from reportgen.analysis.summary.feed import Fault
 from reportgen.cases import Bools, Cases, Floats
+from reportgen.settings.cell import Cell
 
 _MOST_BROKEN = 0.06
 
@@ -26,6 +27,16 @@ _MOST_BROKEN = 0.06
 class Share(Estimate):
     # How many independent, equal cases it rests on.
     size: float
+
+
+@dataclass(frozen=True)
+class Spending:
+    """What acting on a period's flagged cases costs, where that differs by case."""
+
+    spent: float
+    budget: float
+    # The size of the sums in which the cost arrives. It sets how far the total moves by luck.
+    clump: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Workload:
     mean_score: float | None = None
     # With three or more actions, the workload of each after the first, as if it alone were flagging.
     actions: "dict[str, Workload]" = field(default_factory=dict)
+    spending: Spending | None = None
 
     @property
     def fullest_action(self) -> str | None:
@@ -135,6 +147,13 @@ def count_workload(
     mean_score = float(np.average(scores, weights=sample.measures[0] if sample.measures else None))
     flagged_share = _share(strata, flagged, strata.weight)
     return Workload(total, float(flagged.sum()), flagged_share, capacity, clump, mean_score)
+
+
+def count_spending(cases: Cases, policy: Policy, cost: Cell, budget: float) -> Spending:
+    sums = np.nan_to_num(cost.at(cases.amounts)) * without_outcomes(cases).row_weights()
+    flags, rows = policy.flags(cases), 1 if cases.count is None else np.maximum(cases.count, 1)
+    spent = float(flags @ sums)
+    return Spending(spent, budget, float(flags @ (sums**2 / rows)) / spent if spent > 0 else 1.0)
 
 
 def count_findings(

@@ -30,6 +30,7 @@ from reportgen.analysis.summary.figures import (
     PeriodFigures,
     Workload,
     count_findings,
+    count_spending,
     count_workload,
     is_whole,
     without_outcomes,
@@ -147,16 +148,19 @@ class History:
 
     def _count_workload(self, span: Span, policy: Policy) -> Workload:
         settings, cases = self._settings, self.cases(span, span)
+        periods = (
+            span.days / DAYS_IN[settings.period] if settings.period and settings.period != span.every else 1.0
+        )
 
         def counted(quota: Quota | None, action: int | None = None) -> Workload:
-            count = None if quota is None or quota.count is None else float(quota.count)
-            if count is not None and settings.period is not None and settings.period != span.every:
-                count *= span.days / DAYS_IN[settings.period]
+            count = None if quota is None or quota.count is None else quota.count * periods
             return count_workload(cases, policy, count, quota.share if quota else None, action)
 
         stated = enumerate((settings.actions or {}).items() if policy.actions else ())
         actions = {name: counted(each.capacity, at) for at, (name, each) in stated if at}
-        return replace(counted(settings.capacity), actions=actions)
+        cost, budget = settings.budgeted_cost, (settings.budget or 0.0) * periods
+        spending = count_spending(cases, policy, cost, budget) if cost and len(cases) else None
+        return replace(counted(settings.capacity), actions=actions, spending=spending)
 
     def _cover_given(self, span: Span, usual: float | None) -> Coverage:
         cases = self._rows(span, span)

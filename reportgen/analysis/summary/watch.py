@@ -103,6 +103,8 @@ class Watch:
                 replace(x, workload=x.workload.of_action(action)) for x in (*same_policy, now)
             )
             checks.append(alerts.capacity(load, earlier_loads))
+        if now.workload.spending is not None:
+            checks.append(alerts.budget(now.workload.spending, same_policy))
         flagged = [each.workload.flagged for each in flagged_alike]
         means = [each.workload.mean_score or 0.0 for each in same_model]
         usual = (median(each) if each else None for each in (flagged, means))

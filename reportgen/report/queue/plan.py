@@ -14,7 +14,7 @@ from reportgen.settings import Settings
 
 # The rest describe the file that the result was made from, or a document.
 _STILL_APPLY = (
-    *("capacity", "volume", "period", "count", "seed", "nouns", "locale"),
+    *("capacity", "volume", "period", "count", "seed", "nouns", "locale", "currency"),
     *("preset", "direction", "predicted", "decimal"),
 )
 
@@ -58,6 +58,8 @@ class Plan:
         kept = {name: stored[name] for name in _STILL_APPLY if name in stored}
         if stored.get("actions"):
             kept |= {name: stored.get(name) for name in ("actions", "assumptions")}
+        if stored.get("budget"):
+            kept |= {name: stored.get(name) for name in ("budget", "action_cost", "payoff", "assumptions")}
         settings = Settings.read(kept | {name: data[name] for name in ("positive", "negative")})
         if policy.actions != settings.action_names:
             raise ValueError(policy.actions)

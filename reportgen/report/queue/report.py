@@ -223,7 +223,8 @@ def _reading(plan: Plan, options: Mapping[str, Any]) -> Settings:
 
 def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Queue:
     policy, count = plan.policy, plan.settings.count
-    extras = [*plan.amounts, *filter(None, [count])]
+    cost = plan.settings.budgeted_cost
+    extras = [*plan.amounts, *(cost.columns if cost else ()), *filter(None, [count])]
     derived = derived_of(plan.valuer.payoff.all_cells if plan.valuer else ())
     scored, settings, table, rows = load_table(data, settings, extras, derived.values())
     column = settings.score[0]
@@ -256,7 +257,9 @@ def _build(plan: Plan, data: object, settings: Settings, any_scale: bool) -> Que
     sizes = np.nan_to_num(cases.amounts.get(count or "", np.ones(len(cases))), nan=1)
     by_action = {name: float(sizes[actions == at].sum()) for at, name in enumerate(policy.actions) if at}
     every, queued, unjudged = (float(sizes[each].sum()) for each in (slice(None), flagged, undecided))
-    tally = words.Tally(every, queued, unjudged, by_action)
+    is_priced = cost and set(cost.columns) <= set(cases.amounts)
+    spend = float(np.nansum((cost.at(cases.amounts) * sizes)[flagged])) if cost and is_priced else None
+    tally = words.Tally(every, queued, unjudged, by_action, spend)
     notices = words.notices(w, policy, tally, plan.scale, plan.caution, absent)
     marks = decimal_evidence(trimmed(table[column].slice(0, SAMPLE_ROWS)).to_pylist())
     return Queue(

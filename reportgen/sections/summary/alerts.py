@@ -222,6 +222,15 @@ def _capacity(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     )
 
 
+def _budget(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
+    spent, budget = map(w.numbers.money, _pair(check))
+    return Told(
+        "spending is over budget",
+        f"Acting on the flagged {w.cases} costs {spent}, against a budget of {budget}.",
+        "Raise the budget, or have the policy reviewed.",
+    )
+
+
 def _loss(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     assert r.against is not None
     return Told(
@@ -319,6 +328,7 @@ _TELLERS: dict[CheckKind, Callable[[Check, SummaryResults, SummaryWording], Told
     "unusable_rows": _unusable_rows,
     "gate": _gate,
     "capacity": _capacity,
+    "budget": _budget,
     "loss": _loss,
     "score_drift": _score_drift,
     "volume": _volume,

@@ -47,6 +47,7 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
             numbers.count,
             "capacity",
         ),
+        "budget": ("Cost of acting", numbers.short_money, "budget"),
         "loss": (capital(w.saving), numbers.short_money, "at least"),
         "recall": ("Share caught (recall)", numbers.percent, "usually"),
         "precision": ("Hit rate (precision)", numbers.percent, "usually"),
@@ -87,7 +88,7 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
 
 def _state(check: Check) -> Text:
     """A figure past its limit needs a reason for raising no alert."""
-    side = {"score_drift": 1, "capacity": 1, "loss": -1}.get(check.kind, 0)
+    side = {"score_drift": 1, "capacity": 1, "budget": 1, "loss": -1}.get(check.kind, 0)
     known = check.value is not None and check.expected is not None
     if check.state == "clear" and known and side * ((check.value or 0) - (check.expected or 0)) > 0:
         return Strong("No alert: may be luck", "doubt")
