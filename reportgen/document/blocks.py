@@ -166,3 +166,5 @@ class Document:
     sections: tuple[Section, ...]
     title: str | None = None
     author: str | None = None
+    # ``verify`` may set such a document's pages again, so their layout changes only with a new release.
+    is_verified: bool = False

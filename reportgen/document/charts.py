@@ -21,6 +21,8 @@ class Axis:
     high: float | None = None
     log: bool = False
     ticks: Sequence[float] | None = None
+    # Where the names under the ticks are too wide, they alternate between two rows before any is left out.
+    staggers: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The user's nouns and units, as the phrases that sentences are built from."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Vocabulary
@@ -25,6 +25,11 @@ def series(items: Iterable[str], last: str = "and") -> str:
     """As "a, b and c"."""
     *first, final = items
     return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def extent(values: Sequence[float], word: Callable[[float], str]) -> str:
+    """As "12% to 48%", or as one figure where both ends read the same."""
+    return " to ".join(dict.fromkeys(map(word, (min(values), max(values)))))
 
 
 def _plural(noun: str) -> str:

@@ -203,3 +203,10 @@ def test_a_heading_and_its_words_stay_with_their_table(lines):
 def test_a_few_lines_do_not_get_a_last_page_to_themselves():
     full = Section("full", "Full", (Paragraph("A line.\n" * 47),))
     assert len(boxes(document(SHORT, full, Section("end", "End", (Paragraph("One.\nTwo.\nThree."),))))) == 2
+
+
+def test_no_line_ends_between_a_minus_sign_and_its_amount():
+    lines = tuple(Paragraph("i" * count + " lost −$21,700" * 12) for count in range(1, 20))
+    content = document(Section("decision", None, lines))
+    text = "".join(each.extract_text() for each in PdfReader(io.BytesIO(to_pdf(content, Settings()))).pages)
+    assert text.count("−") == 19 * 12 and not re.search(r"−\s*\n", text)

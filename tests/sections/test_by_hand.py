@@ -7,7 +7,7 @@ import pytest
 
 import reportgen
 from reportgen.cases import Cases
-from reportgen.document.blocks import Paragraph
+from reportgen.document.blocks import Bullets
 from tests.scenarios import simulate
 
 CHURN = {"payoff": {"tp": "0.3*amount-65", "fp": -65}, "capacity": "20%"}
@@ -25,7 +25,7 @@ class Page:
     def __init__(self, frame, **settings):
         self.report = reportgen.analyze(frame, label="label", score="score", currency="USD", **settings)
         blocks = self.report.document.sections[-1].blocks
-        self.text = next(each.text for each in blocks if isinstance(each, Paragraph))
+        self.text = " ".join(next(each.items for each in blocks if isinstance(each, Bullets)))
         table = next(each for each in blocks if getattr(each, "key", None) == "rule")
         cells = [row[at : at + 2] for at in range(0, len(table.header), 2) for row in table.rows]
         listed = [(re.search(r"[\d.]+", score)[0], chance[:-1]) for score, chance in cells if score]

@@ -92,17 +92,28 @@ class PanelAxes:
 
     def _fit_x_ticks(self, scale: Scale, left: float, width: float) -> Ticks:
         for ticks in scale.tick_choices(max(4, int(width / 42) + 1)):
-            places = (scale.share(ticks) * width).tolist()
-            slot = min((abs(after - before) for before, after in pairwise(places)), default=width)
-            longest = self._longest_word(scale, ticks)
-            worded = self._worded(scale, ticks, min(max(slot - 6, longest), width))
-            spans = sorted(
-                self._span(at, self._width(lines), -left, width + _GAP)
-                for at, (_, lines) in zip(places, worded, strict=True)
-            )
-            if all(after[0] - before[1] >= 5 for before, after in pairwise(spans)):
-                return [(tick, _cut_short(lines, 4)) for tick, lines in worded]
+            if (row := self._in_one_row(scale, ticks, left, width)) is not None:
+                return row
+            if scale.axis.staggers:
+                upper, lower = (self._in_one_row(scale, ticks[start::2], left, width) for start in (0, 1))
+                if upper and lower:
+                    gap = [""] * max(len(lines) for _, lines in upper)
+                    return sorted([*upper, *((tick, [*gap, *lines]) for tick, lines in lower)])
         return []
+
+    def _in_one_row(self, scale: Scale, ticks: list[float], left: float, width: float) -> Ticks | None:
+        """None if the labels would touch."""
+        places = (scale.share(ticks) * width).tolist()
+        slot = min((abs(after - before) for before, after in pairwise(places)), default=width)
+        longest = self._longest_word(scale, ticks)
+        worded = self._worded(scale, ticks, min(max(slot - 6, longest), width))
+        spans = sorted(
+            self._span(at, self._width(lines), -left, width + _GAP)
+            for at, (_, lines) in zip(places, worded, strict=True)
+        )
+        if any(after[0] - before[1] < 5 for before, after in pairwise(spans)):
+            return None
+        return [(tick, _cut_short(lines, 4)) for tick, lines in worded]
 
     @staticmethod
     def _span(middle: float, width: float, left: float, right: float) -> tuple[float, float]:

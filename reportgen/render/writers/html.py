@@ -75,12 +75,9 @@ def fill_page(
         figures_fit=lambda figures: ruler(figures).figures_fit(figures),
     )
     head, end, body = page.partition("</head>")
-    return (
-        head
-        + font_style(page, theme.typeface)
-        + end
-        + (with_whole_numbers(body) if output == "html" else body)
-    )
+    if output == "html" or not document.is_verified:
+        body = with_whole_numbers(body, on_screen=output == "html")
+    return head + font_style(page, theme.typeface) + end + body
 
 
 def shortened_footer(footer: str) -> str:

@@ -1,4 +1,4 @@
-"""What only the HTML page has: the topics of its contents, and numbers that stay on one line."""
+"""The topics of the HTML page's contents, and numbers that stay on one line."""
 
 import re
 
@@ -26,7 +26,7 @@ _FEWEST_SECTIONS = 4
 _MARKUP = re.compile(
     r"(?s)(<(?:svg|script|style|textarea|select)\b.*?</(?:svg|script|style|textarea|select)>|<[^>]*>)"
 )
-# Browsers may break a line between a sign and a currency symbol. In a table, an interval stays whole too.
+# A line may break between a sign and a currency symbol. In a table on screen, an interval stays whole too.
 _SIGNED = re.compile(r"[−+][^\w\s&]\d[\d.,]*(?<![.,])\w{0,2}")
 _IN_FIGURES = re.compile(rf"\([^()\s]{{1,12}} to [^()\s]{{1,12}}\)|{_SIGNED.pattern}")
 
@@ -41,9 +41,9 @@ def contents(document: Document) -> tuple[Section, ...]:
     return later if len(later) >= _FEWEST_SECTIONS else ()
 
 
-def with_whole_numbers(body: str) -> str:
+def with_whole_numbers(body: str, *, on_screen: bool) -> str:
     parts = _MARKUP.split(body)
     for at in range(1, len(parts), 2):
-        pattern = _IN_FIGURES if parts[at].startswith('<td class="number"') else _SIGNED
+        pattern = _IN_FIGURES if on_screen and parts[at].startswith('<td class="number"') else _SIGNED
         parts[at + 1] = pattern.sub(r'<span class="whole">\g<0></span>', parts[at + 1])
     return "".join(parts)

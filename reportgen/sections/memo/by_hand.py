@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.core.action_policy import BestAction
 from reportgen.analysis.core.policy import ChanceMap, PerCase, oriented
 from reportgen.analysis.memo.results import MemoResults
-from reportgen.document.blocks import Block, Heading, Paragraph, Table
+from reportgen.document.blocks import Block, Bullets, Heading, Table
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital
 
@@ -42,8 +42,8 @@ def rule_by_hand(r: MemoResults, w: Wording) -> tuple[Block, ...]:
             "not, the call is close, and the rule’s finer steps may tip it. “reportgen apply” and the SQL "
             "file use every step."
         )
-    text = f"Look up the {w.case}’s {w.chance} from its score. {between} {_sum(policy, w)}"
-    return Heading("Applying the rule by hand"), Paragraph(text), _table(pairs, note)
+    how = Bullets((f"Look up the {w.case}’s {w.chance} from its score. {between}", _sum(policy, w)))
+    return Heading("Applying the rule by hand"), how, _table(pairs, note)
 
 
 def _quoted_scores(r: MemoResults) -> list[float]:

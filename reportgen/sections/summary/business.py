@@ -197,7 +197,7 @@ def _chart(bridge: Bridge, r: SummaryResults, w: SummaryWording) -> Chart:
     for at, change in changes.items():
         marks.append(Marker(at, max(levels[at - 1 : at + 1]), money(change, signed=True), tones[at]))
     names = ("Promised", *(_NAMES[cause] for cause in parts), "Delivered")
-    x = Axis(lambda at: names[round(at)], low=-0.49, high=last + 0.49, ticks=range(last + 1))
+    x = Axis(lambda at: names[round(at)], low=-0.49, high=last + 0.49, ticks=range(last + 1), staggers=True)
     low, high = min(0.0, *levels), max(0.0, *levels)
     room = 0.35 * (high - low) or 1.0
     y = Axis(money, low=low - room * (low < 0), high=high + room)

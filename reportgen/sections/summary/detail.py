@@ -19,7 +19,7 @@ from reportgen.sections.summary.business import against_promise
 from reportgen.sections.summary.changes import assumption, policy_history, policy_sentence
 from reportgen.sections.summary.trends import all_trends
 from reportgen.sections.summary.wording import SummaryWording
-from reportgen.sections.wording import Wording, capital, series
+from reportgen.sections.wording import Wording, capital, extent, series
 
 _STATES: dict[CheckState, Text] = {
     "alert": Strong("Alert", "bad"),
@@ -158,8 +158,7 @@ def _course(r: SummaryResults, w: SummaryWording) -> str:
     if not figures or w.passing:
         shares = (each.workload.flagged_share for each in r.periods)
         figures, verb = [each.value for each in shares if each], "the share flagged was"
-    ends = dict.fromkeys(map(w.percent, (min(figures), max(figures))))
-    return f"In the {last}, {verb} {' to '.join(ends)}"
+    return f"In the {last}, {verb} {extent(figures, w.percent)}"
 
 
 def _row(period: PeriodFigures, w: SummaryWording) -> tuple[str, ...]:

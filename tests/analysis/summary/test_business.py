@@ -10,6 +10,8 @@ import pytest
 import reportgen
 from reportgen.cases import Cases
 from reportgen.document.charts import Bars
+from reportgen.render.charts.layout import lay_out
+from reportgen.render.theme import theme_for
 from tests.scenarios import sigmoid
 from tests.weeks import PAYOFF, THRESHOLD, last_week, summary, weeks, without_outcomes
 
@@ -72,6 +74,8 @@ def test_a_first_review_holds_the_share_caught_against_the_promise(memo):
     bars = (each for each in panel.marks if isinstance(each, Bars))
     tones = {panel.x.wording(at): each.tone for each in bars for at in each.x}
     assert [tones[name] for name in ("Promised", "Volume", "Ranking")] == ["ink", "accent", "contrast"]
+    on_a_phone = lay_out(chart, theme_for(report.settings), narrow=True).rows[0][0].axes.x_ticks
+    assert {" ".join(lines).strip() for _, lines in on_a_phone} == tones.keys()
 
 
 def test_a_former_threshold_of_one_half_has_one_name(tmp_path):

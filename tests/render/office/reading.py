@@ -9,7 +9,7 @@ import openpyxl
 import pptx
 from lxml import etree
 
-from reportgen.document.blocks import Commentary, Sliders, Status, Table
+from reportgen.document.blocks import Commentary, Heading, Sliders, Status, Table
 from reportgen.document.charts import Chart
 from tests.test_no_document_misleads import texts
 
@@ -61,6 +61,8 @@ def printed_texts(document):
         for block in section.blocks:
             if isinstance(block, Chart):
                 yield block.caption
+            elif isinstance(block, Heading):
+                yield block.text
             elif not isinstance(block, Commentary | Sliders):
                 hidden = {block.key} if isinstance(block, Table) else {getattr(block, "role", None)}
                 yield from set(texts(block)) - hidden - set(get_args(Status))

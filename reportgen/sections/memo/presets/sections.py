@@ -12,7 +12,7 @@ from reportgen.sections.memo.curves import recall_chart
 from reportgen.sections.memo.options_table import first_label, options_table
 from reportgen.sections.memo.presets.columns import columns_of
 from reportgen.sections.memo.presets.words import classes_sentences, swap_sentence
-from reportgen.sections.wording import Wording, capital
+from reportgen.sections.wording import Wording, capital, extent
 from reportgen.settings import Settings
 
 _MOST_CLASSES, _MOST_MIX_UPS = 12, 5
@@ -113,16 +113,12 @@ def _cutoff_table(r: MemoResults, w: Wording) -> Table:
 
 def _reach_of_cutoffs(r: MemoResults, w: Wording) -> str:
     assert r.preset is not None
-    counts = [each.option.counts for each in r.preset.cutoffs]
-
-    def span(shares: list[float]) -> str:
-        return " to ".join(dict.fromkeys(map(w.percent, (min(shares), max(shares)))))
-
+    shares = [each.option.counts.flagged_share for each in r.preset.cutoffs]
     if w.passing:
-        passed = span([1 - each.flagged_share for each in counts])
+        passed = extent([1 - each for each in shares], w.percent)
         return f"Depending on the threshold, you {w.passing[0]} {passed} of {w.cases}"
-    caught = span([each.recall or 0.0 for each in counts])
-    return f"Depending on the threshold, you catch {caught} of {w.positives}"
+    work = extent(shares, w.workload) + f" {w.cases}" * bool(w.period)
+    return f"Depending on the threshold, you {w.action} {work} {w.per}"
 
 
 def cutoffs(r: MemoResults, w: Wording) -> Section | None:
