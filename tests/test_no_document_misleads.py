@@ -213,7 +213,8 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     ]
     assert not absent, " ".join(sorted({each.where for each in absent}))
     ways = defaultdict(set)
-    for each in shown:
+    # A rule's own chances keep every digit, as thresholds do, and may equal some other share by accident.
+    for each in (each for each in shown if not each.where.startswith("by_hand.py")):
         # One sum of money may be told as a cost or as a value.
         value = abs(each.value) if each.kind == "money" else each.value
         ways[each.kind, f"{value:.9g}"].add(read(each.text)[0])

@@ -86,7 +86,8 @@ def option_noun(w: Wording, key: str, policy: Policy) -> str:
         return noun
     whose = {"current": "today’s", "default": "the default"}.get(key, "a")
     if len(w.settings.score) > 1:
-        return f"{whose} {noun}" if key == "current" else noun
+        use = "use of " * (noun.startswith("the ") and not w.is_approval)
+        return f"{whose} {use}{noun}" if key == "current" else noun
     return f"{whose} threshold of {noun}"
 
 

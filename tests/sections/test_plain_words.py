@@ -40,6 +40,12 @@ def test_the_new_models_part_of_the_gain_is_told_from_the_rules(old, is_minor):
     assert ("comes from the better rule, not from “score”" in page_one(report)) == is_minor
 
 
+def test_todays_model_keeps_its_article():
+    settings = COLUMNS | {"score": ["weaker", "score"], "names": {"weaker": "the old model"}}
+    report = reportgen.analyze(simulate(), current_threshold=0.5, payoff=FRAUD, **settings)
+    assert report.headline.endswith("over today’s use of the old model at 0.5")
+
+
 def test_an_assumption_has_a_currency_only_where_it_must_be_money():
     report = reportgen.analyze(simulate(4000, -1), **COLUMNS, **CAMPAIGN)
     said = "These figures assume $40 for the cost of the offer, 10 for “fee” and 24 for “months”."
