@@ -98,6 +98,9 @@ class Cases:
 
     def take(self, rows: Bools | Ints | slice) -> Self:
         """The same columns for some of the rows."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            # A mask would be searched again for each column.
+            rows = np.flatnonzero(rows)
 
         def pick(column: Any) -> Any:
             if isinstance(column, Categories):

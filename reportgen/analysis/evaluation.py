@@ -55,7 +55,7 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A policy tried on a sample. Two trials on the same strata can be compared case by case.
+    """A policy tried on a sample. Two trials that were made together can be compared case by case.
 
     A tuned policy is not tried itself: each case is judged by the policy that was tuned without its fold.
     """
@@ -73,6 +73,9 @@ class Trial:
     splits_strata: bool = False
     # How much more the final policy flags on these cases than the folds' policies did, as sums.
     surplus: Floats | None = None
+    # The score columns that the flags depend on, and the same trial on strata that hold some more.
+    columns: tuple[str | None, ...] = ()
+    widened: "Callable[[tuple[str | None, ...]], Trial] | None" = None
     _gains: dict[tuple["Trial", bytes, float], Estimate] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -97,8 +100,20 @@ class Trial:
         """What this policy adds per case, with the interval of the paired difference."""
         key = (other, payoffs.step_stakes.tobytes(), level)
         if key not in self._gains:
-            self._gains[key] = self._paired_gain(other, payoffs, level)
+            first, second = self._beside(other)
+            self._gains[key] = first._paired_gain(second, payoffs, level)
         return self._gains[key]
+
+    def change_from(self, other: "Trial") -> tuple[Strata, Floats]:
+        """Strata that serve both trials, and how much more of each takes each step in this one."""
+        first, second = self._beside(other)
+        return first.strata, first.steps - second.steps
+
+    def _beside(self, other: "Trial") -> tuple["Trial", "Trial"]:
+        if self.strata is other.strata:
+            return self, other
+        assert self.widened is not None and other.widened is not None
+        return self.widened(other.columns), other.widened(self.columns)
 
     def _paired_gain(self, other: "Trial", payoffs: PayoffMatrix, level: float) -> Estimate:
         strata, change = self.strata, self.steps - other.steps

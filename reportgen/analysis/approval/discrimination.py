@@ -5,20 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.core import bulk
 from reportgen.analysis.core.policy import oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.stats.estimate import Estimate, critical_value, two_sided_p_value, wilson
+from reportgen.analysis.stats.influence import half_width, variance_by_row
 from reportgen.analysis.stats.metrics import (
     Metrics,
     around,
     around_log_odds,
     auc_influence,
-    half_width,
     measure,
-    sampling_variance,
 )
 from reportgen.analysis.stats.separation import gini
+from reportgen.cases import Floats
 from reportgen.settings import Settings
 
 
@@ -53,11 +52,12 @@ def _average_precision(sample: Sample, column: str, value: float) -> Estimate:
     effects = np.zeros((2, len(caught) + 1))
     effects[0, 1:] = -np.cumsum(gained * caught / flagged**2)
     effects[1, 1:] = np.cumsum(gained * false_alarms / flagged**2) + caught / flagged - value
-    order, rising = bulk.sort_with_order(sample.scores(column))
-    place = np.empty_like(order)
-    place[order] = table.corners.scores.searchsorted(rising, "right")
-    half = half_width(sample, effects[sample.cases.outcome, place] * sample.row_weights() / table.total[1, 0])
-    return around_log_odds(value, half)
+
+    def influence(own: int, part: slice) -> Floats:
+        place = table.corners.scores.searchsorted(table.classes[own].scores[part], "right")
+        return np.asarray(effects[own, place] / table.total[1, 0])
+
+    return around_log_odds(value, half_width(sample, table, influence))
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def challengers(sample: Sample, column: str, auc: float, settings: Settings) -> 
     own, z, found = auc_influence(sample, column, auc), critical_value(groups=sample.groups), {}
     for name, rival in rivals.items():
         metrics = measure(rival, name)
-        error = math.sqrt(sampling_variance(sample, own - auc_influence(rival, name, metrics.auc.value)))
+        error = math.sqrt(variance_by_row(sample, own - auc_influence(rival, name, metrics.auc.value)))
         lead = auc - metrics.auc.value
         found[name] = Challenger(
             metrics.auc,

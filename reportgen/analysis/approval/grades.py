@@ -9,6 +9,7 @@ from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
+from reportgen.analysis.stats.bands import stated_sums
 from reportgen.analysis.stats.estimate import Estimate, denoised
 from reportgen.cases import Bools
 from reportgen.errors import InputError
@@ -67,8 +68,7 @@ def back_test(sample: Sample, column: str, asked: Approval, seed: int) -> BackTe
             f"Column {asked.grade!r} holds {len(present):,} different values, and 'grade' takes at most "
             f"{MOST_GRADES}. To cut the scores into bands, use 'score_bands'."
         )
-    chances = sample.stated_chance(column, sample.scores(column).astype(float))
-    expected = np.bincount(code, chances * sample.row_weights())
+    expected = stated_sums(sample, column, code)
 
     def grade(inside: Bools, claimed: float, tests: int, at: int | None = None) -> Grade:
         weights, observed = strata.weight * inside, intervals.precision(strata, inside)

@@ -1,7 +1,7 @@
 """The model's features, described, and how far each has moved since the earlier data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def describe_features(earlier: Sample | None, later: Sample) -> tuple[Feature, .
         if earlier is None:
             found.append(Feature(name, None, profiles[0], None))
         else:
-            coded = [(each.cases, own, each.row_weights()) for each, own in zip(sides, codes, strict=True)]
+            coded = [(each.cases, own, each.weights) for each, own in zip(sides, codes, strict=True)]
             found.append(Feature(name, profiles[0], profiles[1], drift_of_codes(coded)))
     return tuple(sorted(found, key=lambda each: -denoised(each.drift.psi.value) if each.drift else 1))
 
@@ -75,20 +75,12 @@ def _of_numbers(sides: Sequence[Sample], columns: Sequence[Floats]) -> tuple[lis
     """The bins are those that a score would get, and one more for the missing values."""
     profiles, filled = [], list[Cases]()
     for sample, values in zip(sides, columns, strict=True):
-        known, weights, cases = ~np.isnan(values), sample.row_weights(), sample.cases
-        own = Cases(
-            cases.outcome,
-            {"": values},
-            None,
-            weights / (1 if cases.count is None else cases.count),
-            cases.count,
-        )
-        filled.append(replace(own, group=cases.group).take(known))
-        quartiles = None
-        if known.any():
-            ranked = Quantiles.of(filled[-1], "")
-            quartiles = tuple(ranked.scores[ranked.reached.searchsorted([0.25, 0.5, 0.75])].tolist())
-        profiles.append(Profile(float(weights[~known].sum() / weights.sum()), quartiles))
+        missing, weights, cases = np.isnan(values), sample.weights, sample.cases
+        each = weights if weights is None or cases.count is None else weights / cases.count
+        own = Cases(cases.outcome, {"": values}, None, each, cases.count, group=cases.group)
+        filled.append(own.take(~missing) if missing.any() else own)
+        quartiles = tuple(Quantiles.of(filled[-1], "").at([0.25, 0.5, 0.75])) if len(filled[-1]) else None
+        profiles.append(Profile(float(np.average(missing, weights=weights)), quartiles))
     if len(sides) == 1:
         return profiles, []
     moved = drift(filled[0], filled[1], "") if len(filled[0]) else None
@@ -111,7 +103,7 @@ def _of_categories(
         np.array([places.get(name, places[POOLED]) for name in each.names])[each.codes] for each in columns
     ]
     sums = np.array(
-        [np.bincount(own, each.row_weights(), len(names)) for each, own in zip(sides, codes, strict=True)]
+        [np.bincount(own, each.weights, len(names)) for each, own in zip(sides, codes, strict=True)]
     )
     listed = np.flatnonzero(sums[:, :-1].any(axis=0)).tolist()
     shares = (sums / sums.sum(axis=1, keepdims=True)).tolist()

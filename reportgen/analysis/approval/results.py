@@ -47,7 +47,7 @@ from reportgen.analysis.time.history import history_of
 from reportgen.analysis.time.results import OverTime, over_time, withheld
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.analysis.tuning.recommender import Recommender, sample_of, tuner_of
-from reportgen.cases import Cases
+from reportgen.cases import NEGATIVE, POSITIVE, Cases
 from reportgen.errors import InputError, suggestion
 from reportgen.settings import Settings
 
@@ -143,7 +143,7 @@ def assess(
             describe(recommender.cross_fit, column),
             metrics.auc,
             earlier_effect(tuner, trial, settings) if trial else None,
-            drift(before.cases, later.cases, column, weights=(before.row_weights(), later.row_weights())),
+            drift(before.cases, later.cases, column, weights=(before.weights, later.weights)),
         )
         earlier_auc = cautious_auc(before, column, metrics)
         tuner, metrics = tuner_of(CrossFit(later, seed), settings), measure(later, column)
@@ -231,7 +231,7 @@ def _split(cases: Cases, settings: Settings) -> tuple[Cases, Cases]:
         raise InputError("'split_date' needs 'date', the column of each case's date.")
     later = cases.date >= np.datetime64(day)
     for side, rows in (("before", ~later), ("from", later)):
-        if np.count_nonzero(np.bincount(cases.outcome[rows])) < 2:
+        if not all((rows & (cases.outcome == each)).any() for each in (NEGATIVE, POSITIVE)):
             first, last = (end.astype("datetime64[D]") for end in (cases.date.min(), cases.date.max()))
             raise InputError(
                 f"'split_date' needs both outcomes on each side, but the {np.count_nonzero(rows):,} rows "

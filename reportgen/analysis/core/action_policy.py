@@ -250,10 +250,10 @@ class BestAction(Policy):
         return best
 
     def assign(self, cases: Cases) -> Assignment:
-        chances = self.chance_map.at(self.scores(cases))
+        chances = self.chance_map.in_parts(self.scores(cases))
 
         def choose(part: slice) -> Ints:
-            return self.best_of(self.values_at(chances[part], cases.take(part).amounts))
+            return self.best_of(self.values_at(chances(part), cases.take(part).amounts))
 
         return Assignment(bulk.column(choose, len(cases), np.int8), np.eye(len(self.actions)))
 

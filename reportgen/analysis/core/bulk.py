@@ -4,7 +4,7 @@ The answers are numpy's. docs/speed.md has the measurement behind each function;
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -20,6 +20,10 @@ Result = TypeVar("Result")
 _PART = 1 << 16
 # More threads only wait for memory, and each holds temporaries of its own.
 _THREADS = min(os.cpu_count() or 1, 4)
+# Up to this many sums, each part of the rows can have a copy of its own.
+_FEW_SUMS = 1 << 12
+# Fewer values than this do not repay the making of a look-up table.
+_FEW_VALUES = 1000
 # Dropping these bits of a float32 leaves slots that are 0.2% wide.
 _FINE_BITS = 14
 
@@ -58,6 +62,50 @@ def column(work: Callable[[slice], Any], rows: int, dtype: DTypeLike) -> NDArray
     return fill(np.empty(rows, dtype), work)
 
 
+def take(values: NDArray[Any], positions: Ints) -> NDArray[Any]:
+    """``values[positions]``."""
+    return column(lambda part: values.take(positions[part]), len(positions), values.dtype)
+
+
+def tally(
+    place: Callable[[slice], Ints], size: int, columns: Sequence[Floats | None], rows: int
+) -> list[Floats]:
+    """``np.bincount(places, column, size)`` for each column, where ``place`` gives the places of a part."""
+
+    def own_sums(part: slice) -> Floats:
+        places = place(part)
+        sums = [np.bincount(places, None if each is None else each[part], size) for each in columns]
+        return np.array(sums, dtype=float)
+
+    if size <= _FEW_SUMS or rows <= _PART:
+        return list(total(own_sums, rows))
+    found = [np.zeros(size) for _ in columns]
+    for part in parts(rows):
+        places = place(part)
+        for sums, each in zip(found, columns, strict=True):
+            np.add.at(sums, places, 1.0 if each is None else each[part])
+    return list(found)
+
+
+def ranks(keys: Ints) -> tuple[Ints, int]:
+    """The inverse that ``np.unique`` gives, and the number of distinct keys. This overwrites the keys.
+
+    They are 64 bits wide and not negative. Where they leave room, each takes its position into the sort.
+    """
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)) >> (63 - bits):
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        return inverse, len(distinct)
+    fill(keys, lambda part: keys[part] << bits | np.arange(part.start, part.stop)).sort()
+    found, rank, last = np.empty(len(keys), np.int32), -1, -1
+    for part in parts(len(keys)):
+        ordered = keys[part] >> bits
+        numbers = rank + np.cumsum(np.diff(ordered, prepend=last) > 0)
+        found[keys[part] & (1 << bits) - 1] = numbers
+        rank, last = int(numbers[-1]), int(ordered[-1])
+    return found, rank + 1
+
+
 def sort_with_order(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
     """``order = values.argsort(kind="stable")`` and ``values[order]``, for finite values.
 
@@ -75,14 +123,20 @@ def sort_with_order(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
         bits = np.add(values[part], 0.0, dtype=np.float64).view(np.int64)
         return flip_if_negative(bits & ~position_bits | np.arange(part.start, part.stop))
 
+    def is_near_next(part: slice) -> Any:
+        return ((order[part] ^ order[part.start + 1 : part.stop + 1]) | position_bits) == position_bits
+
     order = column(with_position, len(values), np.int64)
     order.view(np.float64).sort()
+    near = column(is_near_next, max(len(values) - 1, 0), bool)
     fill(order, lambda part: flip_if_negative(order[part]) & position_bits)
-    nearly_sorted = values[order]
-    # Values that differ only in those bits may still be out of place. A stable sort is quick on such input.
-    correction = nearly_sorted.argsort(kind="stable")
-    ordered = nearly_sorted[correction]
-    return fill(correction, lambda part: order[correction[part]]), ordered
+    ordered = take(values, order)
+    if (ordered[1:] < ordered[:-1]).any():
+        # Only values that differ in no other bits can be out of place. A stable sort is quick on them.
+        places = np.flatnonzero(np.append(near, False) | np.append(False, near))
+        moved = places[ordered[places].argsort(kind="stable")]
+        order[places], ordered[places] = order[moved], ordered[moved]
+    return order, ordered
 
 
 def digitize(edges: Floats, values: Floats) -> Ints:
@@ -97,11 +151,12 @@ def digitize(edges: Floats, values: Floats) -> Ints:
             distance = np.abs(np.maximum(each - np.nan_to_num(edges[0]), 0), dtype=np.float32)
         return np.asarray(distance.view(np.int32) >> _FINE_BITS)
 
-    if not len(edges):
-        return np.zeros(len(values), np.int16)
+    kind = np.int16 if len(edges) < 2**15 else np.int32
+    if not len(edges) or len(values) < _FEW_VALUES:
+        return edges.searchsorted(values, "right").astype(kind)
     slots = slot(edges)
     widths = np.diff(slots, prepend=0, append=2 ** (31 - _FINE_BITS))
-    by_slot = np.repeat(np.arange(len(edges) + 1, dtype=np.int16 if len(edges) < 2**15 else np.int32), widths)
+    by_slot = np.repeat(np.arange(len(edges) + 1, dtype=kind), widths)
     by_slot[slots] = -1
 
     def reached(part: slice) -> Ints:

@@ -7,7 +7,7 @@ are the two steps "at least review" and "decline". ``action_policy.py`` holds th
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Literal, Self
@@ -91,6 +91,12 @@ class Assignment:
     def step_chances(self) -> Floats:
         """By step and tier, the chance of getting that action or a later one. Step 0 is being flagged."""
         return as_steps(self.chances.T)
+
+    def rows_with_steps(self, part: slice = slice(0, None)) -> Ints:
+        """The rows that may take a step. The first tier seldom does, and usually holds most of them."""
+        return np.asarray(
+            part.start + np.flatnonzero(self.tier[part] >= (0 if self.chances[0, 1:].any() else 1))
+        )
 
 
 class Policy(ABC):
@@ -389,8 +395,15 @@ class ChanceMap:
         return {"edges": list(self.edges), "chances": list(self.chances)}
 
     def at(self, scores: Floats) -> Floats:
-        steps = bulk.digitize(in_precision(self.edges, scores), scores)
-        return np.asarray(self.chances, dtype=float)[steps]
+        return self.in_parts(scores)(slice(None))
+
+    def in_parts(self, scores: Floats) -> Callable[[slice], Floats]:
+        """Gives the chances of any part of these scores."""
+        steps, chances = (
+            bulk.digitize(in_precision(self.edges, scores), scores),
+            np.array(self.chances, float),
+        )
+        return lambda part: chances.take(steps[part])
 
 
 @dataclass(frozen=True)
@@ -433,14 +446,18 @@ class PerCase(Policy):
         return chance * (tp - fn) - (1.0 - chance) * (tn - fp)
 
     def expected_gains(self, cases: Cases) -> Floats:
-        chances = self.chance_map.at(self.scores(cases))
-        return bulk.column(
-            lambda part: self.gain_at(chances[part], cases.take(part).amounts), len(chances), float
-        )
+        return bulk.column(self._gains_in_parts(cases), len(cases), float)
+
+    def _gains_in_parts(self, cases: Cases) -> Callable[[slice], Any]:
+        chances = self.chance_map.in_parts(self.scores(cases))
+        return lambda part: self.gain_at(chances(part), cases.take(part).amounts)
 
     def assign(self, cases: Cases) -> Assignment:
         assert self.least_gain is not None
-        return Assignment.of_flags((self.expected_gains(cases) > self.least_gain).view(np.int8), 0.0, 1.0)
+        gains = self._gains_in_parts(cases)
+        return Assignment.of_flags(
+            bulk.column(lambda part: gains(part) > self.least_gain, len(cases), np.int8), 0.0, 1.0
+        )
 
     def name(self, words: Vocabulary) -> str:
         return f"by {self.inputs(words)}"

@@ -1,11 +1,12 @@
 """Labelled cases, with weights, counts and base rate applied in one place."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import side_by_side
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.codes import join, size_code
 from reportgen.analysis.core.counts import join_steps
 from reportgen.analysis.core.policy import (
     Assignment,
@@ -19,6 +20,9 @@ from reportgen.analysis.core.policy import (
 from reportgen.analysis.core.score_table import ClassScores, ScoreTable
 from reportgen.cases import Bools, Cases, Floats, Ints
 from reportgen.settings.data import Direction, Directions, direction_in
+
+# More groups than this are pooled at random, which keeps every group whole.
+MOST_GROUPS = 200
 
 
 class Sample:
@@ -47,6 +51,8 @@ class Sample:
         self._tables: dict[str, ScoreTable] = {}
         self._baselines: dict[Direction, ScoreTable] = {}
         self._assignments: dict[Policy, Assignment] = {}
+        self._counted: dict[Policy, Floats] = {}
+        self._pooled: dict[int, Ints] = {}
         self.positive = cases.outcome.view(bool)
         # The numbers of negatives and of positives, without weights.
         self.seen = self._by_class(cases.count)
@@ -58,7 +64,12 @@ class Sample:
         if values is None:
             positives = np.count_nonzero(self.positive)
             return np.array([len(self.cases) - positives, positives], dtype=float)
-        return np.bincount(self.cases.outcome, values, minlength=2).astype(float)
+
+        def sums(part: slice) -> tuple[float, float]:
+            own, positive = values[part], self.positive[part]
+            return (own * ~positive).sum(), (own * positive).sum()
+
+        return np.asarray(bulk.total(sums, len(values)))
 
     @cached_property
     def _row_weight(self) -> Floats | None:
@@ -72,13 +83,19 @@ class Sample:
         if weight is None and not self.amounts:
             return []
         if weight is None:
-            return [np.ones(len(self.cases)), *self.cases.amounts.values()]
+            return [np.broadcast_to(1.0, len(self.cases)), *self.cases.amounts.values()]
         return [weight, *(weight * amount for amount in self.cases.amounts.values())]
 
     def row_weights(self, rows: Ints | slice = slice(None)) -> Floats:
         """Each row's weight in every figure."""
-        scale: Floats = np.where(self.positive[rows], self.scale[1], self.scale[0])
+        positive = self.cases.outcome[rows]
+        scale = self.scale.take(positive) if self.base_rate_stated else np.ones(len(positive))
         return scale if self._row_weight is None else scale * self._row_weight[rows]
+
+    @property
+    def weights(self) -> Floats | None:
+        """``row_weights``, or None where every row weighs 1."""
+        return self.row_weights() if self.base_rate_stated else self._row_weight
 
     @cached_property
     def total(self) -> Floats:
@@ -88,6 +105,26 @@ class Sample:
     @cached_property
     def groups(self) -> int | None:
         return None if self.cases.group is None else int(np.count_nonzero(np.bincount(self.cases.group)))
+
+    def pooled_groups(self, seed: int) -> Ints | None:
+        """Each row's group, as one of at most ``MOST_GROUPS``."""
+        if self.cases.group is None:
+            return None
+        if seed not in self._pooled:
+            present, size = join([self.cases.group])
+            pools = np.random.default_rng(seed).permutation(size) % MOST_GROUPS
+            self._pooled[seed] = bulk.take(pools.astype(np.int16), present)
+        return self._pooled[seed]
+
+    @cached_property
+    def amount_code(self) -> Ints | None:
+        """Equal for rows whose amounts are all alike."""
+        amounts = self.cases.amounts.values()
+        return join([size_code(each) for each in amounts])[0] if amounts else None
+
+    @cached_property
+    def weight_code(self) -> Ints | None:
+        return None if self.cases.weight is None else size_code(self.cases.weight)
 
     def direction_of(self, column: str) -> Direction:
         return direction_in(self.direction, column)
@@ -120,23 +157,27 @@ class Sample:
             portion = round(float(table.tied_portion(share, cut)), 9)
         return TodaysProcess(direction=direction, cut=oriented(cut, direction), portion=portion)
 
-    def rank(self, scores: Floats, *, amounts: bool = True) -> ScoreTable:
-        """The table of any ranking of these rows in which high means positive."""
-        weight, measures = self.cases.weight, self.measures
-        if not amounts:
-            measures = [] if self._row_weight is None else measures[:1]
-        squares = None if weight is None else weight * measures[0]
+    def rank(self, scores: Floats, *, in_full: bool = True) -> ScoreTable:
+        """The table of any ranking of these rows in which high means positive.
+
+        Unless it is ``in_full``, it leaves out the amounts and the groups.
+        """
+        weights, weight = self._row_weight, self.cases.weight
+        amounts, groups = (self.measures[1:], self.cases.group) if in_full else ([], None)
 
         def class_scores(positive: int) -> ClassScores:
             rows = self.cases.outcome == positive
+            own = None if weights is None else weights[rows]
             return ClassScores(
                 scores[rows],
-                [measure[rows] for measure in measures],
-                None if squares is None else squares[rows],
+                own,
+                [each[rows] for each in amounts],
+                None if weight is None or own is None else own * (own if weight is weights else weight[rows]),
+                None if groups is None else groups[rows],
                 float(self.scale[positive]),
             )
 
-        return ScoreTable(*side_by_side(class_scores, (0, 1), len(scores)))
+        return ScoreTable(*bulk.side_by_side(class_scores, (0, 1), len(scores)))
 
     def is_probability(self, column: str) -> bool:
         """As the user says; else whether every score lies from 0 to 1."""
@@ -178,26 +219,23 @@ class Sample:
         if self.cases.weight is None:
             return np.asarray(self.flagged(policy)[0][:, 0] / self.scale)
         assignment = self._assignments.get(policy) or policy.assign(self.cases)
-        chances = assignment.flag_chances
-        counts = np.bincount(2 * assignment.tier + self.cases.outcome, self.cases.count, 2 * len(chances))
-        return np.asarray(chances @ counts.reshape(-1, 2))
-
-    def sums_of(self, flags: Floats) -> Floats:
-        """The sums over the rows, each counted by its chance of being flagged."""
-        rows = np.flatnonzero(flags)
-        outcome, chances = self.cases.outcome[rows], flags[rows]
-        measures: list[Any] = [measure[rows] * chances for measure in self.measures] or [chances]
-        return np.stack([np.bincount(outcome, each, 2) for each in measures], axis=-1) * self.scale[:, None]
+        return self._tally(assignment, [self.cases.count])[0, :, 0]
 
     def sums_by_step(self, assignment: Assignment) -> Floats:
-        """The sums over the rows that take each step, side by side."""
-        place, size = 2 * assignment.tier + self.cases.outcome, 2 * len(assignment.chances)
-        measures: list[Any] = self.measures or [None]
-        tiers = np.stack([np.bincount(place, each, size) for each in measures], axis=-1)
-        return join_steps(
-            np.tensordot(assignment.step_chances, tiers.reshape(-1, 2, len(measures)), 1)
-            * self.scale[:, None]
-        )
+        """The sums over the rows that take each step, side by side. With two actions, those flagged."""
+        return join_steps(self._tally(assignment, self.measures or [None]) * self.scale[:, None])
+
+    def _tally(self, assignment: Assignment, columns: Sequence[Floats | None]) -> Floats:
+        """By step, class and column."""
+        chances, outcome = assignment.step_chances, self.cases.outcome
+
+        def sums(part: slice) -> Floats:
+            rows = assignment.rows_with_steps(part)
+            place, size = 2 * assignment.tier[rows].astype(np.intp) + outcome[rows], 2 * chances.shape[1]
+            found = [np.bincount(place, None if each is None else each[rows], size) for each in columns]
+            return np.stack(found, axis=-1, dtype=float).reshape(-1, 2, len(columns))
+
+        return np.tensordot(chances, bulk.total(sums, len(outcome)), 1)
 
     def flagged(self, policy: Policy) -> tuple[Floats, Floats]:
         """The sums over the cases that a policy flags, and over all cases. Each is (2, measures).
@@ -207,8 +245,6 @@ class Sample:
         if policy.actions and policy.cuts:
             steps = [self.flagged(cut) for cut in policy.cuts]
             return join_steps([sums for sums, _ in steps]), steps[0][1]
-        if policy.actions:
-            return self.sums_by_step(self.assign(policy)), self.total
         if isinstance(policy, Cut):
             table = self.table(policy.column or next(iter(self.cases.scores)))
             return policy.portion * table.sums(policy.cutoff), table.total
@@ -216,4 +252,6 @@ class Sample:
             table, cutoff = self.baseline_table(policy.direction), oriented(policy.cut, policy.direction)
             past = table.sums(cutoff, "right")
             return past + policy.portion * (table.sums(cutoff) - past), table.total
-        return self.sums_of(self.assign(policy).flags), self.total
+        if policy not in self._counted:
+            self._counted[policy] = self.sums_by_step(self.assign(policy))
+        return self._counted[policy], self.total

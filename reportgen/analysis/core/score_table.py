@@ -23,21 +23,31 @@ SLACK = 1e-12
 class ClassScores:
     """One class's scores in rising order, with sums from each position to the top.
 
-    ``measures`` holds each row's weight, then its weighted amounts; none means that each row weighs 1.
+    ``weights`` holds each row's weight, and None means that each weighs 1. ``amounts`` are weighted.
     ``squares`` is what each row adds to the sum of squared weights, where that is not its weight.
     """
 
     def __init__(
-        self, scores: Floats, measures: Sequence[Floats], squares: Floats | None, scale: float
+        self,
+        scores: Floats,
+        weights: Floats | None,
+        amounts: Sequence[Floats],
+        squares: Floats | None,
+        groups: Ints | None,
+        scale: float,
     ) -> None:
         self.scale = scale
-        if measures:
-            order, self.scores = bulk.sort_with_order(scores)
-            self._tails = [_tail(measure[order]) for measure in measures]
-            self._squares = None if squares is None else _tail(squares[order])
-        else:
+        if weights is None and groups is None and not amounts:
             scores.sort()
-            self.scores, self._tails, self._squares = scores, [], None
+            self.scores = scores
+        else:
+            order, self.scores = bulk.sort_with_order(scores)
+        self._weights, self._squares = (
+            None if each is None else _tail(each, order) for each in (weights, squares)
+        )
+        self._amounts = [_tail(each, order) for each in amounts]
+        # The group of each score.
+        self.groups = None if groups is None else bulk.take(groups, order)
 
     def position(self, cutoffs: Any, side: Literal["left", "right"] = "left") -> Any:
         """The index of the first score at or above each cutoff; with ``side="right"``, strictly above."""
@@ -60,10 +70,12 @@ class ClassScores:
         return past
 
     def weight_from(self, position: Any) -> Any:
-        return self.scale * (self._tails[0][position] if self._tails else len(self.scores) - position)
+        return self.scale * (
+            len(self.scores) - position if self._weights is None else self._weights[position]
+        )
 
     def sums_from(self, position: Any) -> Floats:
-        amounts = [self.scale * tail[position] for tail in self._tails[1:]]
+        amounts = [self.scale * tail[position] for tail in self._amounts]
         return np.stack([self.weight_from(position), *amounts], axis=-1)
 
     def squares_from(self, position: Any) -> Any:
@@ -71,18 +83,34 @@ class ClassScores:
             return self.scale * self.weight_from(position)
         return self.scale**2 * self._squares[position]
 
-    def weighted_sum(self, values: Floats, start: int = 0) -> float:
-        """The weighted sum of one value for each score from ``start`` on."""
-        if not self._tails:
-            return self.scale * float(values.sum(dtype=float))
-        return -self.scale * float((np.diff(self._tails[0][start : start + len(values) + 1]) * values).sum())
+    def weights(self, part: slice) -> Any:
+        """The weight of each of these scores, or one number for them all."""
+        return self.scale * _steps(self._weights, part)
+
+    def squares(self, part: slice) -> Any:
+        """As ``weights``, what each adds to the sum of squared weights."""
+        return self.scale**2 * _steps(self._weights if self._squares is None else self._squares, part)
+
+    def weighted_sum(self, start: int, stop: int) -> float:
+        """The weighted sum of the scores between two positions."""
+
+        def within(part: slice) -> Any:
+            part = slice(start + part.start, start + part.stop)
+            return np.multiply(self.scores[part], self.weights(part), dtype=float).sum()
+
+        return float(bulk.total(within, stop - start))
 
 
-def _tail(values: Floats) -> Floats:
-    """``values[i:].sum()`` for each ``i`` from 0 to ``len(values)``."""
+def _tail(values: Floats, order: Ints) -> Floats:
+    """``values[order][i:].sum()`` for each ``i`` from 0 to ``len(values)``."""
     tail = np.zeros(len(values) + 1)
-    np.cumsum(values[::-1], out=tail[-2::-1])
+    from_top = bulk.fill(tail[:-1], lambda part: values.take(order[part]))[::-1]
+    np.cumsum(from_top, out=from_top)
     return tail
+
+
+def _steps(tail: Floats | None, part: slice) -> Any:
+    return 1.0 if tail is None else tail[part] - tail[part.start + 1 : part.stop + 1]
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,8 @@ amounts are within a fifth of each other. Strata are sorted by those values, neg
 order nor writing repeated rows as one with a count changes them.
 """
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,19 +14,15 @@ import numpy as np
 
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import Bins
+from reportgen.analysis.core.codes import Rows, gather
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.sample import Sample
 from reportgen.cases import Bools, Floats, Ints
 
-# More groups than this are pooled at random, which keeps every group whole.
-MOST_GROUPS = 200
-# Weights and amounts are stratified in steps of a fifth, down to this many halvings of the largest.
-STEPS_PER_DOUBLING, DOUBLINGS = 4, 40
-
 
 @dataclass(frozen=True)
 class Strata:
-    """Each array has one entry for each stratum, except ``of_row``."""
+    """Each array has one entry for each stratum."""
 
     # The class: 0 or 1.
     positive: Ints
@@ -35,14 +30,15 @@ class Strata:
     count: Floats
     # (strata, measures): the weight, then weight times each amount.
     sums: Floats
-    # The codes that the strata were gathered by, and one for their amounts.
+    # The codes that the strata were gathered by, and those for their amounts and their weights.
     codes: tuple[Ints, ...]
     amount_code: Ints | None = None
+    weight_code: Ints | None = None
     group: Ints | None = None
     # A stated base rate fixes the classes' shares, which then add no variance.
     base_rate_stated: bool = False
-    # Each row's stratum; None where the strata came straight from a table.
-    of_row: Ints | None = None
+    # Gives the stratum of some of the rows. None where the strata came straight from a table.
+    of_rows: Callable[[Rows], Ints] | None = None
 
     def __len__(self) -> int:
         return len(self.count)
@@ -90,31 +86,45 @@ class Strata:
         codes = tuple(code[chosen] for code in self.codes)
         return Strata(self.positive[chosen], self.count[chosen], self.sums[chosen], codes, group=group)
 
+    def merged(self, kept: Sequence[int]) -> tuple["Strata", Callable[[Rows], Ints]]:
+        """Fewer strata, gathered by only the codes at these positions; and where each of these went."""
+        own_codes = (self.amount_code, self.weight_code, self.group)
+        found = _gathered(
+            self.positive, [self.codes[at] for at in kept], own_codes, [self.count, *self.sums.T]
+        )
+        merged_into, of_rows = found.of_rows, self.of_rows
+        assert merged_into is not None and of_rows is not None
+        strata = replace(
+            found, base_rate_stated=self.base_rate_stated, of_rows=lambda rows: merged_into(of_rows(rows))
+        )
+        return strata, merged_into
+
 
 def stratify(sample: Sample, codes: Sequence[Ints], seed: int = 0) -> Strata:
     """Strata of the rows that share every code. Codes are whole numbers from 0."""
-    cases = sample.cases
-    amount_code = join([_size_code(each) for each in cases.amounts.values()])[0] if cases.amounts else None
-    weight_code = None if cases.weight is None else _size_code(cases.weight)
-    group = None
-    if cases.group is not None:
-        present, size = join([cases.group])
-        group = (np.random.default_rng(seed).permutation(size) % MOST_GROUPS)[present]
-    keys = [cases.outcome, *codes, *(each for each in (amount_code, weight_code, group) if each is not None)]
-    of_row, size = join(keys)
-    member = representatives(of_row, size)
-    positive = cases.outcome[member]
-    count = np.bincount(of_row, cases.count, minlength=size).astype(float)
-    sums = [np.bincount(of_row, measure, minlength=size) for measure in sample.measures] or [count]
+    own_codes = (sample.amount_code, sample.weight_code, sample.pooled_groups(seed))
+    found = _gathered(sample.cases.outcome, codes, own_codes, [sample.cases.count, *sample.measures])
+    if not sample.base_rate_stated:
+        return found
+    return replace(found, sums=found.sums * sample.scale[found.positive, None], base_rate_stated=True)
+
+
+def _gathered(
+    positive: Ints, codes: Sequence[Ints], own_codes: Sequence[Ints | None], columns: Sequence[Floats | None]
+) -> Strata:
+    """``own_codes`` are those of the amounts, the weight and the group. ``columns`` start with the count."""
+    found = gather([positive, *codes, *(each for each in own_codes if each is not None)], columns)
+    (count, *measures), rest = found.sums, iter(found.codes[1 + len(codes) :])
+    amount_code, weight_code, group = (None if each is None else next(rest) for each in own_codes)
     return Strata(
-        positive,
+        found.codes[0],
         count,
-        np.stack(sums, axis=-1) * sample.scale[positive, None],
-        tuple(code[member] for code in codes),
-        None if amount_code is None else amount_code[member],
-        None if group is None else group[member],
-        sample.base_rate_stated,
-        of_row,
+        np.stack(measures, axis=-1) if measures else count[:, None],
+        tuple(found.codes[1 : 1 + len(codes)]),
+        amount_code,
+        weight_code,
+        None if group is None else group.astype(np.intp),
+        of_rows=found.of_rows,
     )
 
 
@@ -128,51 +138,3 @@ def stratify_by_bin(sample: Sample, binnings: Sequence[Bins], seed: int = 0) -> 
     filled = sums[code, positive]
     count = np.maximum(np.rint(filled[:, 0] / sample.scale[positive]), 1)
     return Strata(positive, count, filled, (code,), base_rate_stated=sample.base_rate_stated)
-
-
-def join(codes: Sequence[Ints]) -> tuple[Ints, int]:
-    """One code for each combination that occurs, numbered in sorted order; and how many there are."""
-    widths = [int(code.max(initial=0)) + 1 for code in codes]
-    size = math.prod(widths)
-    if size >= 2**62 and len(codes) > 2:
-        return join([join(codes[:-1])[0], codes[-1]])
-
-    def combined(part: slice) -> Ints:
-        key = np.zeros(part.stop - part.start, dtype=np.int64)
-        for code, width in zip(codes, widths, strict=True):
-            key *= width
-            key += code[part]
-        return key
-
-    return _renumber(bulk.column(combined, len(codes[0]), np.int64), size)
-
-
-def representatives(code: Ints, size: int) -> Ints:
-    """For each code, the position of one entry that has it."""
-    member = np.zeros(size, dtype=np.intp)
-    for part in bulk.parts(len(code)):
-        member[code[part]] = np.arange(part.start, part.stop)
-    return member
-
-
-def _renumber(key: Ints, size: int) -> tuple[Ints, int]:
-    """Each key's rank among the distinct keys, written over ``key``; and how many are distinct."""
-    if size > 4 * len(key) + 2**16:
-        order, ordered = bulk.sort_with_order(key)
-        key[order] = np.cumsum(np.append(False, ordered[1:] != ordered[:-1]), out=ordered)
-        return key, int(ordered[-1]) + 1
-    present = np.zeros(size, dtype=bool)
-    present[key] = True
-    numbers = np.cumsum(present) - 1
-    return bulk.fill(key, lambda part: numbers.take(key[part])), int(np.count_nonzero(present))
-
-
-def _size_code(values: Floats) -> Ints:
-    """Equal for values of one sign that are within a fifth of each other."""
-    largest = float(max(values.max(initial=0), -values.min(initial=0))) or 1.0
-
-    def code(part: slice) -> Ints:
-        size = np.maximum(np.abs(values[part]) / largest, 2.0**-DOUBLINGS)
-        return np.asarray(2 * (np.log2(size) * -STEPS_PER_DOUBLING).astype(np.int16) + (values[part] < 0))
-
-    return bulk.column(code, len(values), np.int16)

@@ -29,6 +29,7 @@ class Calibration:
 
 def near_cut(cross_fit: CrossFit, column: str, chance: float) -> Calibration | None:
     """Scores within a factor of two in odds of ``chance``, or wider, until ten of each class are due."""
+    cross_fit = cross_fit.on(column)
     model, strata, sample = cross_fit.models[column], cross_fit.strata, cross_fit.sample
     bins = model.bins
     if bins.stated is None:
@@ -45,12 +46,10 @@ def near_cut(cross_fit: CrossFit, column: str, chance: float) -> Calibration | N
     inside = (model.code >= first) & (model.code <= last)
     observed = intervals.precision(strata, inside)
     assert observed is not None
-    claimed = 0.0
-    for each in bins.table.classes:
-        start, end = each.position(bins.edges[[first, last + 1]])
-        chances = sample.stated_chance(column, each.scores[start:end].astype(float))
-        claimed += each.weighted_sum(chances, start)
-    predicted = claimed / float(strata.weight @ inside)
+    summed = sum(
+        each.weighted_sum(*each.position(bins.edges[[first, last + 1]])) for each in bins.table.classes
+    )
+    predicted = float(sample.stated_chance(column, summed / (strata.weight @ inside)))
     direction = sample.direction_of(column)
     ends = bins.edges[[first, last + 1]].clip(*sorted(oriented(np.array([0.0, 1.0]), direction)))
     low, high = sorted(oriented(ends, direction).tolist())

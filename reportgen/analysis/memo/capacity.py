@@ -55,6 +55,7 @@ def audit(
     payoffs: PayoffMatrix | None,
     baseline: ScoreTable | None,
 ) -> tuple[Audit, ...]:
+    cross_fit = cross_fit.on(column)
     model = cross_fit.models[column]
     table, strata = model.bins.table, cross_fit.strata
     wanted = np.array(shares)
@@ -111,6 +112,7 @@ def recall_target(
 
 
 def _confident_share(cross_fit: CrossFit, column: str, recall: float) -> float | None:
+    cross_fit = cross_fit.on(column)
     model, strata = cross_fit.models[column], cross_fit.strata
     table = model.bins.table
     score = reaching = table.score_for_recall(recall)

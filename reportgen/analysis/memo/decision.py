@@ -106,7 +106,7 @@ def decide(
         near_best=near_best(tuner, chosen.policy, payoffs, limits),
         cases_to_erase_gain=_cases_to_erase(tuner, ruling.gain, payoffs),
         cases_to_erase_lead=_cases_to_erase(tuner, lead, payoffs),
-        cases_for_half=_cases_for_half(tuner, ruling, payoffs),
+        cases_for_half=_cases_for_half(ruling, payoffs),
         cases_needed=_cases_needed(tuner, ruling, payoffs, metrics),
         more_capacity=steps,
         constraint_cost=constraint_cost,
@@ -137,15 +137,14 @@ def _more_capacity(menu: Options, chosen: Trial, column: str, payoff: Payoff) ->
 def _cases_to_erase(tuner: Tuner, gain: Estimate | None, payoffs: PayoffMatrix) -> int | None:
     if gain is None or gain.value <= 0 or payoffs.actions:
         return None
-    strata = tuner.cross_fit.strata
+    strata = tuner.cross_fit.on().strata
     stakes = strata.stakes(payoffs)
     swing = sum(abs(intervals.typical_stake(strata, stakes, True, positive)) for positive in (0, 1))
     return int(np.ceil(gain.value * tuner.cross_fit.weight / swing))
 
 
-def _cases_for_half(tuner: Tuner, ruling: Ruling, payoffs: PayoffMatrix) -> int | None:
-    strata = tuner.cross_fit.strata
-    change = ruling.subject.steps - ruling.reference.steps
+def _cases_for_half(ruling: Ruling, payoffs: PayoffMatrix) -> int | None:
+    strata, change = ruling.subject.change_from(ruling.reference)
     earned = np.sum(
         [each * strata.stakes(payoffs.between(at, at + 1)) for at, each in enumerate(change)], axis=0
     )

@@ -103,7 +103,8 @@ def _deficit(menu: Options, best: Trial, other: Trial, level: float) -> Deficit 
     tuner, payoffs = menu.tuner, menu.payoffs
     if payoffs is None:
         return None
-    change = np.stack([tuner.cross_fit.strata.flagged(each) for each in best.steps - other.steps])
+    strata, steps = best.change_from(other)
+    change = np.stack([strata.flagged(each) for each in steps])
     false_alarms, catches = (
         (change * payoffs.step_stakes).sum(axis=(0, 2)) / tuner.cross_fit.weight
     ).tolist()

@@ -8,10 +8,10 @@ import numpy as np
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.action_policy import Bands, BestAction
 from reportgen.analysis.core.calendar import period_numbers
+from reportgen.analysis.core.codes import join
 from reportgen.analysis.core.policy import PerCase, Policy, Threshold, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
-from reportgen.analysis.core.strata import join
 from reportgen.cases import Floats, Ints
 from reportgen.settings.decision import Period
 

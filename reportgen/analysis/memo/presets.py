@@ -215,6 +215,7 @@ def _swap_set(sample: Sample, advice: Policy, today: Policy, against: str, seed:
 
 
 def _bad_rate_curve(cross_fit: CrossFit, column: str) -> tuple[BadRatePoint, ...]:
+    cross_fit = cross_fit.on(column)
     model, strata = cross_fit.models[column], cross_fit.strata
     points = {}
     for cutoff in [np.inf, *model.bins.table.score_at(_TRACED[1:]).tolist()]:

@@ -176,11 +176,11 @@ class _Explorer:
         sample, model = self._fit.sample, self._fit.models[column]
         cases = sample.cases
         if len(cases) > _MOST_ROWS:
-            expected, sizes = types.expected[..., 0], np.bincount(types.code, self._fit.strata.count)
+            expected = types.expected[..., 0]
             return (
                 self._per_case(types.learned[0]),
                 expected[:, 1] / expected.sum(axis=-1),
-                sizes.astype(float),
+                types.counts,
             )
         sums = np.zeros((len(cases), *self._fit.total.shape))
         sums[np.arange(len(cases)), cases.outcome] = np.transpose(sample.measures)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import digitize
-from reportgen.analysis.core.policy import in_precision
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.policy import in_precision, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.drift import Quantiles
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.cases import Ints
+from reportgen.cases import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -31,29 +31,38 @@ class Band:
 
 
 def deciles(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
-    scores = sample.cases.scores[column]
-    edges = Quantiles.of(sample.cases, column, sample.row_weights()).edges()
-    return _bands(sample, column, digitize(in_precision(edges, scores), scores), seed)
+    edges = Quantiles.of(sample.cases, column, sample.weights).edges()
+    return _bands(sample, column, in_precision(edges, sample.cases.scores[column]), seed)
 
 
 def equal_widths(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
     """Tenths of the probability scale. A score on an edge belongs to the bin below it."""
-    scores = sample.cases.scores[column]
-    edges = np.nextafter(in_precision(np.arange(1, 10) / 10, scores), np.inf)
-    return _bands(sample, column, digitize(edges, scores), seed)
+    edges = np.nextafter(in_precision(np.arange(1, 10) / 10, sample.cases.scores[column]), np.inf)
+    return _bands(sample, column, edges, seed)
 
 
-def _bands(sample: Sample, column: str, code: Ints, seed: int) -> tuple[Band, ...]:
+def stated_sums(sample: Sample, column: str, code: Ints) -> Floats:
+    """By code, the weight of positives that the scores claim."""
+    scores, size = sample.cases.scores[column], int(code.max()) + 1
+
+    def sums(part: slice) -> Floats:
+        chances = sample.stated_chance(
+            column, oriented(scores[part].astype(float), sample.direction_of(column))
+        )
+        return np.bincount(code[part], chances * sample.row_weights(part), size).astype(float)
+
+    return np.asarray(bulk.total(sums, len(code)))
+
+
+def _bands(sample: Sample, column: str, edges: Floats, seed: int) -> tuple[Band, ...]:
     """The likeliest positives first. Empty bands are left out."""
-    scores, strata = sample.cases.scores[column], stratify(sample, [code], seed)
-    size = int(code.max()) + 1
-    lowest, highest = (np.full(size, end, scores.dtype) for end in (np.inf, -np.inf))
+    scores = sample.cases.scores[column]
+    code = bulk.digitize(edges, scores)
+    strata = stratify(sample, [code], seed)
+    lowest, highest = (np.full(len(edges) + 1, end, scores.dtype) for end in (np.inf, -np.inf))
     np.minimum.at(lowest, code, scores)
     np.maximum.at(highest, code, scores)
-    claimed = None
-    if sample.is_probability(column):
-        chances = sample.stated_chance(column, sample.scores(column).astype(float))
-        claimed = np.bincount(code, chances * sample.row_weights())
+    claimed = stated_sums(sample, column, code) if sample.is_probability(column) else None
     weight, positives = float(strata.weight.sum()), float(sample.total[1, 0])
     bands, caught = [], 0.0
     for index in np.unique(strata.codes[0])[:: -1 if sample.direction_of(column) == "high" else 1]:

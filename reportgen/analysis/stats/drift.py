@@ -6,13 +6,14 @@ about ``1/n + 1/m`` times a chi-squared variable with one degree of freedom fewe
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from reportgen.analysis.core.bulk import digitize, sort_with_order
+from reportgen.analysis.core import bulk
 from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.stats.estimate import Estimate, critical_value
 from reportgen.cases import Cases, Floats, Ints
@@ -32,34 +33,68 @@ _NEXT_TO_ZERO = 1e-37
 
 @dataclass(frozen=True)
 class Quantiles:
-    """Each distinct score, rising, and the share of the cases at or below it."""
+    """Scores in rising order. Shares are rounded, so that equal ones are equal on every machine."""
 
-    scores: Floats
-    reached: Floats
+    ordered: Floats
+    # The weight up to and with each of them. None where all weigh the same.
+    running: Floats | None
 
     @classmethod
     def of(cls, cases: Cases, column: str, weights: Floats | None = None) -> Self:
         """``weights`` replaces each row's weight times count."""
         scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
         if weights is None or weights.min() == weights.max():
-            ordered, reached = np.sort(scores), np.arange(1.0, len(scores) + 1)
-        else:
-            order, ordered = sort_with_order(scores)
-            reached = np.cumsum(weights[order])
-        last = np.append(ordered[1:] != ordered[:-1], True)
-        return cls(ordered[last], np.round(reached[last] / reached[-1], 10))
+            return cls(np.sort(scores), None)
+        order, ordered = bulk.sort_with_order(scores)
+        return cls(ordered, bulk.take(weights, order).cumsum())
+
+    def at(self, shares: Sequence[float]) -> list[float]:
+        """For each share, the lowest score that has that share of the cases at or below it."""
+        positions = range(len(self.ordered))
+        return [float(self.ordered[bisect_left(positions, each, key=self._reached)]) for each in shares]
 
     def edges(self, bins: int = BINS) -> tuple[float, ...]:
         """The inner edges of bins whose shares are as equal as ties allow."""
-        below = self.reached[:-1]
-        nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, bins) / bins + 1e-11)
-        return tuple(self.scores[1 + np.unique(nearest)].tolist()) if len(below) else ()
+        found = set()
+        shares = [step / bins + 1e-11 for step in range(1, bins)]
+        for share, score in zip(shares, self.at(shares), strict=True):
+            start, stop = self._span(score)
+            # The edge goes to whichever end of this tie is nearer to the share, but never outside the scores.
+            is_nearer_start = share <= (self._reached(start - 1) + self._reached(stop - 1)) / 2
+            edge = start if stop == len(self.ordered) or (start and is_nearer_start) else stop
+            if edge:
+                found.add(float(self.ordered[edge]))
+        return tuple(sorted(found))
 
     def around_ties(self) -> list[float]:
         """Edges just below and just above each large tie."""
-        ties = self.scores[np.diff(self.reached, prepend=0.0) > _LARGE_TIE - 1e-9].astype(float)
+        # Every large tie holds one of these.
+        spans = {
+            score: self._span(score)
+            for score in self.at(np.arange(_LARGE_TIE / 4, 1, _LARGE_TIE / 2).tolist())
+        }
+        ties = np.array(
+            [
+                score
+                for score, (start, stop) in spans.items()
+                if self._reached(stop - 1) - self._reached(start - 1) > _LARGE_TIE - 1e-9
+            ]
+        )
         margins = np.maximum(_SAME_SCORE * np.abs(ties), _NEXT_TO_ZERO)
         return [*(ties - margins).tolist(), *(ties + margins).tolist()]
+
+    def _span(self, score: float) -> tuple[int, int]:
+        """Where a score's ties start and stop."""
+        exact = in_precision(score, self.ordered)
+        return int(self.ordered.searchsorted(exact)), int(self.ordered.searchsorted(exact, "right"))
+
+    def _reached(self, position: int) -> float:
+        """The share of the cases up to and with a position, which may be -1."""
+        if self.running is None or position < 0:
+            share = (position + 1) / len(self.ordered)
+        else:
+            share = float(self.running[position] / self.running[-1])
+        return round(share * 1e10) / 1e10
 
 
 @dataclass(frozen=True)
@@ -74,8 +109,8 @@ class BinnedScores:
     @classmethod
     def over(cls, edges: tuple[float, ...], cases: Cases, column: str, weights: Floats | None = None) -> Self:
         scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
-        code, bins = digitize(in_precision(edges, scores), scores), len(edges) + 1
-        sums = np.bincount(code, weights, bins)
+        code, bins = bulk.digitize(in_precision(edges, scores), scores), len(edges) + 1
+        (sums,) = bulk.tally(code.__getitem__, bins, [weights], len(code))
         total = float(sums.sum())
         shares, size = sums / total, total
         if weights is not None:

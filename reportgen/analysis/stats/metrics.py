@@ -10,6 +10,7 @@ from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats.estimate import Estimate, critical_value, denoised, kish_size, wilson
+from reportgen.analysis.stats.influence import ByPosition, variance_by_score, weighted_sums, within_classes
 from reportgen.analysis.stats.intervals import unseen_weight
 from reportgen.analysis.stats.probability_curve import logit, sigmoid
 from reportgen.cases import Floats
@@ -41,11 +42,9 @@ def measure(sample: Sample, column: str) -> Metrics:
     groups = sample.groups
     noise = _variance_if_noise(table)
     if groups is not None:
-        influence = auc_influence(sample, column, auc)
-        variance = sampling_variance(sample, influence)
+        variance = variance_by_score(sample, table, _auc_influence(table, auc))
         # Taken around a point halfway to chance, since a few lucky groups agree too well among themselves.
-        influence += (auc - 0.5) / 2 * sample.row_weights() / table.total[sample.cases.outcome, 0]
-        noise = max(noise, sampling_variance(sample, influence))
+        noise = max(noise, variance_by_score(sample, table, _auc_influence(table, (auc + 0.5) / 2)))
     z = critical_value(groups=groups)
     reach, skew = z * math.sqrt(variance), z * z / 2 * _drop_from_unseen(sample, table, auc)
     interval = Estimate(auc, max(auc - skew - math.hypot(reach, skew), 0.0), min(auc + reach, 1.0))
@@ -55,7 +54,7 @@ def measure(sample: Sample, column: str) -> Metrics:
         auc_variance=variance,
         auc_noise=math.sqrt(noise),
         average_precision=average_precision,
-        brier=_brier(sample, column) if sample.is_probability(column) else None,
+        brier=brier_score(sample, column) if sample.is_probability(column) else None,
     )
 
 
@@ -160,47 +159,41 @@ def _along_corners(table: ScoreTable, seen: Floats) -> tuple[float, float, float
     # These negatives lie below every positive.
     spread[0] += negatives.squares_from(0) - negatives.squares_from(corners.positions[0][0])
     by_class = (spread @ [auc**2, -2 * auc, 1]).clip(min=0) / table.total[:, 0] ** 2
-    variance = float(by_class @ (seen / np.maximum(seen - 1, 1)))
-    return min(float(auc), 1.0), variance, min(float(average_precision), 1.0)
+    return min(float(auc), 1.0), within_classes(seen, by_class), min(float(average_precision), 1.0)
+
+
+def _placements(table: ScoreTable, own: int, rising: Floats) -> Floats:
+    other = table.classes[1 - own]
+    reach = other.positions(rising)
+    above = (other.weight_from(reach) + other.weight_from(other.past(rising, reach))) / (
+        2 * table.total[1 - own, 0]
+    )
+    return np.asarray(1 - above if own else above)
+
+
+def _auc_influence(table: ScoreTable, auc: float) -> ByPosition:
+    """``(placement - auc)`` over the weight of the case's class."""
+    return lambda own, part: (
+        (_placements(table, own, table.classes[own].scores[part]) - auc) / table.total[own, 0]
+    )
 
 
 def auc_influence(sample: Sample, column: str, auc: float) -> Floats:
-    """Each row's influence on the AUC: ``weight * (placement - auc) / its class's weight``.
-
-    The difference between two models' influences gives DeLong's paired test.
-    """
+    """Each row's weighted influence on the AUC. The difference for two models gives DeLong's paired test."""
     table, scores = sample.table(column), sample.scores(column)
-    influence = np.empty(len(scores))
+    influence, by_position = np.empty(len(scores)), _auc_influence(table, auc)
 
     def fill_in(own: int) -> None:
-        rows, other = np.flatnonzero(sample.cases.outcome == own), table.classes[1 - own]
-        order, ordered = bulk.sort_with_order(scores[rows])
+        rows = np.flatnonzero(sample.cases.outcome == own)
+        order = bulk.sort_with_order(scores[rows])[0]
 
         def place(part: slice) -> None:
-            reach, at = other.positions(ordered[part]), rows.take(order[part])
-            above = other.weight_from(reach) + other.weight_from(other.past(ordered[part], reach))
-            above /= 2 * table.total[1 - own, 0]
-            influence[at] = ((1 - above if own else above) - auc) / table.total[own, 0]
+            influence[rows.take(order[part])] = by_position(own, part)
 
         bulk.in_parts(place, len(rows))
 
     bulk.side_by_side(fill_in, (0, 1), len(scores))
-    influence *= sample.row_weights()
-    return influence
-
-
-def sampling_variance(sample: Sample, influence: Floats) -> float:
-    """The variance of a figure from each row's influence on it, over groups or else within classes."""
-    cases = sample.cases
-    if cases.group is not None:
-        by_group, groups = np.bincount(cases.group, influence), sample.groups or 1
-        return float(by_group @ by_group * groups / max(groups - 1, 1))
-
-    def by_class(part: slice) -> Floats:
-        squares = influence[part] ** 2 / (1 if cases.count is None else cases.count[part])
-        return np.bincount(cases.outcome[part], squares, 2).astype(float)
-
-    return float(bulk.total(by_class, len(cases)) @ (sample.seen / np.maximum(sample.seen - 1, 1)))
+    return bulk.fill(influence, lambda part: influence[part] * sample.row_weights(part))
 
 
 def _variance_if_noise(table: ScoreTable) -> float:
@@ -215,23 +208,14 @@ def _variance_if_noise(table: ScoreTable) -> float:
     return max(1 - ties, 0.0) / 12 * (1 / table.effective_size(0) + 1 / table.effective_size(1))
 
 
-def _brier(sample: Sample, column: str) -> float:
-    table, total = sample.table(column), 0.0
-    for outcome, each in enumerate(table.classes):
-        for part in bulk.parts(len(each.scores)):
-            chances = sample.stated_chance(column, each.scores[part].astype(float))
-            total += each.weighted_sum((chances - outcome) ** 2, part.start)
-    return total / table.weight
+def stated_chances(sample: Sample, column: str) -> ByPosition:
+    table = sample.table(column)
+    return lambda own, part: sample.stated_chance(column, table.classes[own].scores[part].astype(float))
 
 
-def half_width(sample: Sample, influence: Floats) -> float:
-    """Half the width of a 95% interval. ``influence`` includes each row's weight, and sums to zero."""
-    if sample.base_rate_stated:
-        # A stated base rate leaves no doubt about the classes' shares.
-        outcome = sample.cases.outcome
-        means = np.bincount(outcome, influence, 2) / sample.total[:, 0]
-        influence = influence - means[outcome] * sample.row_weights()
-    return critical_value(groups=sample.groups) * math.sqrt(sampling_variance(sample, influence))
+def brier_score(sample: Sample, column: str) -> float:
+    table, chances = sample.table(column), stated_chances(sample, column)
+    return float(weighted_sums(table, lambda own, part: (chances(own, part) - own) ** 2).sum()) / table.weight
 
 
 def around(value: float, half: float, least: float = -math.inf, most: float = math.inf) -> Estimate:

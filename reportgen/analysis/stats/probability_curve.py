@@ -8,13 +8,12 @@ Where a few scores are each shared by many cases, they are taken for a tree's le
 fits those exactly, so each always gets a step, and then moves a little towards its observed rate and score.
 """
 
-from functools import partial, reduce
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.core.bins import Bins
-from reportgen.analysis.core.bulk import in_parts, total
 from reportgen.analysis.stats.estimate import NORMAL, denoised
 from reportgen.cases import Bools, Floats
 
@@ -41,25 +40,35 @@ def fit_logistic(
     models, bins, terms = design.shape
     across = design.transpose(0, 2, 1)
     products = (across[:, :, None] * across[:, None]).reshape(models, -1, bins).transpose(0, 2, 1)
+
+    def derivatives(coefficients: Floats) -> tuple[Floats, Floats]:
+        chances = sigmoid(offset + coefficients @ across)
+        expected = cases * chances
+        curvature = (expected * (1 - chances)) @ products
+        return (positives - expected) @ design, curvature.reshape(models, -1, terms, terms)
+
+    start = np.broadcast_to(start, (models, len(cases), terms))
+    return newton(derivatives, across, start, float(cases.sum(axis=-1).max()), tolerance)
+
+
+def newton(
+    derivatives: Callable[[Floats], tuple[Floats, Floats]],
+    across: Floats,
+    start: Floats,
+    cases: float,
+    tolerance: float,
+) -> Floats:
+    """Where a logistic model's likelihood peaks, given its gradient and information matrix.
+
+    ``across`` is the design, as (term, point). No step moves the log odds at those points far, and the last
+    moves them less than ``tolerance``.
+    """
     # Keeps unused and repeated terms from making the system singular.
-    ridge = np.eye(terms) * (1e-9 + 1e-12 * float(cases.sum(axis=-1).max()))
-    coefficients = np.broadcast_to(start, (models, len(cases), terms)).copy()
-
-    def derivatives(part: slice) -> Floats:
-        """The log likelihood's gradient, followed by the flattened information matrix."""
-        chances = sigmoid(offset[..., part] + coefficients @ across[..., part])
-        expected = cases[:, part] * chances
-        slope = (positives[:, part] - expected) @ design[:, part]
-        return np.concatenate([slope, (expected * (1 - chances)) @ products[:, part]], axis=-1)
-
-    def longest(step: Floats, part: slice) -> Any:
-        return np.abs(step @ across[..., part]).max(axis=-1, keepdims=True)
-
+    ridge, coefficients = np.eye(start.shape[-1]) * (1e-9 + 1e-12 * cases), start.astype(float)
     for _ in range(40):
-        sums = total(derivatives, bins)
-        curvature = sums[..., terms:].reshape(models, -1, terms, terms)
-        step = np.linalg.solve(curvature + ridge, sums[..., :terms, None])[..., 0]
-        length = reduce(np.maximum, in_parts(partial(longest, step), bins))
+        slope, curvature = derivatives(coefficients)
+        step = np.linalg.solve(curvature + ridge, slope[..., None])[..., 0]
+        length = np.abs(step @ across).max(axis=-1, keepdims=True)
         coefficients += step * _LONGEST_STEP / np.maximum(length, _LONGEST_STEP)
         if length.max() < tolerance:
             break

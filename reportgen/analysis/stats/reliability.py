@@ -1,17 +1,22 @@
 """Whether scores can be read as chances, over their whole range."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import Bins
 from reportgen.analysis.core.sample import Sample
+from reportgen.analysis.core.score_table import ScoreTable
 from reportgen.analysis.stats.bands import Band, equal_widths
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.metrics import around, half_width
-from reportgen.analysis.stats.probability_curve import fit_logistic, logit, sigmoid
+from reportgen.analysis.stats.influence import ByPosition, half_width, weighted_sums
+from reportgen.analysis.stats.metrics import around, brier_score, stated_chances
+from reportgen.analysis.stats.probability_curve import fit_logistic, logit, newton, sigmoid
 from reportgen.cases import Floats
 
 # Scores of exactly 0 or 1 have no log odds, so they are moved this far in.
@@ -49,36 +54,43 @@ def _is_off(ratio: Estimate | None) -> bool:
 
 def reliability(sample: Sample, column: str, seed: int) -> Reliability:
     """Fits are by unpenalised maximum likelihood, with sandwich errors."""
-    chances = sample.stated_chance(column, sample.scores(column).astype(float))
-    outcome, weights = sample.positive.astype(float), sample.row_weights()
-    weights = weights / weights.sum()
-    errors = (chances - outcome) ** 2
-    brier, observed, expected = (float(weights @ each) for each in (errors, outcome, chances))
+    table, chances, brier = sample.table(column), stated_chances(sample, column), brier_score(sample, column)
+    weight, (negatives, positives) = table.weight, (each.scores for each in table.classes)
+    observed, expected = float(table.total[1, 0]), float(weighted_sums(table, chances).sum())
     ratio = None
     if expected > 0:
-        half = half_width(sample, weights * (outcome / observed - chances / expected))
+        half = half_width(sample, table, lambda own, part: own / observed - chances(own, part) / expected)
         ratio = Estimate(1.0, math.exp(-half), math.exp(half)).times(observed / expected)
-    certain = (chances == 0) | (chances == 1)
-    chances[certain] = chances[certain].clip(_NEAREST_CERTAINTY, 1 - _NEAREST_CERTAINTY)
-    log_odds = bulk.column(lambda part: logit(chances[part]), len(chances), float)
-    ones = np.ones_like(log_odds)
-    negatives, positives = (each.scores for each in sample.table(column).classes)
-    overlap = negatives[-1] > positives[0] and positives[-1] > negatives[0]
-    centre = float(weights @ log_odds)
+    odds = [
+        bulk.column(partial(_log_odds, chances, own), len(each.scores), float)
+        for own, each in enumerate(table.classes)
+    ]
+    centre = float(weighted_sums(table, lambda own, part: odds[own][part]).sum()) / weight
     level, line = _rough_fits(Bins.of(sample, column), centre)
+    overlap = negatives[-1] > positives[0] and positives[-1] > negatives[0]
+    given, count = sample.cases.scores[column], sample.cases.count
+    certain = (given == 0) | (given == 1)
     return Reliability(
-        brier=around(brier, half_width(sample, weights * (errors - brier)), 0.0, 1.0),
-        brier_without_model=observed * (1 - observed),
+        brier=around(
+            brier,
+            half_width(sample, table, lambda own, part: ((chances(own, part) - own) ** 2 - brier) / weight),
+            0.0,
+            1.0,
+        ),
+        brier_without_model=observed / weight * (1 - observed / weight),
         observed_over_expected=ratio,
-        intercept=_last_coefficient(sample, ones[:, None], log_odds, weights, level),
-        slope=_last_coefficient(
-            sample, np.stack([ones, log_odds - centre]).T, np.zeros(len(ones)), weights, line
-        )
-        if overlap
-        else None,
-        certain=float(certain.sum() if sample.cases.count is None else sample.cases.count @ certain),
+        intercept=_last_coefficient(sample, table, odds, level, None),
+        slope=_last_coefficient(sample, table, odds, line, centre) if overlap else None,
+        certain=float(np.count_nonzero(certain) if count is None else count @ certain),
         bins=equal_widths(sample, column, seed),
     )
+
+
+def _log_odds(chances: ByPosition, own: int, part: slice) -> Floats:
+    stated = chances(own, part)
+    certain = (stated == 0) | (stated == 1)
+    stated[certain] = stated[certain].clip(_NEAREST_CERTAINTY, 1 - _NEAREST_CERTAINTY)
+    return logit(stated)
 
 
 def _rough_fits(bins: Bins, centre: float) -> tuple[Floats, Floats]:
@@ -96,19 +108,34 @@ def _rough_fits(bins: Bins, centre: float) -> tuple[Floats, Floats]:
 
 
 def _last_coefficient(
-    sample: Sample, design: Floats, offset: Floats, weights: Floats, start: Floats
+    sample: Sample, table: ScoreTable, odds: Sequence[Floats], start: Floats, centre: float | None
 ) -> Estimate:
-    cases = weights[None] * len(weights)
-    fitted = fit_logistic(
-        design[None], offset[None, None], cases * sample.positive, cases, start, tolerance=1e-4
-    )[0, 0]
-    chances = bulk.column(lambda part: sigmoid(offset[part] + design[part] @ fitted), len(weights), float)
+    """The slope of a line through the log odds less ``centre``. With no centre, the shift of the log odds."""
+    rows = len(sample.cases)
 
-    def curvature(part: slice) -> Floats:
-        spread = weights[part] * chances[part] * (1 - chances[part])
-        return np.asarray((design[part].T * spread) @ design[part])
+    def fitted(coefficients: Floats, own: int, part: slice) -> tuple[Any, Floats]:
+        """Each case's term beside the constant, and its chance."""
+        if centre is None:
+            return 0.0, sigmoid(odds[own][part] + coefficients[0])
+        term = odds[own][part] - centre
+        return term, sigmoid(coefficients[0] + coefficients[1] * term)
 
-    influence = design @ np.linalg.pinv(bulk.total(curvature, len(weights)))[-1]
-    influence *= weights
-    influence *= sample.positive - chances
-    return around(float(fitted[-1]), half_width(sample, influence))
+    def derivatives(coefficients: Floats) -> tuple[Floats, Floats]:
+        def by_case(own: int, part: slice) -> Floats:
+            term, chances = fitted(coefficients, own, part)
+            pair = np.array([own - chances, chances * (1 - chances)])
+            return pair if centre is None else np.array([*pair, *(pair * term), pair[1] * term**2])
+
+        sums = weighted_sums(table, by_case).sum(axis=0) * rows / table.weight
+        # The errors and the spreads take turns, at rising powers of the term.
+        return (sums[:1], sums[None, 1:]) if centre is None else (sums[[0, 2]], sums.take([[1, 3], [3, 4]]))
+
+    ends = np.array([min(each.min() for each in odds), max(each.max() for each in odds)]) - (centre or 0.0)
+    found = newton(derivatives, np.array([np.ones(2), ends])[: len(start)], start, rows, 1e-4)
+    leverage = np.linalg.pinv(derivatives(found)[1] * table.weight / rows)[-1]
+
+    def influence(own: int, part: slice) -> Floats:
+        term, chances = fitted(found, own, part)
+        return np.asarray((leverage[0] + leverage[-1] * term) * (own - chances))
+
+    return around(float(found[-1]), half_width(sample, table, influence))

@@ -1,11 +1,14 @@
 """The two measures of separation that credit risk quotes beside the AUC: Gini and KS."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
 from reportgen.analysis.stats.estimate import Estimate
+from reportgen.cases import Floats, Ints
 
 
 def gini(auc: Estimate) -> Estimate:
@@ -15,10 +18,17 @@ def gini(auc: Estimate) -> Estimate:
 def kolmogorov_smirnov(sample: Sample, column: str, seed: int) -> Estimate:
     """The widest gap between the classes' distributions, with Newcombe's interval for the gap there."""
     table, scores = sample.table(column), sample.scores(column)
-    corners = table.corners.scores
-    reached, passed = (table.sums(corners, side)[..., 0] / table.total[:, 0] for side in ("left", "right"))
+    corners, reach = table.corners.scores, table.corners.positions
+    past = [each.past(corners, at) for each, at in zip(table.classes, reach, strict=True)]
+
+    def lead(positions: Sequence[Ints]) -> Floats:
+        """How much more of the positives than of the negatives lie from these positions up."""
+        pairs = zip(table.classes, positions, table.total[:, 0], strict=True)
+        negatives, positives = (each.weight_from(at) / weight for each, at, weight in pairs)
+        return np.asarray(positives - negatives)
+
     # Rounded, so that equal gaps give the same cut on every machine.
-    gaps = np.append(reached[:, 1] - reached[:, 0], passed[:, 0] - passed[:, 1]).round(12)
+    gaps = np.append(lead(reach), -lead(past)).round(12)
     backwards, at = divmod(int(gaps.argmax()), len(corners))
     flags = scores > corners[at] if backwards else scores >= corners[at]
     strata = stratify(sample, [flags.view(np.int8)], seed)

@@ -177,7 +177,7 @@ def count_findings(
     gain = found.gain.times(trial.weight) if found.gain else None
     findings = Findings(counts.tp, counts.fp, precision, promised, gain)
     if against is not None:
-        findings = replace(findings, rival_tp=float(sample.sums_of(sample.assign(against).flags)[1, 0]))
+        findings = replace(findings, rival_tp=float(sample.sums_by_step(sample.assign(against))[1, 0]))
     if outcomes == "flagged_only":
         return findings
     positives = strata.weight * strata.positive

@@ -189,9 +189,7 @@ class History:
     def _count_sums(self, span: Span, policy: Policy) -> Floats:
         sample = self.sample(span)
         assert sample is not None
-        if policy.actions:
-            return sample.sums_by_step(policy.assign(sample.cases))
-        return sample.sums_of(policy.flags(sample.cases))
+        return sample.sums_by_step(policy.assign(sample.cases))
 
     def alternatives(self, span: Span) -> Alternatives | None:
         """Of those whose worth the period's outcomes can tell. The quarter up to it shows which is best."""

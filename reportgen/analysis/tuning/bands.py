@@ -97,6 +97,7 @@ class BandCandidates:
     """
 
     def __init__(self, cross_fit: CrossFit, column: str, capacities: Capacities, familiar: Sequence[float]):
+        cross_fit = cross_fit.on(column)
         model = cross_fit.models[column]
         bins, table = model.bins, model.bins.table
         self._cross_fit, self._column, self._capacities = cross_fit, column, capacities
@@ -127,7 +128,10 @@ class BandCandidates:
             np.hstack([self._held_at(at)[fit] for at in cuts]) for fit, cuts in enumerate(chosen.tolist())
         ]
         return FoldChoices(
-            policy, np.array(held), lambda: np.stack([self._pieces(each) for each in chosen.T])
+            policy,
+            np.array(held),
+            lambda on: np.stack([self._pieces(each, on) for each in chosen.T]),
+            (self._column,),
         )
 
     def best(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats]:
@@ -145,21 +149,22 @@ class BandCandidates:
         )
         return chosen, _policy(sample, self._column, payoffs.actions, self.cutoffs[chosen[0]].tolist())
 
-    def _flags(self, index: int) -> Floats:
-        cross_fit = self._cross_fit
+    def _flags(self, index: int, cross_fit: CrossFit) -> Floats:
         return cross_fit.flags(cross_fit.sample.policy_at(self._column, float(self.cutoffs[index])))
 
     def _held_at(self, index: int) -> Floats:
         """By fit, the sums that reach a candidate among the cases that the fit held out."""
         if index not in self._held:
             folds = self._cross_fit.folds
-            self._held[index] = folds.held(self._flags(index)[folds.stratum])
+            self._held[index] = folds.held(self._flags(index, self._cross_fit)[folds.stratum])
         return self._held[index]
 
-    def _pieces(self, chosen: Ints) -> Floats:
-        folds = self._cross_fit.folds
+    def _pieces(self, chosen: Ints, cross_fit: CrossFit) -> Floats:
+        folds = cross_fit.folds
         candidates, which = np.unique(chosen, return_inverse=True)
-        return np.stack([self._flags(each) for each in candidates])[which[folds.fit], folds.stratum]
+        return np.stack([self._flags(each, cross_fit) for each in candidates])[
+            which[folds.fit], folds.stratum
+        ]
 
 
 def best_bands_in_sample(

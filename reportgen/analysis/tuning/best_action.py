@@ -5,6 +5,7 @@ Lagrange multiplier of its capacity, which is raised until the workload fits.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def tune_best_action(
     # By step, fit and type.
     steps = as_steps(shares)
     held = join_steps([(each[:, None] @ by_case.held).reshape(folds.fits, 2, -1) for each in steps])
-    return FoldChoices(policy, held, lambda: steps[:, folds.fit, types.code[folds.stratum]])
+    return FoldChoices(policy, held, partial(by_case.by_piece, steps), (by_case.column,))
 
 
 def _priced(cross_fit: CrossFit, draft: BestAction, rooms: Capacities) -> BestAction | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -32,8 +32,9 @@ class FoldChoices:
     policy: Policy
     # The sums flagged among the cases that each fit held out. They are enough to choose between rivals.
     held: Floats
-    # Gives the flag of each piece, which only intervals need.
-    pieces: Callable[[], Floats]
+    # Gives the flag of each piece of a fit that holds these score columns. Only intervals need them.
+    pieces: Callable[[CrossFit], Floats]
+    columns: tuple[str, ...]
 
 
 class Candidates:
@@ -47,6 +48,7 @@ class Candidates:
     def __init__(
         self, cross_fit: CrossFit, column: str, limits: Limits, in_use: Policy | None = None
     ) -> None:
+        cross_fit = cross_fit.on(column)
         model = cross_fit.models[column]
         bins, table = model.bins, model.bins.table
         self._cross_fit, self._column = cross_fit, column
@@ -135,11 +137,13 @@ class Candidates:
         key = chosen.tobytes()
         if key not in self._tuned:
             held = self._held[np.arange(len(chosen)), chosen]
-            self._tuned[key] = FoldChoices(self.policy(chosen[0]), held, lambda: self._pieces(chosen))
+            self._tuned[key] = FoldChoices(
+                self.policy(chosen[0]), held, partial(self._pieces, chosen), (self._column,)
+            )
         return self._tuned[key]
 
-    def _pieces(self, chosen: Ints) -> Floats:
-        cross_fit, folds = self._cross_fit, self._cross_fit.folds
+    def _pieces(self, chosen: Ints, cross_fit: CrossFit) -> Floats:
+        folds = cross_fit.folds
         flags = {index: cross_fit.flags(self.policy(index)) for index in np.unique(chosen)}
 
         def flag(part: slice) -> Floats:

@@ -3,24 +3,28 @@
 Nothing here depends on a payoff or a limit, so one fit serves every what-if.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import Bins
+from reportgen.analysis.core.codes import gather
 from reportgen.analysis.core.counts import PayoffMatrix, join_steps
-from reportgen.analysis.core.policy import Cut, Policy, in_precision
+from reportgen.analysis.core.policy import Assignment, Cut, Policy, in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import Strata, stratify_by_bin
 from reportgen.analysis.stats.bootstrap import Bootstrap, draw_bootstrap
 from reportgen.analysis.stats.intervals import clustering
 from reportgen.analysis.stats.probability_curve import fit_chances
-from reportgen.cases import Bools, Floats, Ints
+from reportgen.cases import Floats, Ints
 
 FOLDS = 10
 # A second deal halves the luck of the first. With many strata there is no luck left to halve.
-_REPEATS, _MOST_CELLS_TO_REPEAT = 2, 200_000
+_REPEATS, _MANY_STRATA = 2, 200_000
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,20 @@ class Folds:
     @classmethod
     def of(cls, strata: Strata, seed: int) -> Self:
         generator = np.random.default_rng(seed)
-        repeats = _REPEATS if len(strata) <= _MOST_CELLS_TO_REPEAT else 1
-        deals = [_deal(strata, generator) for _ in range(repeats)]
-        return cls(
-            strata,
-            repeats,
-            np.concatenate([stratum for stratum, _, _ in deals]),
-            np.concatenate([1 + repeat * FOLDS + fold for repeat, (_, fold, _) in enumerate(deals)]),
-            np.concatenate([portion for _, _, portion in deals]),
-        )
+        repeats = _REPEATS if len(strata) <= _MANY_STRATA else 1
+        deals = [_deal(strata, generator, 1 + repeat * FOLDS) for repeat in range(repeats)]
+        stratum, fit, portion = deals[0] if repeats == 1 else map(np.concatenate, zip(*deals, strict=True))
+        return cls(strata, repeats, stratum, fit, portion)
+
+    def merged(self, kept: Sequence[int]) -> "Folds":
+        """The same folds, over ``strata.merged(kept)``."""
+        strata, merged_into = self.strata.merged(kept)
+        pieces, count = len(self.fit), self.strata.count
+        stratum = bulk.column(lambda part: merged_into(self.stratum[part]), pieces, np.int32)
+        cases = bulk.column(lambda part: self.portion[part] * count.take(self.stratum[part]), pieces, float)
+        found = gather([stratum, self.fit], [cases])
+        stratum, fit = found.codes
+        return Folds(strata, self.repeats, stratum, fit, found.sums[0] / strata.count[stratum])
 
     @property
     def fits(self) -> int:
@@ -61,7 +70,7 @@ class Folds:
 
     def training(self, code: Ints, size: int) -> Floats:
         """The sums that each fit learns from, by fit, code and class."""
-        place = self.fit * size + code[self.stratum]
+        place = self.fit.astype(np.intp) * size + code[self.stratum]
         held = self.strata.tally(place, self.fits * size, self.portion, self.stratum).reshape(
             self.fits, size, 2, -1
         )
@@ -84,19 +93,27 @@ class Folds:
         return np.concatenate([totals.sum(axis=0) / self.repeats, (totals - by_deal).ravel()])
 
 
-def _deal(strata: Strata, generator: np.random.Generator) -> tuple[Ints, Ints, Floats]:
+def _deal(strata: Strata, generator: np.random.Generator, first_fit: int) -> tuple[Ints, Ints, Floats]:
+    """Each piece's stratum, fit and portion. There can be a piece for each row, so the types are narrow."""
+    numbers = np.arange(len(strata), dtype=np.int32)
     if strata.group is not None:
-        fold = generator.permutation(int(strata.group.max()) + 1) % FOLDS
-        return np.arange(len(strata)), fold[strata.group], np.ones(len(strata))
-    count = np.maximum(np.rint(strata.count), 1).astype(np.int64)
-    small, large = np.flatnonzero(count <= FOLDS), np.flatnonzero(count > FOLDS)
-    singles = np.repeat(small, count[small])
-    split = generator.multinomial(count[large], np.full(FOLDS, 1 / FOLDS))
-    return (
-        np.concatenate([singles, np.repeat(large, FOLDS)]),
-        np.concatenate([generator.integers(FOLDS, size=len(singles)), np.tile(np.arange(FOLDS), len(large))]),
-        np.concatenate([1 / count[singles], (split / count[large, None]).ravel()]),
-    )
+        fit = (first_fit + generator.permutation(int(strata.group.max()) + 1) % FOLDS).astype(np.int8)
+        return numbers, fit[strata.group], np.ones(len(strata))
+    count = bulk.column(lambda part: np.maximum(np.rint(strata.count[part]), 1), len(strata), np.int64)
+    large = numbers[count > FOLDS]
+    sizes = count[large]
+    split = generator.multinomial(sizes, np.full(FOLDS, 1 / FOLDS))
+    # The cases of a small stratum are dealt one by one.
+    count[large] = 0
+    singles = int(count.sum())
+    stratum = np.concatenate([np.repeat(numbers, count), np.repeat(large, FOLDS)])
+    fit, portion = np.empty(len(stratum), np.int8), np.empty(len(stratum))
+    for part in bulk.parts(singles):
+        fit[part] = first_fit + generator.integers(FOLDS, size=part.stop - part.start)
+        portion[part] = 1 / count[stratum[part]]
+    fit[singles:] = np.tile(first_fit + np.arange(FOLDS), len(large))
+    portion[singles:] = (split / sizes[:, None]).ravel()
+    return stratum, fit, portion
 
 
 # An empty bin counts as this much of a case, so that the curve places a threshold within a gap.
@@ -174,19 +191,49 @@ class CrossFit:
     def __init__(self, sample: Sample, seed: int = 0) -> None:
         self.sample, self.seed = sample, seed
         binnings = [Bins.of(sample, column) for column in sample.cases.scores]
-        self.strata = stratify_by_bin(sample, binnings, seed)
-        self.folds = Folds.of(self.strata, seed)
-        self.models = {
-            bins.column: fit_model(bins, code, self.folds)
-            for bins, code in zip(binnings, self.strata.codes, strict=True)
-        }
+        self.folds = Folds.of(stratify_by_bin(sample, binnings, seed), seed)
         self.total = binnings[0].table.total
         self.weight = binnings[0].table.weight
         self._flags: dict[Policy, Floats] = {}
+        self._is_crowded = len(binnings) > 1 and len(self.strata) > _MANY_STRATA
+        self._views: dict[tuple[str, ...], CrossFit] = {}
+        self.models: dict[str, ModelFit] = {}
+        for at, (bins, code) in enumerate(zip(binnings, self.strata.codes, strict=True)):
+            folds = self.folds.merged([at]) if self._is_crowded else self.folds
+            model = fit_model(bins, folds.strata.codes[0] if self._is_crowded else code, folds)
+            self.models[bins.column] = replace(model, code=code)
+            if self._is_crowded:
+                self._add_view((bins.column,), folds)
+
+    @property
+    def strata(self) -> Strata:
+        return self.folds.strata
+
+    def on(self, *columns: str | None) -> "CrossFit":
+        """The same fit, for work that reads only these score columns.
+
+        The bins of several models can give nearly each row a stratum of its own. The strata are then merged
+        over the other models' bins. Work that reads no column gets the first model's.
+        """
+        if not self._is_crowded:
+            return self
+        names = list(self.models)
+        kept = [at for at, name in enumerate(names) if name in columns] or [0]
+        key = tuple(names[at] for at in kept)
+        if key not in self._views:
+            self._add_view(key, self.folds.merged(kept))
+        return self._views[key]
+
+    def _add_view(self, columns: tuple[str, ...], folds: Folds) -> None:
+        view = self._views[columns] = copy(self)
+        view.folds, view._flags, view._is_crowded = folds, {}, False
+        codes = zip(columns, folds.strata.codes, strict=True)
+        view.models = {column: replace(self.models[column], code=code) for column, code in codes}
 
     def bootstrap(self, column: str, payoffs: PayoffMatrix | None) -> Bootstrap:
-        model = self.models[column]
-        return draw_bootstrap(self.strata, model.bins, model.code, payoffs, self.seed)
+        own = self.on(column)
+        model = own.models[column]
+        return draw_bootstrap(own.strata, model.bins, model.code, payoffs, self.seed)
 
     def flags(self, policy: Policy) -> Floats:
         """The portion of each stratum that a fixed policy flags; with several steps, a row for each."""
@@ -198,48 +245,42 @@ class CrossFit:
         strata = self.strata
         if policy.actions and policy.cuts:
             return np.stack([self.flags(cut) for cut in policy.cuts])
-        if policy.actions:
-            assignment = self.sample.assign(policy)
-            tiers = len(assignment.chances)
-            place = self._row_strata * tiers + assignment.tier
-            weights = np.bincount(place, self.sample.row_weights(), len(strata) * tiers).reshape(-1, tiers)
-            return np.asarray((assignment.step_chances @ weights.T / strata.weight).clip(0, 1))
         if not isinstance(policy, Cut):
-            flags = self.sample.assign(policy).flags
-            rows = np.flatnonzero(flags)
-            weights = np.bincount(
-                self._row_strata[rows], flags[rows] * self.sample.row_weights(rows), len(strata)
-            )
-            return np.asarray((weights / strata.weight).clip(0, 1))
+            steps = self._portions(self.sample.assign(policy))
+            return steps if policy.actions else steps[0]
         if policy.column is None:
             return np.broadcast_to(policy.portion, len(strata))
         model = self.models[policy.column]
         flags = strata.look_up(policy.portion * model.bins.portions(policy.cutoff), model.code)
-        if strata.of_row is None or policy.cutoff in model.bins.edges:
+        if strata.of_rows is None or policy.cutoff in model.bins.edges:
             return flags
         # Only the bin that the cutoff falls in needs its rows.
-        cut = model.code == model.bins.index(
-            in_precision([policy.cutoff], model.bins.table.classes[0].scores)
+        scores = self.sample.scores(policy.column)
+        cutoff = in_precision([policy.cutoff], scores)
+        (place,) = model.bins.index(cutoff)
+        rows = np.flatnonzero(
+            (scores >= cutoff) & (scores < in_precision(model.bins.edges[place + 1], scores))
         )
-        rows = np.flatnonzero(cut.take(strata.of_row))
-        reached = rows[policy.reaches(self.sample.cases.take(rows))]
-        flags[cut] = policy.portion * self._portions(reached, cut)
+        reached = np.bincount(strata.of_rows(rows), self.sample.row_weights(rows), len(strata))
+        cut = model.code == place
+        flags[cut] = policy.portion * (reached[cut] / strata.weight[cut]).clip(0, 1)
         return flags
 
-    @property
-    def _row_strata(self) -> Ints:
+    def _portions(self, assignment: Assignment) -> Floats:
+        """By step, how much of each stratum takes it."""
+        rows, strata = assignment.rows_with_steps(), self.strata
+        place, weights, tier = self._strata_of(rows), self.sample.row_weights(rows), assignment.tier[rows]
+        taking = [np.bincount(place, weights * each[tier], len(strata)) for each in assignment.step_chances]
+        return np.asarray((taking / strata.weight).clip(0, 1))
+
+    def _strata_of(self, rows: Ints) -> Ints:
         """Each row's stratum, which is looked up by class and bin where the strata came from a table."""
         strata = self.strata
-        if strata.of_row is not None:
-            return strata.of_row
+        if strata.of_rows is not None:
+            return strata.of_rows(rows)
         (column, model), *_ = self.models.items()
         place = np.zeros((2, len(model.bins)), np.intp)
         place[strata.positive, model.code] = np.arange(len(strata))
-        return np.asarray(place[self.sample.cases.outcome, model.bins.index(self.sample.scores(column))])
-
-    def _portions(self, rows: Ints, chosen: Bools) -> Floats:
-        """How much of each chosen stratum these rows are."""
-        strata = self.strata
-        assert strata.of_row is not None
-        weights = np.bincount(strata.of_row[rows], self.sample.row_weights(rows), len(strata))
-        return (weights[chosen] / strata.weight[chosen]).clip(0, 1)
+        return np.asarray(
+            place[self.sample.cases.outcome[rows], model.bins.index(self.sample.scores(column)[rows])]
+        )

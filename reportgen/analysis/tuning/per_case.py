@@ -2,17 +2,17 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from reportgen.analysis.core.codes import join, representatives
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Budgeted, ChanceMap, PerCase, oriented
 from reportgen.analysis.core.score_table import ScoreTable
-from reportgen.analysis.core.strata import join, representatives
 from reportgen.analysis.tuning.candidates import FoldChoices
-from reportgen.analysis.tuning.cross_fitting import CrossFit, ModelFit, by_class
+from reportgen.analysis.tuning.cross_fitting import CrossFit, by_class
 from reportgen.cases import Floats, Ints
 from reportgen.settings.cell import Cell
 from reportgen.settings.payoff import Payoff
@@ -23,7 +23,7 @@ def amounts_follow_outcome(cross_fit: CrossFit) -> bool:
 
     Such an amount is not known when the decision is made, so no rule may use it.
     """
-    strata = cross_fit.strata
+    strata = cross_fit.on().strata
     for amount in strata.sums.T[1:]:
         blank = np.bincount(strata.positive, strata.count * (amount == 0), 2) / cross_fit.sample.seen
         if blank.max() > 0.9 and blank.min() < 0.5:
@@ -75,12 +75,18 @@ class GainRanking:
         return taken, possible
 
 
+def _types(cross_fit: CrossFit, column: str) -> tuple[Ints, int]:
+    assert cross_fit.strata.amount_code is not None
+    return join([cross_fit.models[column].code, cross_fit.strata.amount_code])
+
+
 class CaseTypes:
     """Cases of like score and amount, which a per-case rule treats alike."""
 
-    def __init__(self, cross_fit: CrossFit, model: ModelFit) -> None:
-        assert cross_fit.strata.amount_code is not None
-        self.code, size = join([model.code, cross_fit.strata.amount_code])
+    def __init__(self, cross_fit: CrossFit, column: str) -> None:
+        model = cross_fit.models[column]
+        self.code, size = _types(cross_fit, column)
+        self.counts = np.bincount(self.code, cross_fit.strata.count).astype(float)
         self.learned = cross_fit.folds.training(self.code, size)
         self._chances = model.chances[:, model.code[representatives(self.code, size)]]
         self._sums = self.learned[0].sum(axis=1)
@@ -133,7 +139,7 @@ def budget_markup(gains: Floats, learned: Floats, limits: Limits) -> float:
 
 def can_vary_by_case(cross_fit: CrossFit) -> bool:
     """Whether a per-case rule is possible: amounts must vary, and be known before the decision."""
-    code = cross_fit.strata.amount_code
+    code = cross_fit.on().strata.amount_code
     return code is not None and bool(code.any()) and not amounts_follow_outcome(cross_fit)
 
 
@@ -149,16 +155,18 @@ def amounts_bear_on_choice(cross_fit: CrossFit, payoff: Payoff, limits: Limits) 
     if payoff.formula_threshold is None or limits != Limits():
         return True
     # An amount below zero turns its case's stakes round.
-    return bool((cross_fit.strata.stakes(payoffs) * (2 * cross_fit.strata.positive - 1) < 0).any())
+    strata = cross_fit.on().strata
+    return bool((strata.stakes(payoffs) * (2 * strata.positive - 1) < 0).any())
 
 
 class PerCaseTuner:
     """Tunes one model's per-case rule, and keeps the ranking while only the limits change."""
 
     def __init__(self, cross_fit: CrossFit, column: str) -> None:
-        self.cross_fit, self._model = cross_fit, cross_fit.models[column]
+        self.cross_fit = cross_fit = cross_fit.on(column)
+        self._model = cross_fit.models[column]
         self.column = column
-        self.case_types = CaseTypes(cross_fit, self._model)
+        self.case_types = CaseTypes(cross_fit, column)
         learned = self.case_types.learned
         self.held = (learned[0] - learned).reshape(*learned.shape[:2], -1)
         self.direction = cross_fit.sample.direction_of(column)
@@ -186,7 +194,12 @@ class PerCaseTuner:
         if policy is None:
             return None
         held = (flags[:, None] @ self.held).reshape(folds.fits, 2, -1)
-        return FoldChoices(policy, held, lambda: flags[folds.fit, case_types.code[folds.stratum]])
+        return FoldChoices(policy, held, partial(self.by_piece, flags), (self.column,))
+
+    def by_piece(self, by_type: Floats, cross_fit: CrossFit) -> Floats:
+        """From a value for each fit and type of case, that of each piece."""
+        code = self.case_types.code if cross_fit is self.cross_fit else _types(cross_fit, self.column)[0]
+        return np.asarray(by_type[..., cross_fit.folds.fit, code[cross_fit.folds.stratum]])
 
     @cached_property
     def chance_map(self) -> ChanceMap:
@@ -215,7 +228,7 @@ class PerCaseTuner:
         if limits.allow(*sample.flagged(policy)):
             return policy
         if self._by_gain is None or self._by_gain[0] != payoff:
-            self._by_gain = payoff, sample.rank(policy.expected_gains(sample.cases), amounts=False)
+            self._by_gain = payoff, sample.rank(policy.expected_gains(sample.cases), in_full=False)
         table = self._by_gain[1]
         # The nearer its bar is to zero, the less a rule gives up.
         for cutoff in sorted(limits.cutoffs(table), key=abs):
@@ -241,7 +254,7 @@ class Rung:
 
 def typical_amounts(cross_fit: CrossFit) -> list[float]:
     """A few round values of the first amount, from a small one to a very large one."""
-    strata = cross_fit.strata
+    strata = cross_fit.on().strata
     typical = np.quantile(
         strata.sums[:, 1] / strata.weight, _QUANTILES, weights=strata.weight, method="inverted_cdf"
     )

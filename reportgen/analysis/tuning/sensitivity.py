@@ -12,7 +12,7 @@ from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
 from reportgen.analysis.tuning.action_tuner import ActionTuner, Retuner
 from reportgen.analysis.tuning.all_at_once import gain_per_case, matrix_at
-from reportgen.analysis.tuning.per_case import CaseTypes, flag_expected
+from reportgen.analysis.tuning.per_case import flag_expected
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE
 from reportgen.cases import Floats
@@ -99,7 +99,9 @@ class _World:
             self.kept = self.retuner.kept
             return
         self.candidates = tuner.candidates(model.bins.column, limits)
-        self.case_types = CaseTypes(cross_fit, model).expected if isinstance(policy, PerCase) else None
+        self.case_types = (
+            tuner.per_case[policy.column].case_types.expected if isinstance(policy, PerCase) else None
+        )
         if self.case_types is not None:
             self.kept = self._per_case(self.payoffs, np.ones(2))
         else:

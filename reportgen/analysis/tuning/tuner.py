@@ -45,7 +45,7 @@ class Tuner:
         self.cross_fit, self.in_use, self._baseline_direction = cross_fit, in_use, baseline_direction
         self._baselines: dict[float | None, Policy | None] = {}
         self._candidates: dict[tuple[str, Limits], Candidates] = {}
-        self._fixed: dict[Policy, Trial] = {}
+        self._fixed: dict[tuple[Policy, CrossFit], Trial] = {}
         self._within: dict[tuple[Policy, Limits], bool] = {}
         self._reachable: dict[tuple[str, Limits], bool] = {}
 
@@ -57,12 +57,13 @@ class Tuner:
 
     def limits(self, settings: DecisionSettings) -> Limits:
         """The limits of the settings, with the margin that their ``confidence`` needs on this sample."""
-        limits, strata = Limits.of(settings), self.cross_fit.strata
+        first = self.cross_fit.on()
+        limits, strata = Limits.of(settings), first.strata
         if settings.confidence is None or limits == Limits():
             return limits
         negative, positive = unit_weights(strata).tolist()
         # Where low scores were sampled thinly, the positives that matter are the heavy ones.
-        model = next(iter(self.cross_fit.models.values()))
+        model = next(iter(first.models.values()))
         low_scores = 1.0 * (model.bins.shares[model.code] > 0.5)
         units = negative, max(positive, unseen_weight(strata, low_scores) * clustering(strata))
         size = float((self.cross_fit.total[:, 0] / (negative, positive)).sum())
@@ -78,18 +79,25 @@ class Tuner:
             self._candidates[column, limits] = Candidates(self.cross_fit, column, limits, familiar)
         return self._candidates[column, limits]
 
-    def fixed(self, policy: Policy) -> Trial:
-        """A policy that was set beforehand, on the strata that tuned ones are judged on."""
-        if policy not in self._fixed:
-            fit = self.cross_fit
-            # With groups, intervals need only each group's total, which is exact.
-            splits = fit.strata.group is None and not _is_by_lot(policy)
-            sums, total = fit.sample.flagged(policy)
-            count_flags = partial(fit.flags, policy)
-            self._fixed[policy] = Trial(
-                policy, fit.sample, fit.strata, sums, total, count_flags, False, splits
+    def fixed(self, policy: Policy, beside: tuple[str | None, ...] = ()) -> Trial:
+        """A policy that was set beforehand, on the strata that tuned ones are judged on.
+
+        ``beside`` names more score columns for those strata to hold.
+        """
+        fit = self.cross_fit.on(policy.column, *beside)
+        if (policy, fit) not in self._fixed:
+            self._fixed[policy, fit] = Trial(
+                policy,
+                fit.sample,
+                fit.strata,
+                *fit.sample.flagged(policy),
+                partial(fit.flags, policy),
+                # With groups, intervals need only each group's total, which is exact.
+                splits_strata=fit.strata.group is None and not _is_by_lot(policy),
+                columns=(policy.column,),
+                widened=partial(self.fixed, policy),
             )
-        return self._fixed[policy]
+        return self._fixed[policy, fit]
 
     def alternatives(
         self,
@@ -134,7 +142,7 @@ class Tuner:
             return False
         first, second = self.fixed(policy), self.fixed(other)
         near = np.abs(first.sums - second.sums)[:, 0].sum() <= 1e-9 * self.cross_fit.weight
-        return bool(near) and np.array_equal(first.steps, second.steps)
+        return bool(near) and not first.change_from(second)[1].any()
 
     def tune(
         self, payoff: Payoff, limits: Limits, columns: tuple[str, ...] = (), *, draft: bool = False
@@ -192,42 +200,50 @@ class Tuner:
         behind = np.array(handicaps) + 1e-9 * payoffs.headroom(self.cross_fit.total) * np.arange(len(rivals))
         winners = (earned - behind[:, None]).argmax(axis=0)
 
-        def pieces() -> Floats:
-            first, *others = np.unique(winners[1:])
-            flags = rivals[first].pieces()
+        first, *others = np.unique(winners[1:])
+
+        def pieces(fit: CrossFit) -> Floats:
+            flags = rivals[first].pieces(fit)
             for index in others:
-                flags = np.where((winners == index)[folds.fit], rivals[index].pieces(), flags)
+                flags = np.where((winners == index)[fit.folds.fit], rivals[index].pieces(fit), flags)
             return flags
 
+        columns = tuple(column for index in np.unique(winners) for column in rivals[index].columns)
         return int(winners[0]), FoldChoices(
-            rivals[winners[0]].policy, held[winners, np.arange(folds.fits)], pieces
+            rivals[winners[0]].policy, held[winners, np.arange(folds.fits)], pieces, columns
         )
 
-    def _trial(self, tuned: FoldChoices, limits: Limits, payoffs: PayoffMatrix) -> Trial:
+    def _trial(
+        self, tuned: FoldChoices, limits: Limits, payoffs: PayoffMatrix, beside: tuple[str | None, ...] = ()
+    ) -> Trial:
         """Gather the folds' held-out results into one trial of the final policy."""
-        folds, policy = self.cross_fit.folds, tuned.policy
+        fit, policy = self.cross_fit.on(*tuned.columns, *beside), tuned.policy
         if isinstance(policy, Blanket):
             return self.fixed(policy)
-        sums = tuned.held.sum(axis=0) / folds.repeats
+        sums = tuned.held.sum(axis=0) / fit.folds.repeats
         # Each fold's policy fits the capacity, but by luck their held-out cases together may not.
         fitting = self._fitting(sums, limits)
-        sums = join_steps(np.tensordot(fitting, by_step(sums, self.cross_fit.total), 1))
+        sums = join_steps(np.tensordot(fitting, by_step(sums, fit.total), 1))
         # By luck the folds' policies can earn more than the final one does on the cases that it was tuned on.
         # No more than that is claimed for it.
         surplus = None if _is_draft(policy) else self.fixed(policy).sums - sums
-        if surplus is not None and payoffs.gain(surplus) < -1e-9 * payoffs.headroom(self.cross_fit.total):
+        if surplus is not None and payoffs.gain(surplus) < -1e-9 * payoffs.headroom(fit.total):
             return replace(self.fixed(policy), cross_fitted=True)
         return Trial(
             policy,
-            self.cross_fit.sample,
-            self.cross_fit.strata,
+            fit.sample,
+            fit.strata,
             sums,
-            self.cross_fit.total,
-            lambda: fitting @ np.stack([folds.by_stratum(each) for each in np.atleast_2d(tuned.pieces())]),
+            fit.total,
+            lambda: (
+                fitting @ np.stack([fit.folds.by_stratum(each) for each in np.atleast_2d(tuned.pieces(fit))])
+            ),
             cross_fitted=True,
             splits_strata=not _is_by_lot(policy),
             # The folds' thresholds stand in for the final one. A per-case rule has no such single number.
             surplus=surplus if policy.cuts else None,
+            columns=tuned.columns,
+            widened=partial(self._trial, tuned, limits, payoffs),
         )
 
     def _fitting(self, sums: Floats, limits: Limits) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.analysis.core.calendar import Span, period_numbers
+from reportgen.analysis.core.codes import join
 from reportgen.analysis.core.policy import oriented
-from reportgen.analysis.core.strata import join
 from reportgen.cases import UNKNOWN, Bools, Cases, Floats, Ints, Origin
 from reportgen.inputs.arrow import distinct, from_numpy, to_numpy
 from reportgen.inputs.build import read_all_numbers

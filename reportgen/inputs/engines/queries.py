@@ -10,8 +10,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy import func
 
+from reportgen.analysis.core.codes import DOUBLINGS, STEPS_PER_DOUBLING
 from reportgen.analysis.core.policy import PerCase
-from reportgen.analysis.core.strata import DOUBLINGS, STEPS_PER_DOUBLING
 from reportgen.inputs.engines.base import Engine, Sql
 from reportgen.inputs.engines.grid import EXACT, Grid
 from reportgen.inputs.engines.groups import number_columns, size_columns

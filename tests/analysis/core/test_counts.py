@@ -11,7 +11,8 @@ from reportgen.analysis.core.counts import Counts, PayoffMatrix
 from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import roundest
-from reportgen.analysis.stats.metrics import auc_influence, measure, sampling_variance
+from reportgen.analysis.stats.influence import variance_by_row
+from reportgen.analysis.stats.metrics import auc_influence, measure
 from reportgen.analysis.tuning.candidates import best_in_sample
 from reportgen.cases import Cases
 
@@ -50,7 +51,7 @@ def test_metrics_equal_scikit_learn(drawn):
         reference.average_precision_score(labels, scores, sample_weight=weights)
     )
     assert found.brier == pytest.approx(reference.brier_score_loss(labels, scores, sample_weight=weights))
-    by_rows = sampling_variance(sample, auc_influence(sample, "s", found.auc.value))
+    by_rows = variance_by_row(sample, auc_influence(sample, "s", found.auc.value))
     assert found.auc_variance == pytest.approx(by_rows, abs=1e-12)
 
 
