@@ -104,17 +104,17 @@ class Cases:
 
         def pick(column: Any) -> Any:
             if isinstance(column, Categories):
-                return replace(column, codes=column.codes[rows])
-            return None if column is None else column[rows]
+                return replace(column, codes=pick(column.codes))
+            return None if column is None else column[rows] if isinstance(rows, slice) else column.take(rows)
 
         return replace(
             self,
-            outcome=self.outcome[rows],
-            scores={name: column[rows] for name, column in self.scores.items()},
+            outcome=pick(self.outcome),
+            scores={name: pick(column) for name, column in self.scores.items()},
             baseline=pick(self.baseline),
             weight=pick(self.weight),
             count=pick(self.count),
-            amounts={name: column[rows] for name, column in self.amounts.items()},
+            amounts={name: pick(column) for name, column in self.amounts.items()},
             segments={name: pick(each) for name, each in self.segments.items()},
             group=pick(self.group),
             date=pick(self.date),

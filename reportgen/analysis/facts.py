@@ -38,12 +38,11 @@ class DataFacts:
 def describe(cross_fit: CrossFit, column: str) -> DataFacts:
     sample, table = cross_fit.sample, cross_fit.sample.table(column)
     cases = sample.cases
-    dates = None if cases.date is None else cases.date[~np.isnat(cases.date)]
-    days = (
-        [None, None]
-        if dates is None or not dates.size
-        else [end.astype("datetime64[D]").item() for end in (dates.min(), dates.max())]
-    )
+    # These pass over a missing date, and give None if all are missing.
+    days = [
+        None if cases.date is None else end.reduce(cases.date).astype("datetime64[D]").item()
+        for end in (np.fmin, np.fmax)
+    ]
     # By way of text, a float32 keeps the digits that it was written with.
     ends = (
         float(str(table.precision(oriented(end, sample.direction_of(column)))))

@@ -122,7 +122,9 @@ def read_all_numbers(columns: Mapping[str, Column], settings: Settings) -> dict[
         column, values = columns[name], numbers[name]
         if role in ("weight", "count", "payoff"):
             refuse_any(
-                column, np.abs(values) > LARGEST_VALUE, f"which is beyond {LARGEST_VALUE:g}. Correct it."
+                column,
+                (values > LARGEST_VALUE) | (values < -LARGEST_VALUE),
+                f"which is beyond {LARGEST_VALUE:g}. Correct it.",
             )
         if role in ("weight", "count"):
             refuse_any(column, values < 0, f"but a {role} cannot be negative.")

@@ -5,6 +5,7 @@ In this module an entry is one row in memory, or one group of rows that an engin
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -66,7 +67,7 @@ def usable_entries(
     if outcome.min(initial=0) == OTHER:
         other = _total(present & (outcome == OTHER), sizes)
         check_other_share(other, _total(present, sizes), settings, origin.name)
-    gaps = {_NO_SCORE: np.logical_or.reduce([np.isnan(numbers[name]) for name in settings.score])}
+    gaps = {_NO_SCORE: reduce(np.logical_or, (np.isnan(numbers[name]) for name in settings.score))}
     if required:
         riskier = _check_unlabelled(numbers, outcome, count, present & ~gaps[_NO_SCORE], settings)
         unlabelled = NEVER_LENT if riskier and settings.preset == "lending" else _NO_OUTCOME

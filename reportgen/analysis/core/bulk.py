@@ -139,6 +139,15 @@ def sort_with_order(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
     return order, ordered
 
 
+def order_of(values: NDArray[Any]) -> Ints:
+    """``values.argsort(kind="stable")``, which takes linear time on whole numbers of 16 bits."""
+    if values.dtype.kind == "i" and len(values) and int(values.max()) - (least := int(values.min())) < 2**16:
+        return column(lambda part: values[part].astype(int) - least, len(values), np.uint16).argsort(
+            kind="stable"
+        )
+    return sort_with_order(values)[0]
+
+
 def digitize(edges: Floats, values: Floats) -> Ints:
     """``edges.searchsorted(values, "right")``, for a few sorted edges and many unsorted values.
 

@@ -5,7 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reportgen.analysis.core.calendar import EPOCH, Span, period_numbers
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.calendar import EPOCH, Span
+from reportgen.analysis.time.ledger import day_numbers
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.summary import Every
 
@@ -33,8 +35,7 @@ class Timeline:
     """The cases up to the end of the ``last`` period, in order of day. ``spans`` begin at the ``first``."""
 
     def __init__(self, cases: Cases, first: Span, last: Span) -> None:
-        assert cases.date is not None
-        days = period_numbers(cases.date, "day")
+        days = day_numbers(cases)
         earliest = EPOCH + datetime.timedelta(int(days.min())) if len(days) else first.first_day
         self._origin = min(first.first_day, earliest - datetime.timedelta(min(366, earliest.toordinal() - 1)))
         self._length = (last.last_day - self._origin).days + 1
@@ -44,14 +45,17 @@ class Timeline:
         # The ends of the data, leaving aside what came after the last period.
         self.first_day = self._day(past.min()) if past.size else None
         self.last_day = self._day(past.max()) if past.size else None
-        rows = np.flatnonzero((days >= 0) & (days < self._length))
-        # Small whole numbers sort in linear time.
-        days = days[rows].astype(np.min_scalar_type(self._length))
-        order = np.argsort(days, kind="stable")
-        self.cases = cases.take(rows[order])
-        self._starts: Ints = np.append(0, np.bincount(days, minlength=self._length).cumsum())
-        counts = None if cases.count is None else cases.count[rows]
-        self._daily: Floats = np.bincount(days, counts, self._length).astype(float)
+        rows = bulk.order_of(days)
+        by_day = bulk.take(days, rows)
+        self._starts: Ints = by_day.searchsorted(np.arange(self._length + 1, dtype=days.dtype))
+        self.cases = cases.take(rows[: self._starts[-1]])
+        counts = self.cases.count
+        daily = (
+            np.diff(self._starts)
+            if counts is None
+            else np.bincount(by_day[: len(counts)], counts, self._length)
+        )
+        self._daily: Floats = daily.astype(float)
         begins = first if self.first_day is None else Span.last_before(self.first_day, last.every).shifted(1)
         # The period in which the data begins.
         self.start = begins if past.size else last

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.arrow import from_cells, from_numpy, trimmed
+from reportgen.inputs.arrow import from_cells, from_numpy, pick, trimmed
 from reportgen.inputs.table import SAMPLE_ROWS, Column, ColumnKind, RawTable, numbered_from_one, tidy_names
 
 
@@ -104,13 +104,19 @@ def to_arrow(values: Any, name: str, numeric: bool = False) -> Any:
 
 def _from_pandas(values: Any, numeric: bool) -> Any:
     try:
+        kind = sys.modules["pandas"].api.types.infer_dtype(values) if values.dtype == object else None
+        if kind == "date":
+            # Arrow converts each date slowly, and there are few that differ. pandas counts times as dates.
+            codes, days = values.factorize()
+            if set(map(type, days)) == {datetime.date}:
+                return pick(pa.array(days, pa.date32()), codes)
         # Arrow would turn True into 1.0 or drop an offset to make mixed objects fit one type.
-        if values.dtype != object or set(map(type, values.dropna().tolist())) == {datetime.date}:
+        if kind in (None, "string"):
             converted = pa.array(values)
             # Periods and the intervals of pd.cut are named by pandas alone.
             if not isinstance(getattr(converted.type, "value_type", converted.type), pa.BaseExtensionType):
                 return converted
-    except (pa.ArrowException, TypeError):
+    except (pa.ArrowException, TypeError, UnicodeError):
         pass
     cells = zip(values.tolist(), values.isna().tolist(), strict=True)
     return from_cells([None if missing else cell for cell, missing in cells], numeric)

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.analysis.core import bulk
+from reportgen.analysis.core.codes import join, representatives
 from reportgen.cases import MISSING_SEGMENT, Bools, Categories, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import (
@@ -19,6 +22,9 @@ from reportgen.inputs.arrow import (
     trimmed,
 )
 from reportgen.inputs.table import Column
+
+# As many as always fit in 64 bits.
+_MOST_DIGITS = 18
 
 
 def _sorted_codes(column: Column, rows: Bools | slice) -> tuple[Ints, Any]:
@@ -44,6 +50,10 @@ def read_segments(column: Column, rows: Bools | slice) -> Categories:
 
 def read_groups(column: Column, rows: Bools | slice) -> Ints:
     """Rows with no group are not known to be related, so each is a group of its own, after the named ones."""
+    if pa.types.is_integer(column.values.type) and not column.values.null_count:
+        ends = pc.min_max(column.values).as_py()
+        if 0 <= (ends["min"] or 0) <= (ends["max"] or 0) < 10**_MOST_DIGITS:
+            return _ranks_as_text(to_numpy(column.values, np.int64)[rows])
     codes, names = _sorted_codes(column, rows)
     blank = pc.index(names, from_texts([MISSING_SEGMENT])[0]).as_py()
     if blank >= 0:
@@ -51,6 +61,17 @@ def read_groups(column: Column, rows: Bools | slice) -> Ints:
         codes[codes > blank] -= 1
         codes[alone] = len(names) - 1 + np.arange(np.count_nonzero(alone))
     return codes
+
+
+def _ranks_as_text(numbers: Ints) -> Ints:
+    """The codes that a text file would give the same groups, without making and sorting millions of texts."""
+    codes, size = join([numbers])
+    distinct_numbers = numbers[representatives(codes, size)]
+    digits = 1 + np.searchsorted(10 ** np.arange(1, _MOST_DIGITS), distinct_numbers, "right")
+    # "7" sorts after "69", and before "70". The numbers rise, so a stable sort puts the shorter first.
+    ranks = np.empty(size, np.int32)
+    ranks[np.argsort(distinct_numbers * 10 ** (_MOST_DIGITS - digits), kind="stable")] = np.arange(size)
+    return bulk.take(ranks, codes)
 
 
 def read_ids(column: Column) -> Any:

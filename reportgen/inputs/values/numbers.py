@@ -70,7 +70,7 @@ def read_numbers(column: Column, stated: str | None = None, shared: str | None =
         numbers = _parse(column, trimmed(values, numeric=True), stated, shared)
     # Such a number stands in for infinity, as numpy's nan_to_num writes it, and any sum of it would overflow.
     problem = "which is not a finite number, or is beyond 1e300. Correct the cell or empty it."
-    refuse_any(column, np.abs(numbers) > np.float64(1e300), problem)
+    refuse_any(column, (numbers > np.float64(1e300)) | (numbers < np.float64(-1e300)), problem)
     return numbers
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.approval.results import Fingerprint, Role
-from reportgen.analysis.core.bulk import sort_with_order
+from reportgen.analysis.core import bulk
 from reportgen.cases import Cases, Categories
 from reportgen.errors import InputError
 from reportgen.inputs.values.scores import LEAST_CONFIDENCE, ROUNDING
@@ -97,11 +97,13 @@ def of_values(role: Role, cases: Cases) -> Fingerprint:
         ),
     )
     columns = [each for each in given if each is not None]
-    order = sort_with_order(columns[0])[0]
+    order = bulk.order_of(columns[0])
     for column in columns[1:]:
-        order = order[sort_with_order(column[order])[0]]
+        order = bulk.take(order, bulk.order_of(bulk.take(column, order)))
     digest = hashlib.sha256(json.dumps([each.names for each in named]).encode())
     for column in columns:
-        # Adding zero turns -0.0 into 0.0.
-        digest.update((column[order] + 0.0).astype("<f8", copy=False).data)
+        ordered = bulk.take(column, order)
+        for part in bulk.parts(len(order)):
+            # Adding zero turns -0.0 into 0.0.
+            digest.update((ordered[part] + 0.0).astype("<f8", copy=False).data)
     return Fingerprint(role, "values", "", digest.hexdigest())

@@ -22,6 +22,8 @@ def defused(texts: Any, delimiter: str = ",") -> Any:
     # A spreadsheet that expects another delimiter ignores the quotes, and starts cells inside this one.
     breaks = r"\t\r\n" + ("," if delimiter == ";" else ";")
     inner = rf'([{breaks}][ "]*)([=@＝＠]|[-+＋－][^{breaks}]*[(|!])'
+    if not pc.any(pc.match_substring_regex(texts, f"{_FORMULA}|{inner}")).as_py():
+        return texts
     safe = pc.replace_substring_regex(pc.replace_substring_regex(texts, inner, r"\1'\2"), _FORMULA, r"'\1")
     return pc.if_else(pc.match_substring_regex(texts, _NUMBER), texts, safe)
 
