@@ -1,7 +1,7 @@
 """Validated, aligned rows: what every reader produces and every analysis starts from."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -96,8 +96,8 @@ class Cases:
     def __len__(self) -> int:
         return len(self.outcome)
 
-    def take(self, rows: Bools | Ints | slice) -> Self:
-        """The same columns for some of the rows."""
+    def take(self, rows: Bools | Ints | slice, take: Callable[[Any, Any], Any] = np.take) -> Self:
+        """The same columns for some of the rows. ``take`` picks a column's values by position."""
         if isinstance(rows, np.ndarray) and rows.dtype == bool:
             # A mask would be searched again for each column.
             rows = np.flatnonzero(rows)
@@ -105,7 +105,7 @@ class Cases:
         def pick(column: Any) -> Any:
             if isinstance(column, Categories):
                 return replace(column, codes=pick(column.codes))
-            return None if column is None else column[rows] if isinstance(rows, slice) else column.take(rows)
+            return None if column is None else column[rows] if isinstance(rows, slice) else take(column, rows)
 
         return replace(
             self,

@@ -1,4 +1,4 @@
-"""The JSON keys of every result type.
+"""The JSON keys of the memo's results, and of those that documents share. The other two add their own.
 
 Scripts and stored files depend on these keys, so each is written out here. Renaming a field changes no key.
 A new field stays out of the JSON until it is added to its writer and to ``docs/results.schema.json``.
@@ -11,18 +11,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.analysis.approval.curves import Histogram, NetBenefit, Trace
-from reportgen.analysis.approval.discrimination import Challenger, Discrimination
-from reportgen.analysis.approval.grades import BackTest, Grade
-from reportgen.analysis.approval.policy import Choice
-from reportgen.analysis.approval.population import Feature, Profile
-from reportgen.analysis.approval.results import Fingerprint, Provenance
 from reportgen.analysis.core.counts import ActionCounts, Counts
 from reportgen.analysis.core.policy import Policy
 from reportgen.analysis.evaluation import Effect, Evaluation
 from reportgen.analysis.facts import DataFacts
 from reportgen.analysis.gates import GateResult
-from reportgen.analysis.groups import ClearGap, Groups, Impact
 from reportgen.analysis.memo.calibration import Calibration
 from reportgen.analysis.memo.capacity import Audit, RecallTarget, Trade
 from reportgen.analysis.memo.curves import Curve, PayoffCurve, Performance
@@ -32,19 +25,13 @@ from reportgen.analysis.memo.models import Deficit, Stretch
 from reportgen.analysis.memo.overflow import Overflow, PeriodAudit
 from reportgen.analysis.memo.separate_thresholds import SeparateThresholds
 from reportgen.analysis.segments import Breakdown, Segment, SegmentGap
-from reportgen.analysis.stats.bands import Band
 from reportgen.analysis.stats.drift import BinnedScores, Drift
 from reportgen.analysis.stats.estimate import Estimate
-from reportgen.analysis.stats.reliability import Reliability
-from reportgen.analysis.summary.alerts import Check
-from reportgen.analysis.summary.figures import Findings, Share
-from reportgen.analysis.summary.review import Review
 from reportgen.analysis.tuning.all_at_once import DRAWS, Outlook, Spread
 from reportgen.analysis.tuning.per_case import Rung
 from reportgen.analysis.tuning.sensitivity import Driver, NearBest, Scenario
 from reportgen.cases import Origin
 from reportgen.settings import Settings
-from reportgen.settings.approval import Finding
 from reportgen.settings.locations import portable
 
 SCHEMA = 1
@@ -73,10 +60,10 @@ def plain(value: object) -> Any:
         return plain(_WRITERS[type(value)](value))
     if isinstance(value, list) or type(value) is tuple:
         return [plain(each) for each in value]
-    raise TypeError(f"{type(value).__name__} has no JSON writer. Add one to {__name__}.")
+    raise TypeError(f"{type(value).__name__} has no JSON writer. Add one with {__name__}.writes.")
 
 
-def _writes(kind: type[Result]) -> Callable[[Callable[[Result], Fields]], Callable[[Result], Fields]]:
+def writes(kind: type[Result]) -> Callable[[Callable[[Result], Fields]], Callable[[Result], Fields]]:
     def register(writer: Callable[[Result], Fields]) -> Callable[[Result], Fields]:
         _WRITERS[kind] = writer
         return writer
@@ -96,7 +83,7 @@ def segments_json(breakdowns: Mapping[str, Breakdown]) -> Fields:
     return {column: plain(each.segments) for column, each in breakdowns.items()}
 
 
-@_writes(Origin)
+@writes(Origin)
 def _origin(origin: Origin) -> Fields:
     return {
         "name": origin.name,
@@ -109,7 +96,7 @@ def _origin(origin: Origin) -> Fields:
     }
 
 
-@_writes(DataFacts)
+@writes(DataFacts)
 def _data_facts(data: DataFacts) -> Fields:
     return {
         "rows": data.rows,
@@ -137,7 +124,7 @@ def policy_json(evaluation: Evaluation) -> Fields:
     return fields
 
 
-@_writes(Evaluation)
+@writes(Evaluation)
 def _evaluation(evaluation: Evaluation) -> Fields:
     fields = {
         **policy_json(evaluation),
@@ -151,12 +138,12 @@ def _evaluation(evaluation: Evaluation) -> Fields:
     return fields
 
 
-@_writes(Estimate)
+@writes(Estimate)
 def _estimate(estimate: Estimate) -> Fields:
     return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
 
 
-@_writes(Counts)
+@writes(Counts)
 def _counts(counts: Counts) -> Fields:
     return {
         "tp": counts.tp,
@@ -174,7 +161,7 @@ def _counts(counts: Counts) -> Fields:
     }
 
 
-@_writes(ActionCounts)
+@writes(ActionCounts)
 def _action_counts(counts: ActionCounts) -> Fields:
     return {
         "positives": counts.positives,
@@ -187,7 +174,7 @@ def _action_counts(counts: ActionCounts) -> Fields:
     }
 
 
-@_writes(Effect)
+@writes(Effect)
 def _effect(effect: Effect) -> Fields:
     return {
         "recall": effect.recall,
@@ -199,17 +186,17 @@ def _effect(effect: Effect) -> Fields:
     }
 
 
-@_writes(NearBest)
+@writes(NearBest)
 def _near_best(near: NearBest) -> Fields:
     return {"low": near.low, "high": near.high, "loss": near.loss}
 
 
-@_writes(Rung)
+@writes(Rung)
 def _rung(rung: Rung) -> Fields:
     return {"amount": rung.amount, "score": rung.score}
 
 
-@_writes(Driver)
+@writes(Driver)
 def _driver(driver: Driver) -> Fields:
     return {
         "name": driver.name,
@@ -223,18 +210,18 @@ def _driver(driver: Driver) -> Fields:
     }
 
 
-@_writes(Outlook)
+@writes(Outlook)
 def _outlook(outlook: Outlook) -> Fields:
     together = {"moved": outlook.moved, "draws": DRAWS, "value": outlook.values, "gain": outlook.gains}
     return {"value": outlook.value, "spend": outlook.spend, "all_at_once": together}
 
 
-@_writes(Spread)
+@writes(Spread)
 def _spread(spread: Spread) -> Fields:
     return {"pays": spread.pays, "low": spread.low, "median": spread.median, "high": spread.high}
 
 
-@_writes(Scenario)
+@writes(Scenario)
 def _scenario(scenario: Scenario) -> Fields:
     return {
         "value": scenario.value,
@@ -245,7 +232,7 @@ def _scenario(scenario: Scenario) -> Fields:
     }
 
 
-@_writes(Segment)
+@writes(Segment)
 def _segment(segment: Segment) -> Fields:
     return {
         "rows": segment.rows,
@@ -258,7 +245,7 @@ def _segment(segment: Segment) -> Fields:
     }
 
 
-@_writes(SegmentGap)
+@writes(SegmentGap)
 def _difference(difference: SegmentGap) -> Fields:
     return {
         "segment": difference.segment,
@@ -268,7 +255,7 @@ def _difference(difference: SegmentGap) -> Fields:
     }
 
 
-@_writes(Drift)
+@writes(Drift)
 def _drift(drift: Drift) -> Fields:
     return {
         "psi": drift.psi,
@@ -279,12 +266,12 @@ def _drift(drift: Drift) -> Fields:
     }
 
 
-@_writes(BinnedScores)
+@writes(BinnedScores)
 def _drift_histogram(bins: BinnedScores) -> Fields:
     return {"edges": bins.edges, "shares": bins.shares, "size": bins.size}
 
 
-@_writes(GateResult)
+@writes(GateResult)
 def _gate_result(gate: GateResult) -> Fields:
     return {
         "name": gate.name,
@@ -298,12 +285,12 @@ def _gate_result(gate: GateResult) -> Fields:
 # The memo.
 
 
-@_writes(CapacityStep)
+@writes(CapacityStep)
 def _capacity_step(step: CapacityStep) -> Fields:
     return {"capacity": step.capacity, "option": step.option, "extra": step.extra}
 
 
-@_writes(Audit)
+@writes(Audit)
 def _audit(audit: Audit) -> Fields:
     return {
         "share": audit.share,
@@ -319,7 +306,7 @@ def _audit(audit: Audit) -> Fields:
     }
 
 
-@_writes(RecallTarget)
+@writes(RecallTarget)
 def _recall_target(target: RecallTarget) -> Fields:
     return {
         "recall": target.recall,
@@ -332,7 +319,7 @@ def _recall_target(target: RecallTarget) -> Fields:
     }
 
 
-@_writes(PeriodAudit)
+@writes(PeriodAudit)
 def _period_audit(audit: PeriodAudit) -> Fields:
     return {
         "count": audit.count,
@@ -342,17 +329,17 @@ def _period_audit(audit: PeriodAudit) -> Fields:
     }
 
 
-@_writes(Overflow)
+@writes(Overflow)
 def _overflow(overflow: Overflow) -> Fields:
     return {"chance": overflow.chance, "by_date": overflow.by_date}
 
 
-@_writes(Performance)
+@writes(Performance)
 def _performance(performance: Performance) -> Fields:
     return {"shares": performance.shares, "curves": performance.curves}
 
 
-@_writes(Curve)
+@writes(Curve)
 def _curve(curve: Curve) -> Fields:
     return {
         "values": curve.values,
@@ -363,7 +350,7 @@ def _curve(curve: Curve) -> Fields:
     }
 
 
-@_writes(PayoffCurve)
+@writes(PayoffCurve)
 def _payoff_curve(payoffs: PayoffCurve) -> Fields:
     return {
         "thresholds": payoffs.thresholds,
@@ -372,7 +359,7 @@ def _payoff_curve(payoffs: PayoffCurve) -> Fields:
     }
 
 
-@_writes(Calibration)
+@writes(Calibration)
 def _calibration(calibration: Calibration) -> Fields:
     return {
         "low_score": calibration.low_score,
@@ -384,7 +371,7 @@ def _calibration(calibration: Calibration) -> Fields:
     }
 
 
-@_writes(Trade)
+@writes(Trade)
 def _trade(trade: Trade) -> Fields:
     return {
         "false_alarms_per_miss": trade.false_alarms_per_miss,
@@ -394,7 +381,7 @@ def _trade(trade: Trade) -> Fields:
     }
 
 
-@_writes(Deficit)
+@writes(Deficit)
 def _deficit(deficit: Deficit) -> Fields:
     return {
         "total": deficit.total,
@@ -403,7 +390,7 @@ def _deficit(deficit: Deficit) -> Fields:
     }
 
 
-@_writes(HeadToHead)
+@writes(HeadToHead)
 def _head_to_head(pair: HeadToHead) -> Fields:
     return {
         "share": pair.share,
@@ -418,12 +405,12 @@ def _head_to_head(pair: HeadToHead) -> Fields:
     }
 
 
-@_writes(Stretch)
+@writes(Stretch)
 def _stretch(stretch: Stretch) -> Fields:
     return {"column": stretch.column, "low": stretch.low, "high": stretch.high}
 
 
-@_writes(Baseline)
+@writes(Baseline)
 def _baseline(baseline: Baseline) -> Fields:
     return {
         "is_flags": baseline.is_flags,
@@ -435,223 +422,6 @@ def _baseline(baseline: Baseline) -> Fields:
     }
 
 
-@_writes(SeparateThresholds)
+@writes(SeparateThresholds)
 def _separate_thresholds(separate: SeparateThresholds) -> Fields:
     return {"gain": separate.gain, "policies": separate.policies}
-
-
-# The approval report.
-
-
-@_writes(Choice)
-def _choice(choice: Choice) -> Fields:
-    return {
-        "basis": choice.basis,
-        "reason": choice.reason,
-        "formula_threshold": choice.formula_threshold,
-        "near_best": choice.near_best,
-    }
-
-
-@_writes(Discrimination)
-def _discrimination(found: Discrimination) -> Fields:
-    return {
-        "auc": found.auc,
-        "auc_variance": found.auc_variance,
-        "gini": found.gini,
-        "ks": found.ks,
-        "average_precision": found.average_precision,
-    }
-
-
-@_writes(Trace)
-def _trace(trace: Trace) -> Fields:
-    return {"x": trace.x, "y": trace.y, "low": trace.low, "high": trace.high}
-
-
-@_writes(Histogram)
-def _histogram(histogram: Histogram) -> Fields:
-    return {
-        "edges": histogram.edges,
-        "negatives": histogram.negatives,
-        "positives": histogram.positives,
-        "overlap": histogram.overlap,
-    }
-
-
-@_writes(Band)
-def _band(band: Band) -> Fields:
-    return {
-        "lowest_score": band.lowest_score,
-        "highest_score": band.highest_score,
-        "rows": band.rows,
-        "positives": band.positives,
-        "share": band.share,
-        "predicted": band.predicted,
-        "observed": band.observed,
-        "lift": band.lift,
-        "cumulative_recall": band.cumulative_recall,
-    }
-
-
-@_writes(Reliability)
-def _reliability(reliability: Reliability) -> Fields:
-    return {
-        "brier": reliability.brier,
-        "brier_without_model": reliability.brier_without_model,
-        "observed_over_expected": reliability.observed_over_expected,
-        "intercept": reliability.intercept,
-        "slope": reliability.slope,
-        "certain": reliability.certain,
-        "bins": reliability.bins,
-    }
-
-
-@_writes(NetBenefit)
-def _net_benefit(benefit: NetBenefit) -> Fields:
-    return {
-        "chances": benefit.chances,
-        "model": benefit.model,
-        "low": benefit.low,
-        "high": benefit.high,
-        "flag_all": benefit.flag_all,
-    }
-
-
-@_writes(Challenger)
-def _challenger(challenger: Challenger) -> Fields:
-    return {
-        "auc": challenger.auc,
-        "auc_variance": challenger.auc_variance,
-        "average_precision": challenger.average_precision,
-        "brier": challenger.brier,
-        "difference": challenger.difference,
-        "p_value": challenger.p_value,
-    }
-
-
-@_writes(Impact)
-def _impact(impact: Impact) -> Fields:
-    return {"against": impact.against, "rates": impact.rates, "ratios": impact.ratios}
-
-
-@_writes(Groups)
-def _groups(groups: Groups) -> Fields:
-    return {
-        "reference": groups.reference,
-        "figures": groups.figures,
-        "gaps": groups.gaps,
-        "clear_gaps": groups.clear_gaps,
-    }
-
-
-@_writes(ClearGap)
-def _clear_gap(gap: ClearGap) -> Fields:
-    return {"measure": gap.measure, "higher": gap.higher, "lower": gap.lower, "gap": gap.gap}
-
-
-@_writes(BackTest)
-def _back_test(found: BackTest) -> Fields:
-    return {"grades": found.grades, "overall": found.overall}
-
-
-@_writes(Grade)
-def _grade(grade: Grade) -> Fields:
-    return {
-        "name": grade.name,
-        "scores": grade.scores,
-        "rows": grade.rows,
-        "positives": grade.positives,
-        "predicted": grade.predicted,
-        "observed": grade.observed,
-        "p_value": grade.p_value,
-        "understated": grade.understated,
-    }
-
-
-@_writes(Feature)
-def _feature(feature: Feature) -> Fields:
-    moved = feature.drift
-    return {
-        "name": feature.name,
-        "earlier": feature.earlier,
-        "later": feature.later,
-        "psi": moved and moved.psi,
-        "p_value": moved and moved.p_value,
-    }
-
-
-@_writes(Profile)
-def _profile(profile: Profile) -> Fields:
-    return {"missing": profile.missing, "quartiles": profile.quartiles, "shares": profile.shares}
-
-
-@_writes(Finding)
-def _finding(finding: Finding) -> Fields:
-    return {
-        "text": finding.text,
-        "severity": finding.severity,
-        "source": finding.source,
-        "owner": finding.owner,
-        "due": finding.due,
-    }
-
-
-@_writes(Provenance)
-def _provenance(record: Provenance) -> Fields:
-    return {
-        "inputs": record.inputs,
-        "settings_sha256": record.settings_sha256,
-        "seed": record.seed,
-        "versions": record.versions,
-    }
-
-
-@_writes(Fingerprint)
-def _fingerprint(source: Fingerprint) -> Fields:
-    return {"role": source.role, "of": source.of, "name": source.name, "sha256": source.sha256}
-
-
-# The summary.
-
-
-@_writes(Share)
-def _share(share: Share) -> Fields:
-    return {"value": share.value, "low": share.low, "high": share.high, "size": share.size}
-
-
-@_writes(Findings)
-def _findings(findings: Findings) -> Fields:
-    return {
-        "tp": findings.tp,
-        "fp": findings.fp,
-        "precision": findings.precision,
-        "promised": findings.promised,
-        "gain": findings.gain,
-        "fn": findings.fn,
-        "tn": findings.tn,
-        "base_rate": findings.base_rate,
-        "recall": findings.recall,
-        "false_alarm_rate": findings.false_alarm_rate,
-        "bad_rate": findings.bad_rate,
-        "value_recall": findings.value_recall,
-        "auc": findings.auc,
-        "payoff": findings.payoff,
-    }
-
-
-@_writes(Check)
-def _check(check: Check) -> Fields:
-    return {"kind": check.kind, "state": check.state, "value": check.value, "expected": check.expected}
-
-
-@_writes(Review)
-def _review(review: Review) -> Fields:
-    return {
-        "policy": review.policy,
-        "gain": review.gain,
-        "flagged": review.flagged,
-        "periods": review.periods,
-        "flagged_now": review.flagged_now,
-        "proposed_on": review.proposed_on,
-    }

@@ -165,3 +165,14 @@ def test_values_that_first_occur_in_a_later_chunk(load):
         {"label": [1, 0, 0], "score": [0.9, 0.1, 0.2], "k": pa.chunked_array([["b"], ["c", "a"]])}
     )
     assert load(table, group="k").group.tolist() == [1, 2, 0]
+
+
+@pytest.mark.parametrize("clock", [None, datetime.datetime(2026, 1, 2, 15, 30)], ids=str)
+def test_pandas_columns_of_python_objects(load, clock):
+    days = [datetime.date(2026, 1, 2), clock or datetime.date(2026, 1, 3), None, datetime.date(2026, 1, 2)]
+    columns = {"day": days, "region": ["north", None, "south", "\ud800" if clock else "?"]}
+    frame = pd.DataFrame(columns, dtype=object).assign(label=[0, 1, 0, 1], score=[0.1, 0.9, 0.2, 0.8])
+    cases = load(frame, date="day", segment="region", allow_missing=True)
+    assert np.array_equal(cases.date, np.array([*days[:2], days[3]], "datetime64[us]"))
+    regions = cases.segments["region"]
+    assert [regions.names[each] for each in regions.codes] == ["north", "(missing)", "?"]

@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+
 ROWS = "id,label,score,region\n1,1,0.9,N\n2,0,0.2,N\n,0,0.3,S\n,0,0.3,S\n"
 
 
@@ -20,3 +23,15 @@ def test_a_group_is_meant_to_repeat(load):
 
 def test_an_id_must_be_a_column(refusal):
     assert "no column 'claim' for 'id'" in refusal(ROWS, id="claim")
+
+
+@pytest.mark.parametrize("largest", [120, 10**6, 10**18, 2**63])
+@pytest.mark.parametrize("least", [0, -5])
+def test_groups_in_whole_numbers_get_the_codes_of_a_text_file(load, least, largest):
+    random = np.random.default_rng(0)
+    ids = np.append(
+        random.integers(least, largest, 200) // 10 ** random.integers(3, size=200), [0, 7, 70, 7, least]
+    )
+    frame = {"label": np.arange(len(ids)) % 2, "score": random.random(len(ids)), "customer": ids}
+    as_text = load(frame | {"customer": list(map(str, ids))}, group="customer")
+    assert np.array_equal(load(frame, group="customer").group, as_text.group)

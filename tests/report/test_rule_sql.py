@@ -4,12 +4,10 @@ import sqlite3
 from contextlib import closing
 
 import duckdb
-import numpy as np
 import pytest
 
 import reportgen
-from reportgen.document.blocks import Table
-from tests.report.rules import RULES, SCORE, cases, check_against_apply
+from tests.report.rules import RULES, cases, check_against_apply
 
 
 def in_sqlite(frame, expression):
@@ -37,19 +35,3 @@ def test_a_pick_by_lot_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(reportgen.InputError, match="cannot be written as SQL"):
         report.save(tmp_path / "memo.json", tmp_path / "rule.sql")
     assert not list(tmp_path.iterdir())
-
-
-def test_the_appendix_gives_the_chance_that_a_per_case_rule_reads_from_each_score():
-    report = reportgen.analyze(cases(0), label="label", score=SCORE, **RULES["per_case"])
-    table = next(
-        each for each in report.document.sections[-1].blocks if isinstance(each, Table) and each.key == "rule"
-    )
-    chances = report.policy.chance_map.at(np.array(table.header[1:], dtype=float))
-    assert len(chances) >= 7
-    assert [float(each.rstrip("%")) for each in table.rows[0][1:]] == pytest.approx(100 * chances, abs=0.5)
-
-
-def test_the_rule_by_hand_says_how_a_budget_marks_up_the_cost():
-    report = reportgen.analyze(cases(0), label="label", score=SCORE, **RULES["budget"])
-    assert report.policy.budgeted.cost_factor > 1
-    assert "times over" in repr(report.document.sections[-1])

@@ -18,6 +18,7 @@ from reportgen.cases import Bools, Floats, Ints
 
 # Shares that differ by less than this differ only by rounding in their sums.
 SLACK = 1e-12
+_TRIALS_AT_ONCE = 128
 
 
 class ClassScores:
@@ -154,11 +155,14 @@ class ScoreTable:
         """The highest score that flags at least each share of the cases."""
         wanted = np.asarray(shares, dtype=float) * (1 - SLACK)
         best = np.full(wanted.shape, self.lowest)
+        # A binary search, which settles several bits of a position at once when it has few to find.
+        bits = max((_TRIALS_AT_ONCE // max(wanted.size, 1)).bit_length() - 1, 1)
         for each in self._filled:
             found, last = np.full(wanted.shape, -1), len(each.scores) - 1
-            for power in reversed(range(len(each.scores).bit_length())):
-                trial = np.minimum(found + (1 << power), last)
-                found = np.where(self.share(each.scores[trial]) >= wanted, trial, found)
+            for power in reversed(range(0, len(each.scores).bit_length(), bits)):
+                trials = np.minimum(found[..., None] + (np.arange(1, 2**bits) << power), last)
+                passed = np.count_nonzero(self.share(each.scores[trials]) >= wanted[..., None], axis=-1)
+                found = np.minimum(found + (passed << power), last)
             best = np.maximum(best, np.where(found >= 0, each.scores[found], self.lowest))
         return best
 

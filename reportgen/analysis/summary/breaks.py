@@ -44,9 +44,9 @@ def find_breaks(history: History, periods: Sequence[PeriodFigures]) -> tuple[Bre
     """The latest in the scores and the latest in the outcomes, oldest first. ``periods`` share a model."""
     sound = [each for each in periods if each.is_sound]
     found = [_in_scores(history, sound)] if len(sound) > 1 else []
-    samples = [sample for each in sound if is_whole(each.outcomes) and (sample := history.sample(each.span))]
-    if len(samples) > 1:
-        change = latest_change(pooled([each.cases for each in samples]), history.column, history.direction)
+    whole = [each.span for each in sound if is_whole(each.outcomes) and history.sample(each.span)]
+    if len(whole) > 1:
+        change = latest_change(history.counted(whole), history.column, history.direction)
         found.append(Break(change.what, change.on, change.since) if change else None)
     return tuple(sorted(filter(None, found), key=lambda each: each.since))
 

@@ -3,7 +3,7 @@
 A period's figures rest only on its own cases and on earlier ones, so they are the same in every later mail.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from statistics import median
@@ -93,6 +93,12 @@ class History:
         """All cases of a run of periods, weighted as they count in the workload."""
         cases = self._rows(first, last)
         return replace(cases, weight=None) if self.audit else cases
+
+    def counted(self, spans: Sequence[Span]) -> Cases:
+        """The cases of these periods' samples, as one."""
+        parts, run = [each.cases for each in map(self.sample, spans) if each], self._rows(spans[0], spans[-1])
+        # Most often they are a run of whole periods, which needs no copy.
+        return run if len(run) == sum(map(len, parts)) and run.labelled() is run else pooled(parts)
 
     def first_periods(self, start: Span | None, end: Span, most: int) -> list[PeriodFigures]:
         """The first sound periods that have findings, from ``start`` and before ``end``."""

@@ -45,17 +45,14 @@ class Timeline:
         # The ends of the data, leaving aside what came after the last period.
         self.first_day = self._day(past.min()) if past.size else None
         self.last_day = self._day(past.max()) if past.size else None
-        rows = bulk.order_of(days)
-        by_day = bulk.take(days, rows)
-        self._starts: Ints = by_day.searchsorted(np.arange(self._length + 1, dtype=days.dtype))
-        self.cases = cases.take(rows[: self._starts[-1]])
-        counts = self.cases.count
-        daily = (
-            np.diff(self._starts)
-            if counts is None
-            else np.bincount(by_day[: len(counts)], counts, self._length)
-        )
-        self._daily: Floats = daily.astype(float)
+        # Later cases go to a day of their own, after the end.
+        days.clip(None, self._length, out=days)
+        rows, daily = bulk.tally(days.__getitem__, self._length + 1, [None, cases.count], len(days))
+        self._starts: Ints = np.append(0, rows[:-1].cumsum()).astype(int)
+        self._daily: Floats = daily[:-1]
+        kept = slice(self._starts[-1])
+        is_in_order = (days[1:] >= days[:-1]).all()
+        self.cases = cases.take(kept) if is_in_order else cases.take(bulk.order_of(days)[kept], bulk.take)
         begins = first if self.first_day is None else Span.last_before(self.first_day, last.every).shifted(1)
         # The period in which the data begins.
         self.start = begins if past.size else last

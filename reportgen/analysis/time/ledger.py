@@ -8,14 +8,13 @@ import numpy as np
 
 from reportgen.analysis.core import bulk
 from reportgen.analysis.core.bins import MARKED_SHARES
-from reportgen.analysis.core.calendar import EPOCH, period_numbers
+from reportgen.analysis.core.calendar import DAYS_IN, EPOCH, period_numbers
 from reportgen.analysis.core.sample import Sample
 from reportgen.cases import Cases, Floats, Ints
 from reportgen.settings.decision import Period
 
 # Few enough for small temporaries, and enough to outweigh a pass over the counts.
 _ROWS_AT_ONCE = 1 << 18
-_PERIOD_DAYS: dict[Period, float] = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 
 
 def day_numbers(cases: Cases) -> Ints:
@@ -35,7 +34,7 @@ def as_number(day: datetime.date) -> int:
 
 def shortest_period(days: int, most: int) -> Period:
     """The shortest period of which at most about so many cover these days."""
-    return next((name for name, length in _PERIOD_DAYS.items() if days <= most * length), "year")
+    return next((name for name, length in DAYS_IN.items() if days <= most * length), "year")
 
 
 def present(days: Ints) -> tuple[Ints, Ints]:

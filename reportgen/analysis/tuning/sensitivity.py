@@ -115,17 +115,20 @@ class _World:
             flag_expected(case_types, case_types, payoffs, self.limits)[0], self.case_types, 1
         )
 
-    def _at(self, name: str, value: float) -> tuple[PayoffMatrix, Floats]:
-        """The payoffs with one figure at this value, and the factor on each class's share of the cases."""
+    def _at(self, name: str, *at: float) -> list[tuple[PayoffMatrix, Floats]]:
+        """For each value of one figure, the payoffs, and the factor on each class's share of the cases."""
+        values = np.array(at)
         if name == "base_rate":
-            return self.payoffs, np.array([(1 - value) / (1 - self.base_rate), value / self.base_rate])
-        return PayoffMatrix(self._matrix(name, value), self.payoffs.actions), np.ones(2)
+            return [(self.payoffs, each) for each in self._class_factors(values)]
+        return [(PayoffMatrix(each, self.payoffs.actions), np.ones(2)) for each in self._matrix(name, values)]
 
-    def _matrix(self, name: str, values: float | Floats) -> Floats:
+    def _matrix(self, name: str, values: Floats) -> Floats:
         if name != "base_rate":
             return matrix_at(self.dials, self.payoff, {name: values}, self.pair[0].sample.amounts)
-        factors = np.stack([(1 - values) / (1 - self.base_rate), values / self.base_rate], axis=-1)
-        return np.asarray(self.payoffs.matrix * factors[..., None, :, None])
+        return np.asarray(self.payoffs.matrix * self._class_factors(values)[..., None, :, None])
+
+    def _class_factors(self, rates: Floats) -> Floats:
+        return np.stack([(1 - rates) / (1 - self.base_rate), rates / self.base_rate], axis=-1)
 
     def _retune(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats, Floats]:
         """The best policy by score, the sums that it flags, and those expected after retuning."""
@@ -141,8 +144,8 @@ class _World:
         )
         return candidates.policy(best), candidates.sums[best], retuned
 
-    def _scenario(self, name: str, value: float) -> Scenario:
-        payoffs, factors = self._at(name, value)
+    def _scenario(self, value: float, moved: tuple[PayoffMatrix, Floats]) -> Scenario:
+        payoffs, factors = moved
         weighed, (best, flagged, retuned) = payoffs.reweighted(factors), self._retune(payoffs, factors)
         weight = self.tuner.cross_fit.weight
         lost = float(weighed.gain(retuned - self.kept))
@@ -152,13 +155,13 @@ class _World:
         return Scenario(value, best, best_share, loss, kept_share)
 
     def _gain(self, name: str, value: float) -> Estimate:
-        payoffs, factors = self._at(name, value)
+        payoffs, factors = self._at(name, value)[0]
         return self.pair[0].gain_over(self.pair[1], payoffs.reweighted(factors))
 
     def _is_possible(self, name: str, value: float) -> bool:
         if name == "base_rate":
             return TOLERANCE < value < 1 - TOLERANCE
-        false_alarm, catch = (self._at(name, value)[0].stakes * self.total).sum(axis=-1)
+        false_alarm, catch = (self._at(name, value)[0][0].stakes * self.total).sum(axis=-1)
         margin = 1e-9 * self.payoffs.headroom(self.total)
         return bool(false_alarm < -margin and catch > margin)
 
@@ -188,7 +191,7 @@ class _World:
             rises = (zero < stated) == (gains[1].value > 0) if zero != stated else rises
         elif zero is not None and not self._is_possible(name, zero):
             zero = None
-        scenarios = tuple(self._scenario(name, each) for each in values.tolist())
+        scenarios = tuple(map(self._scenario, values.tolist(), self._at(name, *values)))
         driver = Driver(name, dial.is_multiple, stated, scenarios, gains, zero, rises)
         if not self.dials.are_named:
             return driver

@@ -3,9 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reportgen.analysis.approval.results import ApprovalResults, Provenance
+from reportgen.analysis.approval.curves import Histogram, NetBenefit, Trace
+from reportgen.analysis.approval.discrimination import Challenger, Discrimination
+from reportgen.analysis.approval.grades import BackTest, Grade
+from reportgen.analysis.approval.policy import Choice
+from reportgen.analysis.approval.population import Feature, Profile
+from reportgen.analysis.approval.results import ApprovalResults, Fingerprint, Provenance
+from reportgen.analysis.groups import ClearGap, Groups, Impact
+from reportgen.analysis.stats.bands import Band
+from reportgen.analysis.stats.reliability import Reliability
 from reportgen.report.over_time import over_time_json
-from reportgen.report.plain import SCHEMA, plain, policy_json, segments_json
+from reportgen.report.plain import SCHEMA, Fields, plain, policy_json, segments_json, writes
 from reportgen.settings.approval import Finding
 
 
@@ -89,3 +97,172 @@ def approval_json(
         "settings": stored,
     }
     return dict(plain(result))
+
+
+@writes(Choice)
+def _choice(choice: Choice) -> Fields:
+    return {
+        "basis": choice.basis,
+        "reason": choice.reason,
+        "formula_threshold": choice.formula_threshold,
+        "near_best": choice.near_best,
+    }
+
+
+@writes(Discrimination)
+def _discrimination(found: Discrimination) -> Fields:
+    return {
+        "auc": found.auc,
+        "auc_variance": found.auc_variance,
+        "gini": found.gini,
+        "ks": found.ks,
+        "average_precision": found.average_precision,
+    }
+
+
+@writes(Trace)
+def _trace(trace: Trace) -> Fields:
+    return {"x": trace.x, "y": trace.y, "low": trace.low, "high": trace.high}
+
+
+@writes(Histogram)
+def _histogram(histogram: Histogram) -> Fields:
+    return {
+        "edges": histogram.edges,
+        "negatives": histogram.negatives,
+        "positives": histogram.positives,
+        "overlap": histogram.overlap,
+    }
+
+
+@writes(Band)
+def _band(band: Band) -> Fields:
+    return {
+        "lowest_score": band.lowest_score,
+        "highest_score": band.highest_score,
+        "rows": band.rows,
+        "positives": band.positives,
+        "share": band.share,
+        "predicted": band.predicted,
+        "observed": band.observed,
+        "lift": band.lift,
+        "cumulative_recall": band.cumulative_recall,
+    }
+
+
+@writes(Reliability)
+def _reliability(reliability: Reliability) -> Fields:
+    return {
+        "brier": reliability.brier,
+        "brier_without_model": reliability.brier_without_model,
+        "observed_over_expected": reliability.observed_over_expected,
+        "intercept": reliability.intercept,
+        "slope": reliability.slope,
+        "certain": reliability.certain,
+        "bins": reliability.bins,
+    }
+
+
+@writes(NetBenefit)
+def _net_benefit(benefit: NetBenefit) -> Fields:
+    return {
+        "chances": benefit.chances,
+        "model": benefit.model,
+        "low": benefit.low,
+        "high": benefit.high,
+        "flag_all": benefit.flag_all,
+    }
+
+
+@writes(Challenger)
+def _challenger(challenger: Challenger) -> Fields:
+    return {
+        "auc": challenger.auc,
+        "auc_variance": challenger.auc_variance,
+        "average_precision": challenger.average_precision,
+        "brier": challenger.brier,
+        "difference": challenger.difference,
+        "p_value": challenger.p_value,
+    }
+
+
+@writes(Impact)
+def _impact(impact: Impact) -> Fields:
+    return {"against": impact.against, "rates": impact.rates, "ratios": impact.ratios}
+
+
+@writes(Groups)
+def _groups(groups: Groups) -> Fields:
+    return {
+        "reference": groups.reference,
+        "figures": groups.figures,
+        "gaps": groups.gaps,
+        "clear_gaps": groups.clear_gaps,
+    }
+
+
+@writes(ClearGap)
+def _clear_gap(gap: ClearGap) -> Fields:
+    return {"measure": gap.measure, "higher": gap.higher, "lower": gap.lower, "gap": gap.gap}
+
+
+@writes(BackTest)
+def _back_test(found: BackTest) -> Fields:
+    return {"grades": found.grades, "overall": found.overall}
+
+
+@writes(Grade)
+def _grade(grade: Grade) -> Fields:
+    return {
+        "name": grade.name,
+        "scores": grade.scores,
+        "rows": grade.rows,
+        "positives": grade.positives,
+        "predicted": grade.predicted,
+        "observed": grade.observed,
+        "p_value": grade.p_value,
+        "understated": grade.understated,
+    }
+
+
+@writes(Feature)
+def _feature(feature: Feature) -> Fields:
+    moved = feature.drift
+    return {
+        "name": feature.name,
+        "earlier": feature.earlier,
+        "later": feature.later,
+        "psi": moved and moved.psi,
+        "p_value": moved and moved.p_value,
+    }
+
+
+@writes(Profile)
+def _profile(profile: Profile) -> Fields:
+    return {"missing": profile.missing, "quartiles": profile.quartiles, "shares": profile.shares}
+
+
+@writes(Finding)
+def _finding(finding: Finding) -> Fields:
+    return {
+        "text": finding.text,
+        "severity": finding.severity,
+        "source": finding.source,
+        "owner": finding.owner,
+        "due": finding.due,
+    }
+
+
+@writes(Provenance)
+def _provenance(record: Provenance) -> Fields:
+    return {
+        "inputs": record.inputs,
+        "settings_sha256": record.settings_sha256,
+        "seed": record.seed,
+        "versions": record.versions,
+    }
+
+
+@writes(Fingerprint)
+def _fingerprint(source: Fingerprint) -> Fields:
+    return {"role": source.role, "of": source.of, "name": source.name, "sha256": source.sha256}

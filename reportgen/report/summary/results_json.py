@@ -3,11 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from reportgen.analysis.summary.alerts import Check
 from reportgen.analysis.summary.decay import Decay
-from reportgen.analysis.summary.figures import PeriodFigures
+from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
 from reportgen.analysis.summary.results import SummaryResults
+from reportgen.analysis.summary.review import Review
 from reportgen.analysis.summary.schedule import Schedule
-from reportgen.report.plain import SCHEMA, plain, segments_json, stored_settings
+from reportgen.report.plain import SCHEMA, Fields, plain, segments_json, stored_settings, writes
 from reportgen.report.summary.business_json import business_json
 from reportgen.settings import Settings
 from reportgen.version import __version__
@@ -102,3 +104,45 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "settings": stored_settings(settings),
     }
     return dict(plain(stored))
+
+
+@writes(Share)
+def _share(share: Share) -> Fields:
+    return {"value": share.value, "low": share.low, "high": share.high, "size": share.size}
+
+
+@writes(Findings)
+def _findings(findings: Findings) -> Fields:
+    return {
+        "tp": findings.tp,
+        "fp": findings.fp,
+        "precision": findings.precision,
+        "promised": findings.promised,
+        "gain": findings.gain,
+        "fn": findings.fn,
+        "tn": findings.tn,
+        "base_rate": findings.base_rate,
+        "recall": findings.recall,
+        "false_alarm_rate": findings.false_alarm_rate,
+        "bad_rate": findings.bad_rate,
+        "value_recall": findings.value_recall,
+        "auc": findings.auc,
+        "payoff": findings.payoff,
+    }
+
+
+@writes(Check)
+def _check(check: Check) -> Fields:
+    return {"kind": check.kind, "state": check.state, "value": check.value, "expected": check.expected}
+
+
+@writes(Review)
+def _review(review: Review) -> Fields:
+    return {
+        "policy": review.policy,
+        "gain": review.gain,
+        "flagged": review.flagged,
+        "periods": review.periods,
+        "flagged_now": review.flagged_now,
+        "proposed_on": review.proposed_on,
+    }

@@ -111,7 +111,7 @@ def _constraint(r: MemoResults, w: Wording) -> str | None:
     if r.limits.confidence is not None:
         sure = percent(r.limits.confidence.level)
         sentences.append(
-            f"Its margin covers the luck in this data, with {sure} confidence, but not a change."
+            f"It leaves a margin, so that on {w.cases} like these the limit holds with {sure} confidence."
         )
     if r.decision is not None and (cost := r.decision.constraint_cost) is not None:
         binds = cost.value > 0 and r.options["unconstrained"].policy != chosen.policy

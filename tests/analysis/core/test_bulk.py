@@ -31,3 +31,31 @@ def test_digitize_agrees_with_a_binary_search(values, ends):
     edges = np.sort(np.append(values[:200], np.array(ends, values.dtype)))
     values = np.append(values, np.array([np.nan, np.inf, -np.inf], values.dtype))
     assert np.array_equal(bulk.digitize(edges, values), edges.searchsorted(values, "right"))
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int32, np.int64])
+@pytest.mark.parametrize("rows", [0, 1, 300_001])
+def test_the_order_of_whole_numbers_agrees_with_numpy(kind, rows):
+    ends = np.iinfo(kind)
+    for low, high in ((ends.min, ends.max), (ends.max - 200, ends.max), (-100, 100)):
+        values = np.random.default_rng(0).integers(low, high, rows, kind, endpoint=True)
+        assert np.array_equal(bulk.order_of(values), np.argsort(values, kind="stable"))
+
+
+@pytest.mark.parametrize("largest", [3, 10**9, 2**62])
+@pytest.mark.parametrize("rows", [0, 1, 300_001])
+def test_ranks_agree_with_numpy(largest, rows):
+    keys = np.random.default_rng(0).integers(largest, size=rows)
+    distinct, expected = np.unique(keys, return_inverse=True)
+    found, size = bulk.ranks(keys.copy())
+    assert np.array_equal(found, expected) and size == len(distinct)
+
+
+@pytest.mark.parametrize("size", [3, 50_000])
+@pytest.mark.parametrize("rows", [0, 1, 300_001])
+def test_a_tally_agrees_with_numpy(size, rows):
+    random = np.random.default_rng(0)
+    places, weights = random.integers(size, size=rows), random.random(rows)
+    counts, sums = bulk.tally(places.__getitem__, size, [None, weights], rows)
+    assert np.array_equal(counts, np.bincount(places, minlength=size))
+    np.testing.assert_allclose(sums, np.bincount(places, weights, size))

@@ -112,3 +112,18 @@ def test_the_psi_gate_fails_when_cases_leave_a_tie():
     later = earlier.assign(score=earlier.score + np.linspace(0.001, 0.09, 400))
     report = reportgen.approval(later, reference=earlier, label="label", score="score", gates="max_psi=0.1")
     assert [each.status for each in report.results.gates] == ["fail"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_quantiles_equal_brute_force(seed):
+    random = np.random.default_rng(seed)
+    scores = random.integers(random.integers(2, 60), size=random.integers(20, 300)) ** 2
+    weights = random.lognormal(size=len(scores))
+    found, distinct = Quantiles.of(cases(scores), "s", weights), np.unique(scores)
+    below = np.array([weights[scores < each].sum() for each in distinct]) / weights.sum()
+    nearest = {distinct[1:][np.abs(below[1:] - step / 10).argmin()] for step in range(1, 10)}
+    assert found.edges() == tuple(sorted(nearest))
+    shares = [0.25, 0.5, 0.75]
+    assert found.at(shares) == np.quantile(scores, shares, weights=weights, method="inverted_cdf").tolist()
+    large = distinct[np.diff(below, append=1) > 0.05]
+    assert np.round(found.around_ties()).tolist() == [*large, *large]
