@@ -85,7 +85,9 @@ def challengers(sample: Sample, column: str, auc: float, settings: Settings) -> 
     own, z, found = auc_influence(sample, column, auc), critical_value(groups=sample.groups), {}
     for name, rival in rivals.items():
         metrics = measure(rival, name)
-        error = math.sqrt(variance_by_row(sample, own - auc_influence(rival, name, metrics.auc.value)))
+        apart = auc_influence(rival, name, metrics.auc.value)
+        apart -= own
+        error = math.sqrt(variance_by_row(sample, apart))
         lead = auc - metrics.auc.value
         found[name] = Challenger(
             metrics.auc,

@@ -15,6 +15,8 @@ from reportgen.cases import Floats, Ints
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+# A value for each row, or what gives those of a part. None counts the rows.
+Summed = Floats | Callable[[slice], Floats] | None
 
 # The temporaries of this many rows stay in the processor's cache.
 _PART = 1 << 16
@@ -67,14 +69,12 @@ def take(values: NDArray[Any], positions: Ints) -> NDArray[Any]:
     return column(lambda part: values.take(positions[part]), len(positions), values.dtype)
 
 
-def tally(
-    place: Callable[[slice], Ints], size: int, columns: Sequence[Floats | None], rows: int
-) -> list[Floats]:
+def tally(place: Callable[[slice], Ints], size: int, columns: Sequence[Summed], rows: int) -> list[Floats]:
     """``np.bincount(places, column, size)`` for each column, where ``place`` gives the places of a part."""
 
     def own_sums(part: slice) -> Floats:
         places = place(part)
-        sums = [np.bincount(places, None if each is None else each[part], size) for each in columns]
+        sums = [np.bincount(places, _values(each, part), size) for each in columns]
         return np.array(sums, dtype=float)
 
     if size <= _FEW_SUMS or rows <= _PART:
@@ -83,8 +83,12 @@ def tally(
     for part in parts(rows):
         places = place(part)
         for sums, each in zip(found, columns, strict=True):
-            np.add.at(sums, places, 1.0 if each is None else each[part])
+            np.add.at(sums, places, 1.0 if each is None else _values(each, part))
     return list(found)
+
+
+def _values(column: Summed, part: slice) -> Any:
+    return None if column is None else column(part) if callable(column) else column[part]
 
 
 def ranks(keys: Ints) -> tuple[Ints, int]:

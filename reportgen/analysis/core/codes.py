@@ -50,8 +50,8 @@ class _Key:
         return lambda rows: numbers.take(self(rows))
 
 
-def gather(codes: Sequence[Ints], columns: Sequence[Floats | None]) -> Gathered:
-    """Sum each column by combination. None counts the rows, and the first column must be above zero."""
+def gather(codes: Sequence[Ints], columns: Sequence[bulk.Summed]) -> Gathered:
+    """Sum each column by combination. The first must be above zero in every row."""
     key = _Key(codes)
     if key.has_slots:
         sums = bulk.tally(key, key.size, columns, key.rows)

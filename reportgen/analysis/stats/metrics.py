@@ -184,7 +184,7 @@ def auc_influence(sample: Sample, column: str, auc: float) -> Floats:
     influence, by_position = np.empty(len(scores)), _auc_influence(table, auc)
 
     def fill_in(own: int) -> None:
-        rows = np.flatnonzero(sample.cases.outcome == own)
+        rows = np.flatnonzero(sample.cases.outcome == own).astype(np.int32)
         order = bulk.sort_with_order(scores[rows])[0]
 
         def place(part: slice) -> None:

@@ -23,8 +23,10 @@ from reportgen.analysis.stats.probability_curve import fit_chances
 from reportgen.cases import Floats, Ints
 
 FOLDS = 10
-# A second deal halves the luck of the first. With many strata there is no luck left to halve.
-_REPEATS, _MANY_STRATA = 2, 200_000
+# A second deal halves the luck of the first.
+_REPEATS = 2
+# With more strata there is no luck left to halve, and a pass over all of them is slow.
+MANY_STRATA = 200_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Folds:
     @classmethod
     def of(cls, strata: Strata, seed: int) -> Self:
         generator = np.random.default_rng(seed)
-        repeats = _REPEATS if len(strata) <= _MANY_STRATA else 1
+        repeats = _REPEATS if len(strata) <= MANY_STRATA else 1
         deals = [_deal(strata, generator, 1 + repeat * FOLDS) for repeat in range(repeats)]
         stratum, fit, portion = deals[0] if repeats == 1 else map(np.concatenate, zip(*deals, strict=True))
         return cls(strata, repeats, stratum, fit, portion)
@@ -55,8 +57,7 @@ class Folds:
         strata, merged_into = self.strata.merged(kept)
         pieces, count = len(self.fit), self.strata.count
         stratum = bulk.column(lambda part: merged_into(self.stratum[part]), pieces, np.int32)
-        cases = bulk.column(lambda part: self.portion[part] * count.take(self.stratum[part]), pieces, float)
-        found = gather([stratum, self.fit], [cases])
+        found = gather([stratum, self.fit], [lambda part: self.portion[part] * count[self.stratum[part]]])
         stratum, fit = found.codes
         return Folds(strata, self.repeats, stratum, fit, found.sums[0] / strata.count[stratum])
 
@@ -99,18 +100,24 @@ def _deal(strata: Strata, generator: np.random.Generator, first_fit: int) -> tup
     if strata.group is not None:
         fit = (first_fit + generator.permutation(int(strata.group.max()) + 1) % FOLDS).astype(np.int8)
         return numbers, fit[strata.group], np.ones(len(strata))
-    count = bulk.column(lambda part: np.maximum(np.rint(strata.count[part]), 1), len(strata), np.int64)
-    large = numbers[count > FOLDS]
-    sizes = count[large]
+
+    def count(chosen: Ints | slice) -> Ints:
+        return np.asarray(np.maximum(np.rint(strata.count[chosen]), 1), np.int64)
+
+    def one_by_one(part: slice) -> Ints:
+        """A piece for each case of the small strata."""
+        sizes = count(part)
+        return np.repeat(numbers[part], sizes * (sizes <= FOLDS))
+
+    large = numbers[bulk.column(lambda part: count(part) > FOLDS, len(strata), bool)]
+    sizes = count(large)
     split = generator.multinomial(sizes, np.full(FOLDS, 1 / FOLDS))
-    # The cases of a small stratum are dealt one by one.
-    count[large] = 0
-    singles = int(count.sum())
-    stratum = np.concatenate([np.repeat(numbers, count), np.repeat(large, FOLDS)])
+    stratum = np.concatenate([*bulk.in_parts(one_by_one, len(strata)), np.repeat(large, FOLDS)])
+    singles = len(stratum) - split.size
     fit, portion = np.empty(len(stratum), np.int8), np.empty(len(stratum))
     for part in bulk.parts(singles):
         fit[part] = first_fit + generator.integers(FOLDS, size=part.stop - part.start)
-        portion[part] = 1 / count[stratum[part]]
+        portion[part] = 1 / count(stratum[part])
     fit[singles:] = np.tile(first_fit + np.arange(FOLDS), len(large))
     portion[singles:] = (split / sizes[:, None]).ravel()
     return stratum, fit, portion
@@ -195,7 +202,7 @@ class CrossFit:
         self.total = binnings[0].table.total
         self.weight = binnings[0].table.weight
         self._flags: dict[Policy, Floats] = {}
-        self._is_crowded = len(binnings) > 1 and len(self.strata) > _MANY_STRATA
+        self._is_crowded = len(binnings) > 1 and len(self.strata) > MANY_STRATA
         self._views: dict[tuple[str, ...], CrossFit] = {}
         self.models: dict[str, ModelFit] = {}
         for at, (bins, code) in enumerate(zip(binnings, self.strata.codes, strict=True)):

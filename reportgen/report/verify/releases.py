@@ -12,6 +12,7 @@ from reportgen.analysis.core.policy import Threshold
 from reportgen.analysis.gates import GateResult, judge, overall, place_of
 from reportgen.analysis.stats.metrics import FEW_FOR_AUC
 from reportgen.analysis.time.results import is_withheld
+from reportgen.analysis.tuning.cross_fitting import MANY_STRATA
 from reportgen.errors import InputError
 from reportgen.report.approval.data import Loaded
 from reportgen.report.approval.report import ApprovalReport, Record
@@ -75,6 +76,14 @@ def _has_small_segment(found: Mapping[str, Any]) -> bool:
     return any(not own or min(own["tp"] + own["fn"], own["fp"] + own["tn"]) < FEW_FOR_AUC for own in counts)
 
 
+def _has_many_rows(found: Mapping[str, Any]) -> bool:
+    return any(each and each["data"]["rows"] > MANY_STRATA for each in (found, found["earlier"]))
+
+
+_CROSS_FITTED = (
+    r"cross_fitted|effect|(gain|lead)\.(value|low|high)|policies\.(proposed|recommended)\.out_of_sample"
+    r"|sensitivity\..*\.(gains|break_even|gains_above)"
+)
 CHANGES = (
     Change(
         "0.2.0",
@@ -85,8 +94,7 @@ CHANGES = (
     Change(
         "0.2.0",
         "Cross-fitted figures",
-        r"cross_fitted|effect|(gain|lead)\.(value|low|high)|policies\.(proposed|recommended)\.out_of_sample"
-        r"|sensitivity\..*\.(gains|break_even|gains_above)",
+        _CROSS_FITTED,
         _is_cross_fitted,
     ),
     Change(
@@ -158,6 +166,15 @@ CHANGES = (
         "Intervals and tests with groups, by the exact t distribution and for a group that was not sampled",
         r".*[._](low|high)|challengers\..*\.p_value",
         lambda settings: settings.group is not None,
+    ),
+    Change(
+        "0.2.1",
+        "Intervals and cross-fitted figures, for several models on very many rows",
+        rf".*[._](low|high)|choice\.near_best|earlier\.effect|{_CROSS_FITTED}",
+        lambda settings: len(settings.score) > 1,
+        shows=lambda found: any(
+            each and each["data"]["rows"] > MANY_STRATA for each in (found, found["earlier"])
+        ),
     ),
 )
 # Any release may put the same figures in other words.

@@ -20,7 +20,7 @@ ACTIONS = {
 @pytest.fixture
 def data(monkeypatch):
     """Simulated. The last two models are equally good, so the folds disagree on the winner."""
-    monkeypatch.setattr(cross_fitting, "_MANY_STRATA", 1000)
+    monkeypatch.setattr(cross_fitting, "MANY_STRATA", 1000)
     random = np.random.default_rng(2)
     log_odds = random.normal(-2, 1.5, ROWS)
     noisy = (log_odds + noise * random.standard_normal(ROWS) for noise in (1.0, 0.5, 0.5))
