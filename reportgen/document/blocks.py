@@ -48,10 +48,23 @@ class Bullets:
     items: tuple[Text, ...]
 
 
+# A key figure's line that starts with one of these words carries on from the line above.
+_JOINTS = {
+    **dict.fromkeys(("against", "by", "with", "in", "on"), " "),
+    **dict.fromkeys(("which", "and", "so", "if", "of"), ", "),
+}
+
+
 @dataclass(frozen=True)
 class KeyFigure:
     value: str
     lines: tuple[str, ...]
+
+    @property
+    def meaning(self) -> str:
+        """The lines as running text."""
+        later = (_JOINTS.get(line.partition(" ")[0], "; ") + line for line in self.lines[1:])
+        return "".join((*self.lines[:1], *later))
 
 
 @dataclass(frozen=True)
@@ -166,5 +179,3 @@ class Document:
     sections: tuple[Section, ...]
     title: str | None = None
     author: str | None = None
-    # ``verify`` may set such a document's pages again, so their layout changes only with a new release.
-    is_verified: bool = False

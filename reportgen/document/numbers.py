@@ -73,7 +73,7 @@ class Numbers:
     """Formats for one document. Without a currency, values are points.
 
     A ``stated`` value is never rounded, and no figure is rounded to the other side of one of the ``limits``.
-    With ``in_full``, shares are given to a tenth of a percentage point, and never as a bound.
+    With ``tenths``, shares are given to a tenth of a percentage point.
     """
 
     def __init__(
@@ -83,11 +83,11 @@ class Numbers:
         *,
         stated: Iterable[float] = (),
         limits: Iterable[Limit] = (),
-        in_full: bool = False,
+        tenths: bool = False,
     ) -> None:
         self.locale = Locale.parse(locale)
         self.currency = currency
-        self._limits, self._in_full = tuple(limits), in_full
+        self._limits, self._tenths = tuple(limits), tenths
         self._stated = {_clean(each) for each in (*stated, *(limit.value for limit in self._limits))}
 
     def rules(self) -> dict[str, object]:
@@ -156,15 +156,15 @@ class Numbers:
 
     def _hundredths(self, share: float) -> str:
         value = _clean(share)
-        if not self._in_full and (extreme := self._extreme(value)):
+        if extreme := self._extreme(value):
             return extreme
-        places = 3 if self._in_full else 2
+        places = 3 if self._tenths else 2
         if 0 < abs(value) < Decimal("0.1"):
             places = _places(value, 2)
         elif Decimal("0.99") < value < 1:
             places = _places(1 - value, 1)
         rounded = self._rounded(value, places).scaleb(2)
-        if self._in_full and 1 <= abs(rounded) < 100 and value not in self._stated:
+        if self._tenths and 1 <= abs(rounded) < 100 and value not in self._stated:
             return self._to_last_place(rounded)
         return self.exact(rounded)
 

@@ -53,10 +53,16 @@ def parse_result(content: bytes, name: str, kinds: Collection[str] = _WITH_POLIC
     kind = result.get("kind") if isinstance(result, dict) else None
     if kind in ("summary", "digest") and kind not in kinds:
         raise InputError(f"{name} is the result of a {kind}. Give that of a {' or '.join(kinds)} instead.")
-    if not (isinstance(result, dict) and kind in kinds and type(result.get("schema")) is int):
+    if not (isinstance(result, dict) and kind in kinds and "schema" in result):
         raise InputError(
             f"{name} is not a result of reportgen. Give the .json file of a memo or of an approval report, "
             "or the approval report's PDF."
+        )
+    if type(result["schema"]) is not int:
+        raise InputError(
+            f"{name} has schema {json.dumps(result['schema'])[:40]}, where reportgen writes a whole number, "
+            f"such as {SCHEMA}. If it was edited or saved by another program, use the original or "
+            "write it again."
         )
     if result["schema"] > SCHEMA:
         raise InputError(

@@ -1,7 +1,7 @@
 """Which of a document's figures are of one measure, and so can be held against a limit on it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -10,6 +10,7 @@ from reportgen.analysis.stats.estimate import Estimate
 
 # The other names that a measure has in the results.
 _ALSO_CALLED = {
+    "auc": ("segment_aucs",),
     "recall": ("recall_interval", "baseline_recall", "pooled_recall"),
     "bad_rate": ("error_rate",),
     "flagged_share": ("share", "baseline_share", "confident_share", "workload"),
@@ -41,16 +42,23 @@ def _named(part: object, names: tuple[str, ...]) -> Iterator[float]:
     inner: list[object] = []
     if isinstance(part, Mapping):
         inner = list(part.values())
+        yield from _figures(map(part.get, names))
     elif isinstance(part, tuple | list):
         inner = list(part)
     elif is_dataclass(part):
         inner = [getattr(part, each.name) for each in fields(part)]
         # A gate, a check or a gap says which measure all its figures are of.
         is_about = getattr(part, "measure", getattr(part, "kind", None)) in names
-        for each in inner if is_about else (getattr(part, name, None) for name in names):
-            if isinstance(each, Estimate):
-                yield from (each.value, each.low, each.high)
-            elif isinstance(each, float):
-                yield each
+        yield from _figures(inner if is_about else (getattr(part, name, None) for name in names))
     for each in inner:
         yield from _named(each, names)
+
+
+def _figures(values: Iterable[object]) -> Iterator[float]:
+    for each in values:
+        if isinstance(each, Estimate):
+            yield from (each.value, each.low, each.high)
+        elif isinstance(each, float):
+            yield each
+        elif isinstance(each, Mapping):
+            yield from _figures(each.values())

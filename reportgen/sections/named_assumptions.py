@@ -48,12 +48,11 @@ class Figure:
             self.is_cost = sum(payoff.stated[name].slopes.values()) < 0
         # An assumption that is multiplied may be money, months or a count.
         sums = (cell.formula for key, cell in payoff.stated.items() if key != "success_rate")
-        is_added = not w.is_approval and any(name in _added_names(each) for each in sums)
+        is_added = any(name in _added_names(each) for each in sums)
         self.is_money = not (self.is_share or self.is_multiple) and (self.assumption is None or is_added)
         if self.assumption is not None:
             self.title = self.assumption.label or name.replace("_", " ")
-            reads_as_noun = self.title.startswith("the ") and not w.is_approval
-            self.noun = self.title if reads_as_noun else policies.quoted(self.title)
+            self.noun = self.title if self.title.startswith("the ") else policies.quoted(self.title)
         else:
             kind = "cost" if self.is_cost else "value"
             self.title = _TITLES.get(name) or f"{kind} of each {policies.outcome(w, name)}"
@@ -245,9 +244,8 @@ def _chart(ranked: Sequence[Driver], outlook: Outlook, noun: str, w: Wording) ->
         titles[row], ends = capital(figure.title), [*ends, *values]
         marks.append(Line([min(values), max(values)], [row, row]))
         for at in (0, -1) if values[0] != values[-1] else ():
-            label = figure.text(figure.sign * driver.scenarios[at].value)
             # A bare "$90" would read as a value on the axis.
-            label = label if w.is_approval else f"if it is {label}"
+            label = f"if it is {figure.text(figure.sign * driver.scenarios[at].value)}"
             marks.append(Marker(values[at], row, label, "contrast" if values[at] < values[1] else "accent"))
     margin = 0.08 * (max(ends) - min(ends))
     across = w.money_axis(min(ends) - margin * (min(ends) < margin), max(ends) + margin)

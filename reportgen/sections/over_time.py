@@ -98,6 +98,6 @@ def periods_chart(found: OverTime, w: Wording, against: str | None, *, uses_mode
             )
     caption = f"By {found.every}" + (f". The {w.saving} is against {against}" if against else "")
     if against or uses_model:
-        caption += f". {'Bars' if len(spans) <= _MOST_DOTS else 'Bands'} are 95% intervals."
+        caption += f". {'Bars' if len(spans) <= _MOST_DOTS else 'Bands'} are {w.level} intervals."
     alt = f"{', '.join(each.title for each in panels)}, by {found.every}. {heading(found, w)}."
     return Chart(KEY, caption, alt, tuple(panels), 2, 35 * ((len(panels) + 1) // 2))

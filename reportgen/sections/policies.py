@@ -39,16 +39,15 @@ def amounts(w: Wording) -> str:
 
 
 def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> str:
-    if key == "best_in_sample" and w.settings.amount_columns and not w.is_approval:
+    if key == "best_in_sample" and w.settings.amount_columns:
         label = "Best by score alone, in hindsight"
     label = label or _LABELS.get(key)
     return f"{label}: {policy.name(w)}" if label else capital(policy.name(w))
 
 
-def starred(w: Wording, label: str, within_limits: bool) -> str:
+def starred(label: str, within_limits: bool) -> str:
     """A table marks every row that breaks a limit, and ``star_note`` says so under it."""
-    space = " " if w.is_approval else "\N{NO-BREAK SPACE}"
-    return label if within_limits else f"{label}{space}*"
+    return label if within_limits else f"{label}\N{NO-BREAK SPACE}*"
 
 
 def star_note(w: Wording, rows: Iterable[Sequence[str]]) -> str:
@@ -86,7 +85,7 @@ def option_noun(w: Wording, key: str, policy: Policy) -> str:
         return noun
     whose = {"current": "today’s", "default": "the default"}.get(key, "a")
     if len(w.settings.score) > 1:
-        use = "use of " * (noun.startswith("the ") and not w.is_approval)
+        use = "use of " * noun.startswith("the ")
         return f"{whose} {use}{noun}" if key == "current" else noun
     return f"{whose} threshold of {noun}"
 

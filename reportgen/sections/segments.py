@@ -95,8 +95,7 @@ def segment_table(column: str, breakdown: Breakdown, policy: Policy, w: Wording)
         ]
         if each.payoff_per_case is not None:
             worth = each.payoff_per_case.times(w.total_sign)
-            is_certain = worth.low == worth.high and not w.is_approval
-            row.append(w.rate(worth.value) if is_certain else w.with_interval(worth, w.rate))
+            row.append(w.rate(worth.value) if worth.low == worth.high else w.with_interval(worth, w.rate))
         rows.append(tuple(row))
     header = (
         w.called(column),
@@ -106,7 +105,7 @@ def segment_table(column: str, breakdown: Breakdown, policy: Policy, w: Wording)
         "Hit rate",
         *[f"{capital(w.total_name)} {w.per_round_size}"] * has_payoff,
     )
-    note = f"Counted on this data, if you {policy.instruction(w)}. Brackets hold 95% intervals."
+    note = f"Counted on this data, if you {policy.instruction(w)}. Brackets hold {w.level} intervals."
     if has_payoff:
         unit = "" if w.numbers.currency else "in points "
         note += f" The last column is {unit}{w.per_round_size} of that segment."

@@ -194,9 +194,8 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
         )
     if v.outlook is not None:
         finding, first = named_assumptions.ranking(v.drivers, v.outlook, v.beats, v.noun, w)
-        answer = None if w.is_approval else _worst_loss(v.drivers, w, v.noun)
         choice = (
-            Heading(f"Would the {v.noun} change?", answer),
+            Heading(f"Would the {v.noun} change?", _worst_loss(v.drivers, w, v.noun)),
             Paragraph(" ".join(sentences[1:] or sentences)),
         )
         return Section("sensitivity", finding or heading, (*first, *choice, _table(v, w, figures)))
@@ -268,7 +267,7 @@ def _chart(v: Varied, w: Wording, figures: list[_Figure]) -> tuple[Chart, ...]:
             0.0,
             *(end * w.scale for each in shown for gain in each.gains for end in (gain.low, gain.high)),
         ]
-        second = f"the {w.saving} of the {v.noun} {w.in_units}, with its 95% band"
+        second = f"the {w.saving} of the {v.noun} {w.in_units}, with its {w.level} band"
         caption = (
             f"Top: the best threshold as each figure moves. Below: {second}" if panels else capital(second)
         )

@@ -42,7 +42,7 @@ def _scaled(per_case: float, cases: float) -> float:
     return 0.0 if abs(per_case) < _NOISE_PER_CASE else per_case * cases
 
 
-def _numbers(settings: Settings, results: object, approval: bool) -> Numbers:
+def _numbers(settings: Settings, results: object, tenths: bool) -> Numbers:
     """Formats that know the user's own figures and limits."""
     actions = (settings.actions or {}).values() if settings.action_names else ()
     quotas = (*(each.capacity for each in actions), settings.capacity)
@@ -68,7 +68,7 @@ def _numbers(settings: Settings, results: object, approval: bool) -> Numbers:
         *(sign * cell.constant for cell in cells for sign in (1, -1)),
     )
     return Numbers(
-        settings.locale, settings.currency, stated=filter(None, stated), limits=limits, in_full=approval
+        settings.locale, settings.currency, stated=filter(None, stated), limits=limits, tenths=tenths
     )
 
 
@@ -76,14 +76,15 @@ class Wording(Vocabulary):
     """Figures per case are stated for one period, or else for a round number of cases.
 
     Given the ``results``, a limit adds digits only to figures of its own measure.
-    ``verify`` compares an ``approval`` word for word, so its words can change only with a new release.
     """
 
     def __init__(
-        self, settings: Settings, base_rate: float = 0.5, *, results: object = None, approval: bool = False
+        self, settings: Settings, base_rate: float = 0.5, *, results: object = None, tenths: bool = False
     ) -> None:
-        self.settings, self.is_approval = settings, approval
-        self.numbers = _numbers(settings, results, approval)
+        self.settings = settings
+        self.numbers = _numbers(settings, results, tenths)
+        # Of every interval: "95%", as the locale writes it.
+        self.level = self.numbers.exact_percent(0.95)
         nouns, terms = nouns_of(settings), TERMS[settings.preset]
         self.passing, self.outcomes = terms.passing, terms.outcomes
         self.bad_rate = "error rate" if settings.automates else "bad rate"
@@ -162,7 +163,7 @@ class Wording(Vocabulary):
         return f"{self.short(per_case.low)} to {self.amount(per_case.high)}"
 
     def estimated(self, per_case: Estimate) -> str:
-        return f"{self.worth(per_case.value)} (95% interval {self.span(per_case)})"
+        return f"{self.worth(per_case.value)} ({self.level} interval {self.span(per_case)})"
 
     def effect(self, per_case: Estimate, verb: str = "adds") -> str:
         """As "adds $4,000 a month (95% interval ...)", or "loses" the same."""

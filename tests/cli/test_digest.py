@@ -44,6 +44,19 @@ def test_the_worst_comes_first():
     assert list(digest.figures()) == ["trend_1", "trend_2"] and "calm: periods" in digest.tables()
 
 
+@pytest.mark.parametrize(("gate", "printed"), [("min_recall", "34.97%"), ("min_precision", "35%")])
+def test_a_limit_adds_digits_only_to_its_own_measure(gate, printed):
+    rows = [(1, 0.9, 3497), (1, 0.01, 6503), (0, 0.9, 1500), (0, 0.01, 88_500)]
+    Path("exact-1.csv").write_text(
+        "day,fraud,p,n\n" + "".join(f"2027-01-03,{y},{p},{n}\n" for y, p, n in rows)
+    )
+    Path("a.toml").write_text(f'{REPORT.format("exact")}count = "n"\n[gates]\n{gate} = "35%"\n')
+    assert (
+        f"**{printed}** of positive cases caught"
+        in reportgen.digest("a.toml", "calm.toml", as_of=AS_OF).to_markdown()
+    )
+
+
 @pytest.mark.parametrize("files", [FILES[:1], FILES])
 def test_a_routine_run_writes_nothing_to_standard_error(files, capsys):
     assert summary(*files, "-o", "s.json") == 0

@@ -75,6 +75,6 @@ def test_no_figure_is_rounded_across_a_limit():
 
 
 def test_tenths_keep_their_zero():
-    assert [Numbers(in_full=True).percent(each) for each in (0.48, 0.05, 0.0017, 1)] == [
+    assert [Numbers(tenths=True).percent(each) for each in (0.48, 0.05, 0.0017, 1)] == [
         "48.0%", "5.0%", "0.17%", "100%",
     ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""``verify`` on approval reports that release 0.1.0 wrote: honest ones, and edited copies."""
+"""``verify`` on approval reports that earlier releases wrote: honest ones, and edited copies."""
 
 import json
 import re
@@ -34,10 +34,11 @@ def edited(name, tmp_path, **changes):
     return reportgen.verify(tmp_path / "edited.json", **REPORTS[name])
 
 
-def test_the_words_of_an_approval_change_only_with_the_release():
-    """Release 0.2.0 wrote this one. New words under the same version would make it look edited."""
+def test_a_report_in_the_words_of_0_2_0_has_every_figure_reproduced():
     found = reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv")
-    assert found.ok if reportgen.__version__ == "0.2.0" else found.reproduced, str(found)
+    assert found.reproduced and found.unchecked and not found.made_differently, str(found)
+    assert "reportgen 0.2.0 made it, and the printed pages can be checked only" in str(found)
+    assert reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv", figures_only=True).ok
 
 
 @pytest.mark.parametrize("name", REPORTS)

@@ -1,24 +1,31 @@
 """Sentences, titles and digits that a reader could take the wrong way."""
 
+import re
+from dataclasses import replace
 from decimal import Decimal
 
 import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.document.blocks import Paragraph, plain_text
+from reportgen.document.blocks import KeyFigure, Paragraph, plain_text
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Limit, Numbers
 from reportgen.render.writers.office.storyboard import storyboard
+from tests.random_jobs import DOCUMENTS
 from tests.scenarios import FRAUD, SCENARIOS, report_for, simulate
 from tests.sections.test_comparisons import COLUMNS, table
-from tests.test_no_document_misleads import texts
+from tests.test_no_document_misleads import texts, written
 
 CAMPAIGN = {
     "payoff": {"tp": "fee * months"},
     "action_cost": "offer + 5",
     "assumptions": {"offer": {"value": 40, "label": "the cost of the offer"}, "fee": 10, "months": 24},
 }
+# A threshold of 0.5 catches 34.97% of the positives.
+NEARLY_35 = pd.DataFrame(
+    [(1, 0.9, 3497), (1, 0.1, 6503), (0, 0.9, 1500), (0, 0.1, 88_500)], columns=["label", "score", "n"]
+)
 
 
 def page_one(report):
@@ -61,12 +68,10 @@ def test_an_assumption_has_a_currency_only_where_it_must_be_money():
 
 
 def test_a_limit_adds_digits_only_to_its_own_measure():
-    """The threshold catches 34.97% of the positives."""
-
     def today(**limit):
-        rows = [(1, 0.9, 3497), (1, 0.1, 6503), (0, 0.9, 1500), (0, 0.1, 88_500)]
-        frame = pd.DataFrame(rows, columns=["label", "score", "n"])
-        report = reportgen.analyze(frame, count="n", current_threshold=0.5, payoff=FRAUD, **COLUMNS, **limit)
+        report = reportgen.analyze(
+            NEARLY_35, count="n", current_threshold=0.5, payoff=FRAUD, **COLUMNS, **limit
+        )
         return next(row[2] for row in table(report, "options").rows if "score ≥ 0.5" in row[0])
 
     assert today(min_recall="35%") == "34.97%"
@@ -105,3 +110,82 @@ def test_the_options_slide_keeps_its_scale_and_owns_up_to_a_better_option():
     scene = next(each for each in scenes if any(getattr(x, "key", "") == "options" for x in each.items))
     assert scene.title == "Every option that does better than the advice breaks a limit"
     assert scene.items[0].text == "The options, for a month with 4,000 claims"
+
+
+def test_a_key_figure_on_one_line_reads_as_a_sentence():
+    report = reportgen.analyze(simulate(), audit="10%", **COLUMNS)
+    for text in ("\n".join(report.key_figures), report.to_markdown()):
+        assert "as many as a random pick, which catches 10%" in text and "caught; 95% interval" in text
+    lines = ("saved a week", "against 0.5", "if all 40 were handled", "usually $90")
+    assert KeyFigure("$80", lines).meaning == "saved a week against 0.5, if all 40 were handled; usually $90"
+
+
+@pytest.mark.parametrize("document", DOCUMENTS)
+@pytest.mark.parametrize("seed", range(8))
+def test_every_share_is_written_as_the_locale_has_it(seed, document):
+    job, _ = written(seed, document)
+    report = replace(job, settings=job.settings | {"locale": "de_DE"}).write(document)
+    # An approval also quotes its settings, as they were typed.
+    said = [each for each in texts(report.document) if " = " not in each]
+    assert any("\xa0%" in each for each in said)
+    assert not [each for each in said if re.search(r"\d%|\d\.\.", each)]
+
+
+def test_an_approval_has_the_memos_words_and_verifies(tmp_path):
+    frame = simulate(4000, -1).assign(band=lambda f: (f.score < 0.02).map({True: "low", False: "rest"}))
+    report = reportgen.approval(frame, threshold=0.2, capacity="1%", segment="band", **COLUMNS, **CAMPAIGN)
+    said = list(texts(report.document))
+    assert ("The cost of the offer", "$40", "$20 to $80") in [
+        x[:3] for x in table(report, "assumptions").rows
+    ]
+    assert "if it is $80" in said and "To approve: score ≥ 0.2\xa0*" in said
+    assert {row[0]: row[-1] for row in table(report, "segments_band").rows}["low"] == "$0"
+    report.save(tmp_path / "approval.pdf")
+    found = reportgen.verify(tmp_path / "approval.pdf", frame)
+    assert found.ok and not found.notes, str(found)
+
+
+@pytest.mark.parametrize(("gate", "printed"), [("min_recall", "34.97%"), ("min_precision", "35.0%")])
+def test_a_gate_adds_digits_only_to_its_own_measure(gate, printed):
+    report = reportgen.approval(NEARLY_35, count="n", threshold=0.5, gates={gate: "35%"}, **COLUMNS)
+    assert {found for each in texts(report.document) for found in re.findall(r"34\.97%|35\.0%", each)} == {
+        printed
+    }
+
+
+def test_a_groups_auc_is_not_rounded_up_to_the_gate_on_the_whole():
+    """The north's AUC is (0.3497 + 87,500 / 90,000) / 2 = 0.66096."""
+    north, south = NEARLY_35.assign(n=[3497, 6503, 2500, 87_500]), NEARLY_35.assign(n=[90, 10, 10, 90])
+    frame = pd.concat([north.assign(region="north"), south.assign(region="south")])
+    report = reportgen.approval(frame, count="n", segment="region", gates={"min_auc": 0.661}, **COLUMNS)
+    assert table(report, "floors_region").rows[0][1].startswith("0.66096 (")
+
+
+@pytest.mark.parametrize(
+    ("positives", "calibration", "back_test"),
+    [
+        ((1000, 3000, 6000), "In level and slope, the scores are close to true chances", "No score band’s"),
+        (
+            (1045, 3070, 6080),
+            "Overall, the scores slightly understate the chance",
+            "The prediction is too low overall",
+        ),
+        (
+            (1000, 3200, 5900),
+            "The scores understate the chance of a positive in 1 of 3",
+            "The prediction is too low in 1 of 3",
+        ),
+    ],
+)
+def test_calibration_and_the_back_test_agree(positives, calibration, back_test):
+    rows = [
+        (y, score, n if y else 10_000 - n)
+        for score, n in zip((0.1, 0.3, 0.6), positives, strict=True)
+        for y in (0, 1)
+    ]
+    frame = pd.DataFrame(rows, columns=["label", "score", "n"])
+    report = reportgen.approval(
+        frame, count="n", threshold=0.5, approval={"score_bands": [0.2, 0.5]}, **COLUMNS
+    )
+    headings = {each.key: each.heading for each in report.document.sections}
+    assert headings["calibration"].startswith(calibration) and headings["grades"].startswith(back_test)

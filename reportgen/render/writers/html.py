@@ -75,8 +75,7 @@ def fill_page(
         figures_fit=lambda figures: ruler(figures).figures_fit(figures),
     )
     head, end, body = page.partition("</head>")
-    if output == "html" or not document.is_verified:
-        body = with_whole_numbers(body, on_screen=output == "html")
+    body = with_whole_numbers(body, on_screen=output == "html")
     return head + font_style(page, theme.typeface) + end + body
 
 

@@ -68,7 +68,7 @@ def _block(block: Block, hashes: str) -> str:
             return re.sub(r"(?m)^", "> ", text) if is_apart and text else text
         case KeyFigures():
             return "\n".join(
-                "- " + _spans((Span(each.value, bold=True), Span(f" {'; '.join(each.lines)}")))
+                "- " + _spans((Span(each.value, bold=True), Span(f" {each.meaning}")))
                 for each in block.figures
             )
         case Table():

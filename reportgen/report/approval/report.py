@@ -104,7 +104,7 @@ class ApprovalReport(BaseReport):
 
     @cached_property
     def _wording(self) -> Wording:
-        return Wording(self.settings, self.results.data.base_rate, approval=True)
+        return Wording(self.settings, self.results.data.base_rate, results=self.results, tenths=True)
 
     @property
     def headline(self) -> str:

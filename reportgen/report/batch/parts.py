@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.cases import Cases, Categories, Floats, Ints
+from reportgen.document.numbers import Numbers
 from reportgen.errors import InputError
 from reportgen.inputs.combine import Joined
 from reportgen.inputs.exclusions import check_missing_share
@@ -91,7 +92,8 @@ def _part(
         "title": f"{settings.title}, {subject}" if settings.title else subject,
     }
     settings = settings.model_copy(update=changes)
-    scope = f"This memo covers the {share:.1%} of cases whose {column} is {value}"
+    size = Numbers(settings.locale, tenths=True).percent(share)
+    scope = f"This memo covers the {size} of cases whose {column} is {value}"
     if settings.volume is not None:
         settings = settings.model_copy(update={"volume": settings.volume * share})
         scope += ", with that share of the volume"

@@ -81,7 +81,7 @@ class Report(BaseReport):
     def key_figures(self) -> tuple[str, ...]:
         """Page one's large numbers, a line each."""
         figures = key_figures(self.results, self._wording)
-        return tuple(f"{each.value} {'; '.join(each.lines)}" for each in (figures.figures if figures else ()))
+        return tuple(f"{each.value} {each.meaning}" for each in (figures.figures if figures else ()))
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -131,9 +131,9 @@ def provenance(r: ApprovalResults, w: Wording, record: Provenance, stored: Mappi
             f"settings, file the hashes above elsewhere.{model * ('model' in roles)}"
         ),
         Paragraph(
-            "Intervals cover sampling error alone, and each holds at 95% on its own. They do not cover a "
-            f"change in future {w.cases}, scores from data that the model was trained on, or outcomes that "
-            f"were seen only for some {w.cases}.",
+            f"Intervals cover sampling error alone, and each holds at {w.level} on its own. They do not "
+            f"cover a change in future {w.cases}, scores from data that the model was trained on, or "
+            f"outcomes that were seen only for some {w.cases}.",
             "note",
         ),
     )

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.approval.grades import BackTest
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import FIGURES
 from reportgen.analysis.stats.bands import Band
 from reportgen.analysis.stats.reliability import Reliability
 from reportgen.document.blocks import Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Dots, Guide, Line, Mark, Panel
+from reportgen.sections.approval.grades import low_grades
 from reportgen.sections.approval.phrases import decimals
 from reportgen.sections.wording import Wording
 
@@ -35,10 +37,10 @@ def calibration(r: ApprovalResults, w: Wording) -> Section:
     note = "Intercept and slope come from a logistic regression of the outcome on the score’s log odds."
     if found.certain:
         note += f" For it, the scores of exactly 0 or 1 ({w.counted(found.certain)}) move in by a millionth."
-    table = Table("calibration", ("Measure", "Estimate (95% interval)", "Ideal"), rows, note=note)
+    table = Table("calibration", ("Measure", f"Estimate ({w.level} interval)", "Ideal"), rows, note=note)
     panels = (_panel(r.deciles, "By decile", w), _panel(found.bins, "In ten bins of equal width", w))
-    caption = "The observed share of positives against the predicted, with 95% intervals"
-    heading = _finding(found)
+    caption = f"The observed share of positives against the predicted, with {w.level} intervals"
+    heading = _finding(found, r.back_test, w)
     return Section(
         "calibration",
         heading,
@@ -46,13 +48,19 @@ def calibration(r: ApprovalResults, w: Wording) -> Section:
     )
 
 
-def _finding(found: Reliability) -> str:
+def _finding(found: Reliability, tested: BackTest | None, w: Wording) -> str:
     ratio, slope = found.observed_over_expected, found.slope
     if ratio and found.level_is_off:
         return f"The scores {'understate' if ratio.value > 1 else 'overstate'} the chance of a positive"
     if slope and found.slope_is_off:
         return f"The scores are too {'extreme' if slope.value < 1 else 'timid'} to be read as chances"
-    if all(each and each.low > 1 - _CLOSE and each.high < 1 + _CLOSE for each in (ratio, slope)):
+    is_close = all(each and each.low > 1 - _CLOSE and each.high < 1 + _CLOSE for each in (ratio, slope))
+    # The back-test marks a shortfall of any size, and this heading must not deny what it shows.
+    if tested and (low := low_grades(tested, w)):
+        return f"The scores understate the chance of a positive in {low}"
+    if tested and tested.overall.understated:
+        return f"Overall, the scores {'slightly ' * is_close}understate the chance of a positive"
+    if is_close:
         return "In level and slope, the scores are close to true chances"
     return "This data cannot show whether the scores are true chances"
 
@@ -99,7 +107,7 @@ def decision_curve(r: ApprovalResults, w: Wording) -> Section | None:
         Axis(lambda tick: w.numbers.number(tick, 6), low=-15 * rate, high=110 * rate),
         marks,
     )
-    caption = f"Decision curve: net benefit per 100 {w.cases}, with its 95% band"
+    caption = f"Decision curve: net benefit per 100 {w.cases}, with its {w.level} band"
     text = (
         "Net benefit is the catches less the false alarms, each false alarm weighed by the odds of the "
         "threshold. It needs no payoffs, so a reader who doubts them can pick another threshold."

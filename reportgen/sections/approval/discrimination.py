@@ -26,7 +26,7 @@ def discrimination(r: ApprovalResults, w: Wording) -> Section:
         ("KS: the widest gap between the classes", decimals(w, found.ks), fixed(0)),
         ("Average precision", decimals(w, found.average_precision), fixed(r.data.base_rate)),
     )
-    table = Table("discrimination", ("Measure", "Estimate (95% interval)", "With no skill"), rows)
+    table = Table("discrimination", ("Measure", f"Estimate ({w.level} interval)", "With no skill"), rows)
     return Section("discrimination", heading, (_curves(r, w), table))
 
 
@@ -60,7 +60,7 @@ def _curves(r: ApprovalResults, w: Wording) -> Chart:
         ),
         "Precision against recall",
     )
-    caption = "What each threshold trades, with 95% bands"
+    caption = f"What each threshold trades, with {w.level} bands"
     alt = f"ROC and precision-recall curves. The AUC is {decimals(w, r.discrimination.auc)}."
     return Chart("curves", caption, alt, (roc, precision), 2, 64)
 
@@ -110,7 +110,7 @@ def deciles(r: ApprovalResults, w: Wording) -> Section:
         capital(w.cases),
         "Positives",
         *["Predicted"] * predicts,
-        "Observed (95% interval)",
+        f"Observed ({w.level} interval)",
         "Lift",
         "Caught so far",
     )

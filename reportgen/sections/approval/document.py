@@ -47,7 +47,6 @@ def compose_approval(
     sections = (*(write(r, w) for write in EVIDENCE.values()), provenance(r, w, record, stored))
     return Document(
         kind="Approval report",
-        is_verified=True,
         headline=headline(r, w),
         subtitle=" · ".join(
             filter(None, (settings.title or name, "Evidence for validation", settings.data_note))

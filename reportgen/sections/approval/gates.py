@@ -91,4 +91,4 @@ def gates_table(key: str, groups: Sequence[Sequence[GateResult]], r: ApprovalRes
     wider = "DeLong’s interval for the AUC is too narrow on this data, so its gate uses a wider one."
     late = "So does a gate that depends on unfinished outcomes."
     note = " ".join((_RULE, *[late] * bool(r.over_time and r.over_time.late), *scales, *[wider] * widened))
-    return Table(key, ("Gate", "Limit", "Estimate (95% interval)", "Result"), tuple(rows), note=note)
+    return Table(key, ("Gate", "Limit", f"Estimate ({w.level} interval)", "Result"), tuple(rows), note=note)

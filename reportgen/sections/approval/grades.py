@@ -1,6 +1,6 @@
 """The back-test by rating grade or score band."""
 
-from reportgen.analysis.approval.grades import Grade
+from reportgen.analysis.approval.grades import BackTest, Grade
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.document.blocks import Paragraph, Section, Strong, Table, Text
 from reportgen.sections.approval.phrases import p_value, shares
@@ -24,6 +24,12 @@ def shortfall(grade: Grade, w: Wording) -> str:
     return f"{w.numbers.percent(grade.predicted)} against {w.numbers.percent(grade.observed.value)} observed"
 
 
+def low_grades(tested: BackTest, w: Wording) -> str | None:
+    """As "2 of 7 grades": those whose prediction is too low."""
+    low = sum(each.understated for each in tested.grades)
+    return f"{low} of {w.counted(len(tested.grades), grade_noun(w))}" if low else None
+
+
 def back_test(r: ApprovalResults, w: Wording) -> Section | None:
     if r.back_test is None:
         return None
@@ -45,7 +51,7 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
         capital(w.cases),
         "Positives",
         "Predicted",
-        "Observed (95% interval)",
+        f"Observed ({w.level} interval)",
         "Jeffreys p",
         "Too low?",
     )
@@ -62,10 +68,9 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
         note += "The counts are as seen. The shares and the test allow for weights, groups and a base rate."
     else:
         note += f"The test takes the {w.cases} as independent, so a bad year for all of them can fail it."
-    low = sum(each.understated for each in grades)
     heading = f"No {noun}’s prediction is shown to be too low"
-    if low:
-        heading = f"The prediction is too low in {low} of {w.counted(len(grades), noun)}"
+    if low := low_grades(r.back_test, w):
+        heading = f"The prediction is too low in {low}"
     elif r.back_test.overall.understated:
         figures = shortfall(r.back_test.overall, w)
         heading = f"The prediction is too low overall ({figures}), though no {noun} alone shows it"

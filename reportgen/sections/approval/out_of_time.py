@@ -17,7 +17,7 @@ def out_of_time(r: ApprovalResults, w: Wording) -> Section | None:
         return None
     before = _facts(earlier.data, w) | {"AUC": decimals(w, earlier.auc)}
     after = _facts(r.data, w) | {"AUC": decimals(w, r.discrimination.auc)}
-    note = "Brackets hold 95% intervals."
+    note = f"Brackets hold {w.level} intervals."
     if earlier.effect is not None and r.judgement is not None:
         before |= effect_rows(earlier.effect, w) | _value(earlier.effect, earlier.data, w)
         after |= effect_rows(r.judgement.effect, w) | _value(r.judgement.effect, r.data, w)

@@ -46,7 +46,7 @@ def policy(r: ApprovalResults, w: Wording) -> Section | None:
     )
     blocks: tuple[Block, ...] = (
         Paragraph(" ".join(_how_chosen(r, choice, judgement.policy, w))),
-        Table("effect", (basis, "Estimate (95% interval)"), tuple(effect.items())),
+        Table("effect", (basis, f"Estimate ({w.level} interval)"), tuple(effect.items())),
         *([action_table(w, judgement.policy, counts)] if counts.actions else []),
         # A line before a table also lets a page break there.
         Paragraph("The policy beside the alternatives:"),
@@ -139,7 +139,7 @@ def _counts(judgement: Judgement, w: Wording) -> Table:
         label = policies.labelled(w, key, option.policy, "To approve" if key == "proposed" else None)
         rows.append(
             (
-                policies.starred(w, label, option.within_limits),
+                policies.starred(label, option.within_limits),
                 *policies.tallies(w, option),
                 *[w.short(counts.payoff_per_case)] * priced,
             )

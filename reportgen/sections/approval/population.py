@@ -37,7 +37,7 @@ def population(r: ApprovalResults, w: Wording) -> Section | None:
         )
         for each in r.features
     )
-    header = ("Feature", "Earlier", "Later", "PSI (95% interval)")
+    header = ("Feature", "Earlier", "Later", f"PSI ({w.level} interval)")
     heading = "No feature shows a large shift since the earlier data"
     if moved := len(shifted(r)):
         among = f"{moved} of {w.counted(len(r.features), 'feature')}"

@@ -69,7 +69,7 @@ def _by_column(column: str, r: ApprovalResults, w: Wording, explained: bool) -> 
         header = (called, *(heading for heading, _ in columns))
         return [Paragraph(title), Table(f"{key}_{column}", header, rows, note=note if explained else None)]
 
-    ranking: list[_Column] = [("AUC (95% interval)", lambda name: decimals(w, aucs[name]))]
+    ranking: list[_Column] = [(f"AUC ({w.level} interval)", lambda name: decimals(w, aucs[name]))]
     title = "How well the model ranks within each group:"
     note = "The AUC’s interval is DeLong’s, widened for a group with few cases of either outcome."
     if "observed_over_expected" in compared:
@@ -153,7 +153,9 @@ def adverse_impact(r: ApprovalResults, w: Wording) -> Section | None:
             for name in in_natural_order(impact.rates)
         )
         blocks.append(
-            Table(f"impact_{column}", (w.called(column), "Favourable rate", "Ratio (95% interval)"), rows)
+            Table(
+                f"impact_{column}", (w.called(column), "Favourable rate", f"Ratio ({w.level} interval)"), rows
+            )
         )
     low = [
         column

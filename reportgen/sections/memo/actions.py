@@ -242,7 +242,7 @@ def _more_room(r: MemoResults, found: ActionFindings, w: Wording) -> tuple[Block
         )
         note = (
             f"Against room for {room(w, each.capacity)}, with the policy tuned again each time, and "
-            f"before what the room itself costs. {w.money_note} Brackets hold 95% intervals."
+            f"before what the room itself costs. {w.money_note} Brackets hold {w.level} intervals."
         )
         share = r.options["recommended"].counts.actions[name].share
         if 0 < share < (1 - _IDLE) * each.capacity and r.verdict == "change":

@@ -76,7 +76,7 @@ def _comparison(r: MemoResults, decision: Decision, w: Wording) -> Table:
     for key in keys:
         counts = r.options[key].expected
         label = policies.starred(
-            w, policies.labelled(w, key, r.options[key].policy), r.options[key].within_limits
+            policies.labelled(w, key, r.options[key].policy), r.options[key].within_limits
         )
         shares = (percent(counts.recall), percent(counts.value_recall))
         rows.append((label, w.workload(counts.flagged_share), *shares, w.total(counts.payoff_per_case)))

@@ -32,7 +32,7 @@ def _quality(metrics: Metrics, w: Wording) -> str:
     fixed, auc = w.numbers.fixed, metrics.auc
     brier = "" if metrics.brier is None else f"; Brier score {w.numbers.number(metrics.brier)}"
     return (
-        f"AUC {fixed(auc.value)}, where {fixed(0.5, 1)} is chance and 1 is perfect (95% interval "
+        f"AUC {fixed(auc.value)}, where {fixed(0.5, 1)} is chance and 1 is perfect ({w.level} interval "
         f"{fixed(auc.low)} to {fixed(auc.high)}); average precision "
         f"{fixed(metrics.average_precision)}{brier}."
     )

@@ -138,7 +138,7 @@ def _thin_workload(r: MemoResults, w: Wording) -> str | None:
     )
     # A constraint on the hit rate has a sentence of its own.
     also = "" if r.limits.min_precision else f", and the hit rate {percent(hits.low)} to {percent(hits.high)}"
-    return f"{basis} It could be {work}{also} (95% interval)."
+    return f"{basis} It could be {work}{also} ({w.level} interval)."
 
 
 def _few_cases(r: MemoResults, w: Wording) -> str | None:

@@ -52,7 +52,7 @@ def audit_table(r: MemoResults, w: Wording) -> Table:
     header = [
         f"Top {w.cases}",
         f"To {w.action}",
-        "Caught (95% interval)",
+        f"Caught ({w.level} interval)",
         "Hit rate",
         "Today catches" if r.baseline else "Times random",
     ]
@@ -108,7 +108,14 @@ def _targets(r: MemoResults, w: Wording) -> list[Block]:
         for each, on_baseline in zip(r.recall_targets, r.work_saved_on_baseline, strict=True)
     )
     rival = "Needed today" if r.baseline else "Needed at random"
-    header = ("To catch", "Share needed", f"To {w.action}", rival, "Work saved", "Share to be 95% sure")
+    header = (
+        "To catch",
+        "Share needed",
+        f"To {w.action}",
+        rival,
+        "Work saved",
+        f"Share to be {w.level} sure",
+    )
     note = (
         f"Shares are of all {w.cases}. One that just reaches its target here misses it on new {w.cases} "
         "about half the time; the last column allows for that."
@@ -143,6 +150,6 @@ def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
         for step in steps
     )
     heading = "More capacity would pay" if r.decision.paying_capacity else "More capacity is not shown to pay"
-    header = ("Capacity", "Best policy", f"To {w.action}", "Caught", f"Extra {w.saving} (95% interval)")
+    header = ("Capacity", "Best policy", f"To {w.action}", "Caught", f"Extra {w.saving} ({w.level} interval)")
     note = "After the cost of the checks themselves, but before any cost of adding the capacity."
     return [Heading(heading), Table("more_capacity", header, rows, text_columns=2, note=note)]

@@ -147,7 +147,8 @@ def _equal_capacity(contest: Contest, w: Wording) -> Table:
         header,
         tuple(rows),
         list(contest.models).index(contest.best),
-        note="Brackets hold intervals on the paired difference, widened so that all hold together at 95%.",
+        note="Brackets hold intervals on the paired difference, widened so that all hold together at "
+        f"{w.level}.",
     )
 
 
@@ -167,7 +168,7 @@ def baseline(r: MemoResults, w: Wording) -> Section | None:
     sentences = [
         f"Given {given}, {percent(compared.share)} of {w.cases}, the model catches "
         f"{percent(compared.first.recall)} of {w.positives} and {w.cited(str(w.settings.baseline))} catches "
-        f"{percent(compared.second.recall)} (95% interval for the difference: {percent(lead.low)} to "
+        f"{percent(compared.second.recall)} ({w.level} interval for the difference: {percent(lead.low)} to "
         f"{percent(lead.high)})."
     ]
     if compared.payoff_lead is not None:

@@ -64,7 +64,7 @@ def recall_chart(r: MemoResults, w: Wording) -> Chart:
         said = "No point on it meets the constraints"
     else:
         marks.append(Marker(share, recall, said))
-    caption = f"Share of {w.positives} caught, with its 95% band"
+    caption = f"Share of {w.positives} caught, with its {w.level} band"
     panel = Panel(
         share_axis(r, w, f"Share of {w.cases} to {w.action}, likeliest first", share),
         w.share_axis(),
@@ -82,7 +82,7 @@ def performance_chart(r: MemoResults, w: Wording) -> Chart:
         title = f"{capital(w.saving)} over doing nothing" if name == "payoff" else _TITLES.get(name, name)
         marks = _lines(r, name, scale, named=not panels)
         panels.append(Panel(share_axis(r, w), _value_axis(w, name), tuple(marks), title))
-    caption = f"Each measure against the share of {w.cases} checked, likeliest first, with 95% bands"
+    caption = f"Each measure against the share of {w.cases} checked, likeliest first, with {w.level} bands"
     audit = r.main_audit
     alt = (
         f"{caption}. Checking {w.numbers.percent(audit.share)} catches {w.numbers.percent(audit.recall)} "

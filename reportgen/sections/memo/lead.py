@@ -252,7 +252,7 @@ def _without_payoff(r: MemoResults, w: Wording) -> Parts:
     if settings.target_recall and not settings.audit:
         sure = "This data cannot say how many make it sure."
         if target.confident_share is not None:
-            sure = f"To be 95% sure, take the top {numbers.percent(target.confident_share)}."
+            sure = f"To be {w.level} sure, take the top {numbers.percent(target.confident_share)}."
         parts += [f"On new {w.cases} it will fall short of the target about half the time.", sure]
         return [*parts, *_thresholds_as_they_are(r, w)]
     for each in r.period_audits[:1]:

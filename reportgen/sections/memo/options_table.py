@@ -76,13 +76,12 @@ def key_figures(r: MemoResults, w: Wording) -> KeyFigures | None:
         money = KeyFigure(w.total(counts.payoff_per_case), lines)
     else:
         earned = f"perhaps {w.saved}" if r.verdict == "inconclusive" else w.saved
-        ends = (w.short(end) for end in (gain.low, gain.high))
         money = KeyFigure(
             w.short(gain.value),
             _lines(
                 f"{unit}{f'{earned} ' * (gain.value >= 0)}{w.per}",
                 f"against {against}",
-                "95% interval {} to {}".format(*ends),
+                f"{w.level} interval {w.short(gain.low)} to {w.short(gain.high)}",
             ),
         )
     if own := preset_figures(r, w, money):
@@ -117,7 +116,7 @@ def _capacity_figures(r: MemoResults, w: Wording) -> KeyFigures:
         share, recall, precision = counts.flagged_share, counts.recall or 0.0, counts.precision or 0.0
         interval, times = r.effect.recall, counts.lift
     doubt = (
-        (f"95% interval {numbers.percent(interval.low)} to {numbers.percent(interval.high)}",)
+        (f"{w.level} interval {numbers.percent(interval.low)} to {numbers.percent(interval.high)}",)
         if interval
         else ()
     )
@@ -138,7 +137,7 @@ def options_table(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     has_total = w.settings.preset != "churn"
     for key, option in shown_options(r).items():
         counts = option.expected
-        row = [policies.starred(w, option_label(r, w, key), option.within_limits)]
+        row = [policies.starred(option_label(r, w, key), option.within_limits)]
         if r.preset and own:
             row += own.cells(r.preset.options[key])
         elif r.actions is not None:

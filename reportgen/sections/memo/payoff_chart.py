@@ -34,7 +34,7 @@ def payoff_chart(r: MemoResults, w: Wording) -> tuple[Block, ...]:
     panel = (_by_share if by_share else _by_threshold)(r, curve, w, points)
     panel = replace(panel, marks=(*panel.marks, *(each for each in marks if isinstance(each, Guide))))
     against = reference.policy.noun(w)
-    caption = f"{capital(w.saving)} {w.in_units} against {against}, with its 95% band"
+    caption = f"{capital(w.saving)} {w.in_units} against {against}, with its {w.level} band"
     alt = f"{caption}. " + " ".join(f"{each.label}." for each in marks)
     return Heading(_finding(r, w)), Chart("payoff", caption, alt, (panel,))
 

@@ -30,7 +30,7 @@ def calibration_sentence(r: MemoResults, w: Wording) -> str:
     return (
         f"Of the {w.counted(found.cases)} that score {numbers.exact(found.low_score)} to "
         f"{numbers.exact(found.high_score)}, the model expects {percent(found.predicted)} to be positive, "
-        f"and {percent(seen.value)} were (95% interval {percent(seen.low)} to {percent(seen.high)}). "
+        f"and {percent(seen.value)} were ({w.level} interval {percent(seen.low)} to {percent(seen.high)}). "
         f"{conclusion}"
     )
 
@@ -114,7 +114,7 @@ def counts_table(r: MemoResults, w: Wording) -> Table:
         per_case = numbers.short_money(w.total_sign * (counts.payoff_per_case or 0.0))
         rows.append(
             (
-                policies.starred(w, label, r.options[key].within_limits),
+                policies.starred(label, r.options[key].within_limits),
                 *tallies,
                 per_case,
                 w.total(counts.payoff_per_case),
@@ -149,7 +149,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     percent, audit = w.numbers.percent, r.main_audit
     views = [
         (
-            policies.starred(w, capital(trade(w, each.false_alarms_per_miss)), each.within_limits),
+            policies.starred(capital(trade(w, each.false_alarms_per_miss)), each.within_limits),
             each.policy,
             each.counts,
         )
@@ -157,7 +157,7 @@ def trades(r: MemoResults, w: Wording) -> Section | None:
     ]
     for key, label in (("current", "Today’s threshold"), ("default", "The default, for comparison")):
         if (option := r.options.get(key)) and all(option.policy != policy for _, policy, _ in views):
-            views.append((policies.starred(w, label, option.within_limits), option.policy, option.counts))
+            views.append((policies.starred(label, option.within_limits), option.policy, option.counts))
     rows = tuple(
         (
             view,

@@ -48,7 +48,7 @@ def promise(r: SummaryResults, w: SummaryWording) -> Section | None:
         return None
     money, kind = w.numbers.money, bridge.promise.kind
     ranges = (
-        f"The {kind}’s promise had a 95% interval of {money(bridge.promised.low)} to "
+        f"The {kind}’s promise had a {w.level} interval of {money(bridge.promised.low)} to "
         f"{money(bridge.promised.high)}. Both figures are against {_reference(bridge, r, w)}, as "
         f"the {kind}’s was, for the days from {w.numbers.date(bridge.first_day)} to "
         f"{w.numbers.date(bridge.last_day)}."

@@ -131,7 +131,7 @@ def history(r: SummaryResults, w: SummaryWording) -> Section | None:
     if not any(each.workload.cases for each in r.periods):
         return None
     header: tuple[str, ...] = (capital(w.every), capital(w.cases), f"To {w.action}", "Caught", "Hit rate")
-    note = "Brackets hold 95% intervals."
+    note = f"Brackets hold {w.level} intervals."
     if r.against is not None:
         header += (capital(w.saving),)
         note += (

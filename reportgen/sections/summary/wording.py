@@ -8,7 +8,7 @@ from babel.dates import format_skeleton
 from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy, Threshold
-from reportgen.sections.dates import period_name, short_date
+from reportgen.sections.dates import period_name
 from reportgen.sections.wording import Wording, series
 from reportgen.settings import Settings
 
@@ -26,7 +26,8 @@ class SummaryWording(Wording):
         return format_skeleton(in_words if locale.language == "en" else in_digits, day, locale=locale)
 
     def day(self, day: datetime.date) -> str:
-        return short_date(day, self, "MMMd")
+        # In digits, a date without its year is hard to know for one, and may end in a full stop.
+        return self._date(day, "MMMd", "yMd")
 
     def days(self, days: Sequence[datetime.date]) -> str:
         """To follow "on": "Apr 8 and Apr 9", or "5 days from Apr 6"."""
@@ -41,8 +42,7 @@ class SummaryWording(Wording):
         if span.every in ("quarter", "year"):
             return self.tick(span)
         if span.every == "week":
-            # In digits, a date without its year is hard to know for one, and may end in a full stop.
-            return f"week of {self._date(span.first_day, 'MMMd', 'yMd')}"
+            return f"week of {self.day(span.first_day)}"
         return self._date(span.first_day, *(("yMMMM", "yM") if span.every == "month" else ("MMMEd", "yMd")))
 
     def during(self, span: Span) -> str:

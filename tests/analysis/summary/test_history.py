@@ -110,7 +110,9 @@ def test_outcomes_of_only_the_reviewed_follow_the_threshold_that_was_in_force():
 
 
 @pytest.mark.parametrize("threshold", [THRESHOLD, None])
-@pytest.mark.parametrize("words", [(1, 0), ("Yes", "no"), (True, False), ("1", "")])
+@pytest.mark.parametrize(
+    "words", [(1, 0), ("Yes", "no"), (True, False), ("1", ""), ("Y", "n"), ("t", "f"), (1, -1)]
+)
 def test_what_was_really_done_is_counted(threshold, words):
     acted = (WEEKS.p >= THRESHOLD) & (WEEKS.index % 3 > 0)
     frame = WEEKS.assign(done=np.where(acted, *words))
@@ -118,6 +120,24 @@ def test_what_was_really_done_is_counted(threshold, words):
     week = last_week(frame)
     assert now.workload.flagged == acted[week.index].sum()
     assert now.findings.payoff == pytest.approx(worth(week, acted[week.index]))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([""], "'done' is blank in every row"),
+        ([None], "'done' is blank in every row"),
+        (["Y", "N", ""], "holds '' in row 3"),
+        (["1", "0", "-1"], "holds '-1' in row 3"),
+    ],
+)
+def test_decisions_that_may_be_unrecorded_are_refused(words, message):
+    with pytest.raises(reportgen.InputError, match=message):
+        summary(WEEKS.assign(done=np.resize(words, len(WEEKS))), decision="done")
+
+
+def test_a_column_of_noes_says_that_nothing_was_acted_on():
+    assert summary(WEEKS.assign(done="N"), decision="done").results.now.workload.flagged == 0
 
 
 def test_a_memo_needs_no_decision_column():
@@ -147,7 +167,7 @@ def test_an_entry_may_name_a_result(tmp_path):
         ({"policies": [{"threshold": 0.2}]}, "'policies.since'"),
         (in_force((EARLY, 0.2), (EARLY, 0.3)), "Two entries take effect on 2026-01-01"),
         (in_force(("2027-02-01", 0.2)), "after the day of the summary"),
-        ({"decision": "p"}, "'decision' needs 1, true or yes"),
+        ({"decision": "p"}, "'decision' needs 1, true, yes or Y"),
         ({"decision": "partly"}, "holds '' in row 1"),
     ],
 )

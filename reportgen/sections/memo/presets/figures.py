@@ -41,7 +41,11 @@ class _Teller:
 
     def share(self, name: str, meaning: str, interval: Estimate | None = None) -> KeyFigure:
         percent = self.w.numbers.percent
-        doubt = f"95% interval {percent(interval.low)} to {percent(interval.high)}" if interval else None
+        doubt = (
+            f"{self.w.level} interval {percent(interval.low)} to {percent(interval.high)}"
+            if interval
+            else None
+        )
         return _figure(percent(self.figures[name]), meaning, doubt, self.today(name, percent))
 
     def cases(self, name: str, noun: str, fate: str, beside: str | None = None) -> KeyFigure:

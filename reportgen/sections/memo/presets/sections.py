@@ -81,7 +81,7 @@ def _bad_rate_chart(preset: PresetResults, w: Wording, label: str) -> Chart:
         high=[each.high for each in rates],
     )
     marks: list[Mark] = [line]
-    caption = alt = f"The {w.bad_rate} among the {w.cases} that you {w.passing[0]}, with its 95% band"
+    caption = alt = f"The {w.bad_rate} among the {w.cases} that you {w.passing[0]}, with its {w.level} band"
     if (limit := w.settings.max_bad_rate) is not None:
         marks.append(Guide("y", limit, f"Limit: {w.percent(limit)}", "contrast"))
     if preset.subject and (counts := preset.subject.option.expected).bad_rate is not None:
@@ -100,7 +100,7 @@ def _cutoff_table(r: MemoResults, w: Wording) -> Table:
     listed = [each.option.policy for each in preset.cutoffs]
     rows = tuple(
         (
-            policies.starred(w, capital(each.option.policy.name(w)), each.option.within_limits),
+            policies.starred(capital(each.option.policy.name(w)), each.option.within_limits),
             *columns.cells(each.figures),
         )
         for each in preset.cutoffs
@@ -155,7 +155,7 @@ def swap_set(r: MemoResults, w: Wording) -> Section | None:
         heading = "The advice swaps riskier loans for safer ones"
     else:
         heading = "The newly approved are not shown to be safer than the newly declined"
-    header = ("The swap set", "Share", capital(w.per), "In the data", "Bad rate (95% interval)")
+    header = ("The swap set", "Share", capital(w.per), "In the data", f"Bad rate ({w.level} interval)")
     note = "These are plain counts, so they can differ a little from the advice’s, which are out of sample."
     fitted = r.options["recommended"].cross_fitted
     return Section(
@@ -186,7 +186,7 @@ def classes(r: MemoResults, w: Wording) -> Section | None:
         f"Share of {w.cases}",
         "Automated",
         "Errors",
-        "Error rate (95% interval)",
+        f"Error rate ({w.level} interval)",
         "Most often really",
     )
     note = f"Errors are those among the automated {w.cases} in this data."
