@@ -172,9 +172,7 @@ CHANGES = (
         "Intervals and cross-fitted figures, for several models on very many rows",
         rf".*[._](low|high)|choice\.near_best|earlier\.effect|{_CROSS_FITTED}",
         lambda settings: len(settings.score) > 1,
-        shows=lambda found: any(
-            each and each["data"]["rows"] > MANY_STRATA for each in (found, found["earlier"])
-        ),
+        shows=_has_many_rows,
     ),
 )
 # Any release may put the same figures in other words.
