@@ -11,7 +11,7 @@ from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.policy import Cut, Policy, oriented
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.score_table import ScoreTable
-from reportgen.analysis.stats.bootstrap import Bootstrap, band
+from reportgen.analysis.stats.bootstrap import Bootstrap, band, draw_gains_over
 from reportgen.analysis.tuning.cross_fitting import CrossFit
 from reportgen.cases import Floats
 from reportgen.errors import InputError
@@ -122,11 +122,17 @@ def payoff_curve(
 ) -> PayoffCurve:
     bins = cross_fit.models[column].bins
     reference = payoffs.gain(cross_fit.sample.flagged(against)[0])
-    drawn = bootstrap.gains - reference
     if isinstance(against, Cut) and against.column in (None, column):
         # The band is of the paired difference, by way of the nearest edge.
         edge = int(np.searchsorted(bins.edges, against.cutoff))
-        drawn -= against.portion * (bootstrap.gains[:, edge, None] - payoffs.gain(bins.reached[edge]))
+        luck = bootstrap.gains[:, edge, None] - payoffs.gain(bins.reached[edge])
+        drawn = bootstrap.gains - reference - against.portion * luck
+    else:
+        both = cross_fit.on(column, against.column)
+        flags, code = both.flags(against), both.models[column].code
+        drawn = draw_gains_over(flags, both.strata, bins, code, payoffs, cross_fit.seed)
+        # Strata round the amounts of the cases that they split. The reference is exact.
+        drawn += payoffs.gain(both.strata.flagged(flags)) - reference
     values = (payoffs.gain(bins.reached) - reference) / cross_fit.weight
     # The lowest score stands for flagging everyone.
     cutoffs = oriented(np.append(bins.table.lowest, bins.edges[1:]), cross_fit.sample.direction_of(column))

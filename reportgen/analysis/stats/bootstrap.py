@@ -27,12 +27,44 @@ class Bootstrap:
 def draw_bootstrap(
     strata: Strata, bins: Bins, code: Ints, payoffs: PayoffMatrix | None, seed: int
 ) -> Bootstrap:
-    """A cluster bootstrap where there are groups, else a Poisson bootstrap. ``code`` is each stratum's bin.
+    """``code`` is each stratum's bin."""
+    return _draw(strata, code, len(bins), bins.table.total[:, 0], payoffs, seed)
+
+
+def draw_gains_over(
+    flags: Floats, strata: Strata, bins: Bins, code: Ints, payoffs: PayoffMatrix, seed: int
+) -> Floats:
+    """By resample and edge, the gain over a policy that flags this portion of each stratum.
+
+    Both are counted on the same resampled cases, so the luck that they share cancels.
+    """
+    # The cases that the policy flags get a second set of bins, above the first.
+    portions, size = np.stack([1 - flags, flags], axis=-1), len(bins)
+    stratum, flagged = np.nonzero(portions > TOLERANCE)
+    portion = portions[stratum, flagged]
+    halves = Strata(
+        strata.positive[stratum],
+        strata.count[stratum] * portion,
+        strata.sums[stratum] * portion[:, None],
+        (code[stratum] + size * flagged,),
+        group=None if strata.group is None else strata.group[stratum],
+        base_rate_stated=strata.base_rate_stated,
+    )
+    gains = _draw(halves, halves.codes[0], 2 * size, bins.table.total[:, 0], payoffs, seed).gains
+    reference = gains[:, size, None]
+    added, dropped = gains[:, : size + 1] - reference, reference - gains[:, size:]
+    return np.asarray(added - dropped)
+
+
+def _draw(
+    strata: Strata, code: Ints, codes: int, class_weights: Floats, payoffs: PayoffMatrix | None, seed: int
+) -> Bootstrap:
+    """A cluster bootstrap where there are groups, else a Poisson bootstrap.
 
     Each resample is rescaled to the sample's total weight; under a stated base rate, to that of each class.
     """
     generator = np.random.default_rng(seed)
-    size = 2 * len(bins)
+    size = 2 * codes
     place = 2 * code.astype(np.intp) + strata.positive
     stakes = np.zeros(len(strata)) if payoffs is None else strata.stakes(payoffs)
     weights: Any
@@ -63,7 +95,7 @@ def draw_bootstrap(
     whole = (weights.sum(axis=1) > 0).all(axis=-1)
     weights, gains = weights[whole], gains[whole]
     drawn_totals = weights.sum(axis=1, keepdims=True)
-    wanted = bins.table.total[:, 0]
+    wanted = class_weights
     if not strata.base_rate_stated:
         drawn_totals, wanted = drawn_totals.sum(axis=-1, keepdims=True), wanted.sum()
     factor = wanted / drawn_totals

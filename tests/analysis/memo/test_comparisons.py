@@ -140,3 +140,24 @@ def test_the_advice_is_valued_against_todays_flags():
 def test_several_weighted_models_share_one_grid_of_workloads():
     models = analyze(simulate(900), score=["score", "weaker"], weight="amount").results.contest.models
     assert len({tuple(each.performance.shares) for each in models.values()}) == 1
+
+
+@pytest.mark.parametrize("given", [
+    {"score": ["nearly", "score"], "current_threshold": 0.4},
+    {"score": ["nearly", "score"], "current_threshold": 0.4, "group": "account"},
+    {"baseline": "rule"},
+    {"baseline": "rule", "payoff": {"tp": "0.8*amount-20", "fp": -20}},
+])  # fmt: skip
+def test_the_payoff_band_is_paired_with_a_reference_that_is_not_on_the_curve(given):
+    frame = simulate(3000, -1.5).assign(nearly=lambda f: (f.score**4 * f.weaker) ** 0.2)
+    frame = frame.assign(rule=1 * (frame.nearly >= 0.4), account=np.arange(3000) // 5)
+    results = analyze(frame, **{"payoff": {"tp": 80, "fp": -20}, **given}).results
+    assert results.model == "score" and results.against in ("current", "baseline")
+    stakes = np.where(frame.label, 0.8 * frame.amount - 20 if "payoff" in given else 80, -20)
+    found, rows = results.payoff_curve, np.random.default_rng(0).integers(3000, size=(2000, 3000))
+    for threshold in (0.1, 0.4, 0.7):
+        at = np.abs(found.thresholds - threshold).argmin()
+        gains = stakes * (1 * (frame.score >= found.thresholds[at]) - frame.rule).to_numpy()
+        low, high = np.quantile(gains[rows].mean(axis=1), [0.025, 0.975])
+        ends = [found.curve.low[at], found.curve.high[at]]
+        assert ends == pytest.approx([low, high], abs=0.2 * (high - low))
