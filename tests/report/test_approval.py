@@ -204,6 +204,14 @@ def test_page_one_says_when_a_wrong_cost_would_undo_the_saving(frame, miss, frag
     assert ("can vanish if" in report.to_html()) is fragile
 
 
+def test_page_one_gives_the_values_at_which_the_saving_vanishes(frame):
+    page = approve(frame, threshold=0.3, currency="USD", payoff={"fp": -10, "fn": -20}).to_html()
+    added = frame.label[(frame.score >= 0.3) & (frame.score < 0.5)]
+    odds = added.mean() / (1 - added.mean())
+    assert f"each false alarm rises from $10 to ${20 * odds:.2f}" in page
+    assert f"each miss falls from $20 to ${10 / odds:.2f}" in page
+
+
 def test_segments_with_unlike_workloads_are_not_called_alike_and_quotes_do_not_nest(frame):
     frame = frame.assign(half=np.arange(len(frame)) % 2, other=frame.score**2)
     page = approve(frame, score=["score", "other"], threshold=0.2, segment="half").to_html()

@@ -7,6 +7,7 @@ from reportgen.analysis.approval.policy import Judgement
 from reportgen.analysis.approval.results import ApprovalResults
 from reportgen.analysis.gates import GateStatus, overall
 from reportgen.analysis.guards import Oddity
+from reportgen.analysis.tuning.sensitivity import Driver
 from reportgen.document.blocks import (
     Block,
     Bullets,
@@ -218,12 +219,23 @@ def _doubts(found: Judgement, w: Wording) -> Iterator[str]:
     if gain.low <= 0:
         yield f"The {w.saving} may be luck."
     fragile = [
-        f"the share of {w.positives}"
-        if driver.name == "base_rate"
-        else Figure(driver.name, w, driver.scenarios[-1].value <= 0).noun
+        _breaking_move(driver, w)
         for driver in shown(found.sensitivity, w)
         if any(each.value <= 0 for each in driver.gains)
     ]
     if fragile:
-        off = "at one end of its range" if w.settings.ranges or found.outlook else "off by a factor of two"
-        yield f"The {w.saving} can vanish if {series(fragile, 'or')} is {off}."
+        yield f"The {w.saving} can vanish if {series(fragile, 'or')}."
+
+
+def _breaking_move(driver: Driver, w: Wording) -> str:
+    """As "the cost of each miss falls from $100 to $79": the least error that undoes the gain."""
+    figure = Figure(driver.name, w, driver.scenarios[-1].value <= 0)
+    is_rate = driver.name == "base_rate"
+    noun = f"the share of {w.positives}" if is_rate else figure.noun
+    if driver.break_even is None:
+        return f"{noun} is at one end of its range"
+    stated, even = figure.sign * driver.stated, figure.sign * driver.break_even
+    verb = "rises" if even > stated else "falls"
+    if driver.is_multiple:
+        return f"{noun} {verb} to {figure.text(even)} the stated figure"
+    return f"{noun} {verb} from {(figure.text if is_rate else figure.exact)(stated)} to {figure.text(even)}"
