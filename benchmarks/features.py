@@ -1,8 +1,8 @@
 """Each feature as a multiple of the plain memo: ``python -m benchmarks.features [ROWS ...]``.
 
-The command is timed as a whole process, from a CSV file to the document. Python is timed from a pandas frame
-in memory to the figures, and on to the document, with the imports that these need. The plain memo
-is the median of three runs, and each feature is run once.
+The command is timed as a whole process, from a Parquet file to the document. Python is timed from a pandas
+frame in memory to the figures, and on to the document, with the imports that these need. Its memory includes
+the frame. Each time is the median of three runs; the plain memo's is that of seven.
 """
 
 import math
@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from benchmarks.simulated import met, print_table
-from benchmarks.timing import PAYOFF, REPORTGEN, in_turns, prepare, python, simulate, write_csv
+from benchmarks.timing import PAYOFF, REPORTGEN, in_turns, prepare, python, simulate, write_parquet
 
 SIZES = (10_000, 1_000_000, 10_000_000)
-MOST_MEMOS, MOST_MEGABYTES = 2, 700
+MOST_MEMOS, MOST_MEGABYTES = 2, 1500
 MEMO = {"label": "label", "score": "score", "payoff": PAYOFF, "capacity": "10%"}
 MODELS = ["score", "score2", "score3", "score4", "score5"]
 AMOUNTS = "tp=-120,fp=-120,fn=-amount"
@@ -110,6 +110,8 @@ def features(rows):
         "Lending preset, with a swap set": Feature((), {"preset": "lending", "current_threshold": 0.2}),
         "Weights": Feature(("weight",), {"weight": "weight"}),
         "Groups of about five": Feature(("customer",), {"group": "customer"}),
+        "Groups named in text": Feature(("customer_name",), {"group": "customer_name"}),
+        "Outcomes joined on an id": Feature(("id",), {"id": "id", "outcomes": "outcomes.parquet"}),
         "Five models": Feature(tuple(MODELS[1:]), {"score": MODELS}, models=5),
         "50 segments": Feature(("region",), {"segment": "region"}),
         "Baseline": Feature(("score3",), {"baseline": "score3"}),
@@ -155,14 +157,18 @@ def measure(rows, kind):
         if chosen and name not in chosen:
             continue
         if feature.columns != written:
-            data = write_csv(simulate(rows, ("label", "score", *feature.columns), **how), "features.csv")
+            table = simulate(rows, ("label", "score", *feature.columns), **how)
+            data = write_parquet(table, "features.parquet")
+            if "id" in feature.columns:
+                write_parquet(table.select(["id", "label"]).sort_by("id"), feature.given["outcomes"])
+            del table
             written = feature.columns
-        setup = f"import pandas, reportgen\nframe = pandas.read_csv({str(data)!r}, engine='pyarrow')"
+        setup = f"import pandas, reportgen\nframe = pandas.read_parquet({str(data)!r})"
         commands = {
             "command": (*REPORTGEN, *feature.arguments(data)),
             "python": python(setup, *feature.steps()),
         }
-        yield name, (feature.models, *in_turns(commands, 3 if name == PLAIN else 1).values())
+        yield name, (feature.models, *in_turns(commands, 7 if name == PLAIN else 3).values())
 
 
 def lines(measured, timings):
@@ -180,6 +186,7 @@ def lines(measured, timings):
             f"{called.laps[-1]:.2f} s, {called.megabytes:,.0f} MB",
             f"{by_python:.1f}",
             met(max(by_command, by_python) <= MOST_MEMOS),
+            met(max(command.megabytes, called.megabytes) <= MOST_MEGABYTES),
         )
 
 
@@ -193,7 +200,8 @@ def main(*sizes):
     prepare()
     sizes, found = sorted(sizes or SIZES), {}
     memos = "Memos per model"
-    header = ("", "Command", memos, "Python, figures", "Python, document", memos, f"At most {MOST_MEMOS}")
+    goals = (f"At most {MOST_MEMOS} memos", f"At most {MOST_MEGABYTES:,} MB")
+    header = ("", "Command", memos, "Python, figures", "Python, document", memos, *goals)
     for rows in sizes:
         for kind in KINDS:
             found[rows, kind] = {}
@@ -206,12 +214,6 @@ def main(*sizes):
             ("", "Command", "Python", f"At most n log n ({most:.1f})"),
             growth(found[small, kind], found[large, kind], most),
         )
-    peaks = {kind: found[sizes[-1], kind][PLAIN][1].megabytes for kind in KINDS}
-    print_table(
-        f"Peak memory of the plain memo's command at {sizes[-1]:,} rows",
-        ("Scores", "Measured", f"Under {MOST_MEGABYTES} MB"),
-        ((kind, f"{peak:,.0f} MB", met(peak < MOST_MEGABYTES)) for kind, peak in peaks.items()),
-    )
 
 
 if __name__ == "__main__":

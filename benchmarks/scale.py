@@ -11,7 +11,7 @@ ROWS, SECONDS, GIGABYTES = 200_000_000, 60, 2
 _PART = 1_000_000
 
 
-def write_parquet(rows):
+def simulated_file(rows):
     """Untied scores, about 7% positives. The file is kept for the next run."""
     path = WORK / f"scale-{rows}.parquet"
     if not path.exists():
@@ -25,7 +25,7 @@ def write_parquet(rows):
 
 def main(rows=ROWS):
     prepare()
-    path = write_parquet(rows)
+    path = simulated_file(rows)
     options = f"--label label --score score --payoff {PAYOFF} --capacity 10% --engine duckdb"
     timing = run(*REPORTGEN, "memo", path, *options.split(), "-o", "scale.pdf")
     seconds, gigabytes = timing.seconds, timing.megabytes / 1000

@@ -12,7 +12,7 @@ PEERS = Path(__file__).parent / "peers"
 # Evidently needs an older pandas, so each peer gets an environment of its own.
 REQUIREMENTS = {"skore": ("skore==0.28.*",), "evidently": ("evidently==0.7.23", "pandas<3.1")}
 SIZES = (10_000, 1_000_000, 10_000_000)
-START = 0.3
+START, ANALYSIS = 0.3, 0.04
 # By rows: our output, the peer, and the largest share of its time that meets the target.
 TARGETS = {
     10_000: (("HTML", "skore", 0.3), ("PDF", "skore", 0.5), ("PPTX", "skore", 0.5), ("DOCX", "skore", 0.5)),
@@ -63,7 +63,12 @@ def waits():
         yield name, f"{timing.seconds:.2f} s", f"{START} s", met(timing.seconds <= START)
     frame = simulate(10_000).to_pandas()
     seconds = in_process(lambda: reportgen.analyze(frame, payoff=PAYOFF, capacity="10%"), 21)
-    yield "`analyze` on 10,000 rows, in a running process", f"{1000 * seconds:.0f} ms", "", ""
+    yield (
+        "`analyze` on 10,000 rows, in a running process",
+        f"{1000 * seconds:.0f} ms",
+        f"{1000 * ANALYSIS:.0f} ms",
+        met(seconds <= ANALYSIS),
+    )
 
 
 def main(*sizes):

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 
 import reportgen
 from benchmarks.simulated import RARE
@@ -110,6 +111,10 @@ def simulate(rows, columns=("label", "score"), *, balanced=False, places=None, s
         "region": lambda: pa.array([f"region {each}" for each in range(50)]).take(
             random.integers(50, size=rows)
         ),
+        "customer_name": lambda: pa.array([f"C{each}" for each in range(rows // 5)]).take(
+            random.integers(rows // 5, size=rows)
+        ),
+        "id": lambda: random.permutation(rows),
         "branch": lambda: random.integers(8, size=rows),
         "day": lambda: np.datetime64("2026-01-05") + random.integers(364, size=rows),
     }
@@ -120,4 +125,9 @@ def write_csv(table, name="scores.csv"):
     pyarrow.csv.write_csv(
         table, WORK / name, pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
     )
+    return WORK / name
+
+
+def write_parquet(table, name):
+    pyarrow.parquet.write_table(table, WORK / name)
     return WORK / name

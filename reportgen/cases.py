@@ -124,6 +124,11 @@ class Cases:
             decision=pick(self.decision),
         )
 
+    def row_weights(self) -> Floats | None:
+        """Each row's weight times its count. None where every row just counts 1."""
+        weight, count = self.weight, self.count
+        return count if weight is None else weight if count is None else weight * count
+
     def labelled(self) -> Self:
         """The rows whose outcome is known."""
         known = self.outcome != UNKNOWN

@@ -184,6 +184,12 @@ def distinct(values: Any) -> tuple[Ints, Any]:
     return to_numpy(indices, width, len(texts) - 1), texts
 
 
+def dictionary_codes(texts: Sequence[Any]) -> Ints:
+    """For several arrays of text laid end to end, a code for each text, and -1 for each null."""
+    encoded = pa.chunked_array([chunk for each in texts for chunk in _chunks(each)], TEXT).dictionary_encode()
+    return to_numpy(pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32()), np.int32, -1)
+
+
 def release_memory() -> None:
     """Return the memory that Arrow has freed to the system, so that numpy can use it."""
     pa.default_memory_pool().release_unused()

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from reportgen.cases import Ints
 from reportgen.errors import InputError, suggestion
-from reportgen.inputs.arrow import as_text, from_numpy, to_numpy, widened
+from reportgen.inputs.arrow import as_text, to_numpy, widened
 from reportgen.inputs.columns import ONE_COLUMN, SEVERAL_COLUMNS, choose_label
 from reportgen.inputs.formats import ReadOptions, open_file
 from reportgen.inputs.formats.frames import Frame, check_lengths, is_from
@@ -22,7 +22,7 @@ from reportgen.inputs.formats.partitions import with_partitions
 from reportgen.inputs.formats.unpack import standard_input, unpacked
 from reportgen.inputs.repeated_files import copies_note, first_copies
 from reportgen.inputs.table import Column, ColumnKind, RawTable, fold, match_column, spellings, tidy_names
-from reportgen.inputs.values.keys import read_ids, repeats
+from reportgen.inputs.values.keys import first_rows, id_codes, read_ids, repeats
 from reportgen.settings import Settings
 from reportgen.settings.locations import STANDARD_INPUT, is_url, short_name
 
@@ -249,31 +249,37 @@ class Joined(RawTable):
 
     def _match(self, left: Column, right: Column) -> Ints:
         """For each row on the left, its row on the right, or -1."""
-        ids = [_unique_ids(column) for column in (left, right)]
-        rows = to_numpy(pc.index_in(ids[0], value_set=ids[1], skip_nulls=True), np.int32, -1)
-        alone = np.flatnonzero(rows < 0)
-        if len(alone):
-            bare = [pc.utf8_lower(pc.utf8_ltrim(each, "0")) for each in ids]
-            spare = np.ones(len(ids[1]), bool)
-            spare[rows[rows >= 0]] = False
-            others = pc.if_else(from_numpy(spare), bare[1], pa.nulls(1, bare[1].type)[0])
-            near = pc.index_in(bare[0].take(from_numpy(alone)), value_set=others, skip_nulls=True)
-            # Case-sensitive keys may have a few such twins by chance.
-            if len(near) - near.null_count > 0.01 * min(len(alone), int(spare.sum())):
-                first = int(to_numpy(near.is_valid(), bool).argmax())
-                raise InputError(
-                    f"The ids {left.show(alone[first])} and {right.show(near[first].as_py())} differ only in "
-                    "leading zeros or case. Write the ids of both tables one way."
-                )
+        codes = id_codes(left, right)
+        for column, own in zip((left, right), codes, strict=True):
+            _check_unique(column, own)
+        size = max(int(each.max(initial=-1)) for each in codes) + 1
+        rows = first_rows(codes[1], size).take(codes[0])
+        spare = np.ones(len(codes[1]), bool)
+        spare[rows[rows >= 0]] = False
+        _check_no_twins(left.take(np.flatnonzero(rows < 0)), right.take(np.flatnonzero(spare)))
         return rows
 
 
-def _unique_ids(column: Column) -> Any:
-    ids = read_ids(column)
-    again, first = repeats(ids)
+def _check_unique(column: Column, codes: Ints) -> None:
+    again, first = repeats(codes)
     if len(again):
         raise InputError(
             f"The id {column.show(again[0])} repeats that of {column.place(int(first[0]))}. "
             "A join needs one row for each id: remove the repeats, or set 'id' to another column."
         )
-    return ids
+
+
+def _check_no_twins(left: Column, right: Column) -> None:
+    """Of the ids that found no match."""
+    fewer = min(len(left.values), len(right.values))
+    if not fewer:
+        return
+    bare = [pc.utf8_lower(pc.utf8_ltrim(read_ids(each), "0")) for each in (left, right)]
+    near = pc.index_in(bare[0], value_set=bare[1], skip_nulls=True)
+    # Case-sensitive keys may have a few such twins by chance.
+    if len(near) - near.null_count > 0.01 * fewer:
+        first = int(to_numpy(near.is_valid(), bool).argmax())
+        raise InputError(
+            f"The ids {left.show(first)} and {right.show(near[first].as_py())} differ only in "
+            "leading zeros or case. Write the ids of both tables one way."
+        )

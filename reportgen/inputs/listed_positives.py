@@ -11,7 +11,7 @@ from reportgen.errors import InputError, listing
 from reportgen.inputs.arrow import distinct, from_numpy, from_texts, plain
 from reportgen.inputs.combine import Joined
 from reportgen.inputs.table import Column, ColumnKind, RawTable, spellings
-from reportgen.inputs.values.keys import read_ids, repeats
+from reportgen.inputs.values.keys import id_codes, repeats
 from reportgen.inputs.values.labels import label_key
 from reportgen.settings import Settings
 
@@ -43,7 +43,7 @@ class ListedPositives(Joined):
         ids = right[self._ids[1]]
         if len(right) == 1:
             # A payment can be charged back twice, and is still one positive.
-            ids = ids.take(np.delete(np.arange(len(ids.values)), repeats(read_ids(ids))[0]))
+            ids = ids.take(np.delete(np.arange(len(ids.values)), repeats(*id_codes(ids))[0]))
         rows = self._match(left[self._ids[0]], ids)
         matched = int(np.count_nonzero(rows >= 0))
         self.outcomes_without_score = len(ids.values) - matched

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 ROWS = "id,label,score,region\n1,1,0.9,N\n2,0,0.2,N\n,0,0.3,S\n,0,0.3,S\n"
@@ -35,3 +36,16 @@ def test_groups_in_whole_numbers_get_the_codes_of_a_text_file(load, least, large
     frame = {"label": np.arange(len(ids)) % 2, "score": random.random(len(ids)), "customer": ids}
     as_text = load(frame | {"customer": list(map(str, ids))}, group="customer")
     assert np.array_equal(load(frame, group="customer").group, as_text.group)
+
+
+@pytest.mark.parametrize("kinds", [(int, int), (int, str), (str, str), (hex, hex)], ids=str)
+@pytest.mark.parametrize("step", [1, 10**6, 3 * 10**15 + 1])
+def test_a_join_pairs_the_rows_that_a_dictionary_would(load, tmp_path, kinds, step):
+    random = np.random.default_rng(0)
+    scored, labelled = (random.permutation(300)[:size] * step for size in (280, 290))
+    outcome_of = {each: at % 2 for at, each in enumerate(labelled.tolist())}
+    scores = {"id": list(map(kinds[0], scored.tolist())), "score": random.random(len(scored))}
+    outcomes = {"id": list(map(kinds[1], outcome_of)), "label": list(outcome_of.values())}
+    pd.DataFrame(outcomes).to_parquet(tmp_path / "outcomes.parquet")
+    cases = load(scores, "partial", id="id", outcomes=tmp_path / "outcomes.parquet")
+    assert cases.outcome.tolist() == [outcome_of.get(each, -1) for each in scored.tolist()]

@@ -12,6 +12,7 @@ from reportgen.analysis.core import bulk
 from reportgen.analysis.core.policy import (
     Assignment,
     Blanket,
+    CaseByCase,
     ChanceMap,
     Cut,
     PerCase,
@@ -188,30 +189,19 @@ class Allotment(Blanket):
 
 
 @dataclass(frozen=True)
-class BestAction(Policy):
+class BestAction(CaseByCase):
     """Gives each case the action with the highest expected value, given its own amounts.
 
     An action with a capacity has a *price*, which is taken off its value so that the workload fits. Of equal
     actions, the first wins.
     """
 
-    column: str = field()
-    direction: Direction = field()
-    chance_map: ChanceMap
     payoff: ActionPayoff
     # One for each action. None in a draft, which can be compared with other rules but not applied.
     prices: tuple[float, ...] | None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "actions", self.payoff.actions)
-
-    @property
-    def rule(self) -> Rule:
-        return "per_case"
-
-    @property
-    def amounts(self) -> tuple[str, ...]:
-        return self.payoff.columns
 
     def values_at(self, chance: Any, amounts: Mapping[str, Any], *min_and_max: Pick) -> list[Any]:
         """Each action's expected value, before its price. It is plain arithmetic, so it also takes SQL."""
@@ -257,16 +247,8 @@ class BestAction(Policy):
 
         return Assignment(bulk.column(choose, len(cases), np.int8), np.eye(len(self.actions)))
 
-    def name(self, words: Vocabulary) -> str:
-        return f"by {self.inputs(words)}"
-
     def instruction(self, words: Vocabulary) -> str:
-        return (
-            f"choose each {words.case}’s action by {'both ' * (len(self.amounts) == 1)}{self.inputs(words)}"
-        )
-
-    def noun(self, words: Vocabulary) -> str:
-        return "the per-case rule"
+        return f"choose each {words.case}’s action {self._by_what(words)}"
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

@@ -97,9 +97,11 @@ def ranks(keys: Ints) -> tuple[Ints, int]:
     They are 64 bits wide and not negative. Where they leave room, each takes its position into the sort.
     """
     bits = len(keys).bit_length()
+    keys -= keys.min(initial=2**63 - 1)
     if int(keys.max(initial=0)) >> (63 - bits):
-        distinct, inverse = np.unique(keys, return_inverse=True)
-        return inverse, len(distinct)
+        order, ordered = sort_with_order(keys)
+        keys[order] = np.cumsum(np.diff(ordered, prepend=0) > 0, out=ordered)
+        return keys, int(ordered[-1]) + 1
     fill(keys, lambda part: keys[part] << bits | np.arange(part.start, part.stop)).sort()
     found, rank, last = np.empty(len(keys), np.int32), -1, -1
     for part in parts(len(keys)):

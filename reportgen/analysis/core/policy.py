@@ -416,21 +416,13 @@ class Budgeted:
 
 
 @dataclass(frozen=True)
-class PerCase(Policy):
-    """Flags a case when acting on it is expected to add more than ``least_gain``, given its own amounts."""
+class CaseByCase(Policy):
+    """A rule that weighs each case's chance of being positive against its own amounts."""
 
     column: str = field()
     direction: Direction = field()
     chance_map: ChanceMap
     payoff: Payoff
-    # None in a draft, which can be compared with other rules but not applied.
-    least_gain: float | None
-    # Where this is set, ``payoff`` holds the costs as the rule counts them.
-    budgeted: Budgeted | None = None
-
-    @property
-    def real_payoff(self) -> Payoff:
-        return self.budgeted.payoff if self.budgeted else self.payoff
 
     @property
     def rule(self) -> Rule:
@@ -439,6 +431,29 @@ class PerCase(Policy):
     @property
     def amounts(self) -> tuple[str, ...]:
         return self.payoff.columns
+
+    def name(self, words: Vocabulary) -> str:
+        return f"by {self.inputs(words)}"
+
+    def noun(self, words: Vocabulary) -> str:
+        return "the per-case rule"
+
+    def _by_what(self, words: Vocabulary) -> str:
+        return f"by {'both ' * (len(self.amounts) == 1)}{self.inputs(words)}"
+
+
+@dataclass(frozen=True)
+class PerCase(CaseByCase):
+    """Flags a case when acting on it is expected to add more than ``least_gain``."""
+
+    # None in a draft, which can be compared with other rules but not applied.
+    least_gain: float | None
+    # Where this is set, ``payoff`` holds the costs as the rule counts them.
+    budgeted: Budgeted | None = None
+
+    @property
+    def real_payoff(self) -> Payoff:
+        return self.budgeted.payoff if self.budgeted else self.payoff
 
     def gain_at(self, chance: Any, amounts: Mapping[str, Any], *min_and_max: Pick) -> Any:
         """What flagging is expected to add. It is plain arithmetic, so engines pass SQL expressions."""
@@ -459,15 +474,8 @@ class PerCase(Policy):
             bulk.column(lambda part: gains(part) > self.least_gain, len(cases), np.int8), 0.0, 1.0
         )
 
-    def name(self, words: Vocabulary) -> str:
-        return f"by {self.inputs(words)}"
-
     def instruction(self, words: Vocabulary) -> str:
-        both = "both " if len(self.amounts) == 1 else ""
-        return f"choose the {words.cases} to {words.action} by {both}{self.inputs(words)}"
-
-    def noun(self, words: Vocabulary) -> str:
-        return "the per-case rule"
+        return f"choose the {words.cases} to {words.action} {self._by_what(words)}"
 
     def to_dict(self) -> dict[str, Any]:
         real = self.budgeted and {

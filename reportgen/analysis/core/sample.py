@@ -73,8 +73,7 @@ class Sample:
 
     @cached_property
     def _row_weight(self) -> Floats | None:
-        weight, count = self.cases.weight, self.cases.count
-        return count if weight is None else weight if count is None else weight * count
+        return self.cases.row_weights()
 
     @cached_property
     def measures(self) -> list[Floats]:

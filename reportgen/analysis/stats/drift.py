@@ -42,7 +42,7 @@ class Quantiles:
     @classmethod
     def of(cls, cases: Cases, column: str, weights: Floats | None = None) -> Self:
         """``weights`` replaces each row's weight times count."""
-        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
+        scores, weights = cases.scores[column], cases.row_weights() if weights is None else weights
         if weights is None or weights.min() == weights.max():
             return cls(np.sort(scores), None)
         order, ordered = bulk.sort_with_order(scores)
@@ -108,7 +108,7 @@ class BinnedScores:
 
     @classmethod
     def over(cls, edges: tuple[float, ...], cases: Cases, column: str, weights: Floats | None = None) -> Self:
-        scores, weights = cases.scores[column], _weights(cases) if weights is None else weights
+        scores, weights = cases.scores[column], cases.row_weights() if weights is None else weights
         code, bins = bulk.digitize(in_precision(edges, scores), scores), len(edges) + 1
         (sums,) = bulk.tally(code.__getitem__, bins, [weights], len(code))
         total = float(sums.sum())
@@ -211,11 +211,6 @@ def _between(reference: BinnedScores, current: BinnedScores) -> Drift:
     high = max((root + half_width) ** 2 - bias, psi + half_width**2)
     p_value = float(chdtrc(freedom, max(psi, 0.0) / unit))
     return Drift(Estimate(psi, low, high), freedom * unit, p_value, reference, current)
-
-
-def _weights(cases: Cases) -> Floats | None:
-    weight, count = cases.weight, cases.count
-    return count if weight is None else weight if count is None else weight * count
 
 
 def _clustered_size(group: Ints, code: Ints, weights: Floats | None, shares: Floats) -> float:

@@ -58,7 +58,7 @@ class Folds:
         pieces, count = len(self.fit), self.strata.count
         stratum = bulk.column(lambda part: merged_into(self.stratum[part]), pieces, np.int32)
         found = gather([stratum, self.fit], [lambda part: self.portion[part] * count[self.stratum[part]]])
-        stratum, fit = found.codes
+        stratum, fit = found.codes[0].astype(np.int32), found.codes[1].astype(np.int8)
         return Folds(strata, self.repeats, stratum, fit, found.sums[0] / strata.count[stratum])
 
     @property

@@ -13,11 +13,15 @@ from reportgen.cases import MISSING_SEGMENT, Bools, Categories, Floats, Ints
 from reportgen.errors import InputError
 from reportgen.inputs.arrow import (
     blanks_as_nulls,
+    dictionary_codes,
     distinct,
     from_numpy,
     from_texts,
+    is_text,
+    matches,
     normalized,
     pick,
+    plain,
     to_numpy,
     trimmed,
 )
@@ -25,6 +29,7 @@ from reportgen.inputs.table import Column
 
 # As many as always fit in 64 bits.
 _MOST_DIGITS = 18
+_PLAIN_DIGITS = rf"^(?:0|[1-9][0-9]{{0,{_MOST_DIGITS - 1}}})$"
 
 
 def _sorted_codes(column: Column, rows: Bools | slice) -> tuple[Ints, Any]:
@@ -50,10 +55,8 @@ def read_segments(column: Column, rows: Bools | slice) -> Categories:
 
 def read_groups(column: Column, rows: Bools | slice) -> Ints:
     """Rows with no group are not known to be related, so each is a group of its own, after the named ones."""
-    if pa.types.is_integer(column.values.type) and not column.values.null_count:
-        ends = pc.min_max(column.values).as_py()
-        if 0 <= (ends["min"] or 0) <= (ends["max"] or 0) < 10**_MOST_DIGITS:
-            return _ranks_as_text(to_numpy(column.values, np.int64)[rows])
+    if (numbers := _whole_numbers(column)) is not None:
+        return _ranks_as_text(numbers[rows])
     codes, names = _sorted_codes(column, rows)
     blank = pc.index(names, from_texts([MISSING_SEGMENT])[0]).as_py()
     if blank >= 0:
@@ -61,6 +64,19 @@ def read_groups(column: Column, rows: Bools | slice) -> Ints:
         codes[codes > blank] -= 1
         codes[alone] = len(names) - 1 + np.arange(np.count_nonzero(alone))
     return codes
+
+
+def _whole_numbers(column: Column) -> Ints | None:
+    """The cells as numbers, which compare faster than text, if all are digits with no leading zero."""
+    values = plain(column.values)
+    if values.null_count or not len(values):
+        return None
+    if is_text(values.type) and matches(values.slice(0, 1), _PLAIN_DIGITS).all():
+        return to_numpy(values, np.int64) if matches(values, _PLAIN_DIGITS).all() else None
+    if not pa.types.is_integer(values.type):
+        return None
+    ends = pc.min_max(values).as_py()
+    return to_numpy(values, np.int64) if ends["min"] >= 0 and ends["max"] < 10**_MOST_DIGITS else None
 
 
 def _ranks_as_text(numbers: Ints) -> Ints:
@@ -82,16 +98,39 @@ def read_ids(column: Column) -> Any:
     return blanks_as_nulls(ids)
 
 
-def repeats(ids: Any) -> tuple[Ints, Ints]:
+def id_codes(*columns: Column) -> list[Ints]:
+    """Each row's id as a code, which means the same in all these columns. A blank id gets -1."""
+    numbers = [each for each in map(_whole_numbers, columns) if each is not None]
+    if len(numbers) == len(columns):
+        codes = join([np.concatenate(numbers)])[0]
+    else:
+        codes = dictionary_codes(list(map(read_ids, columns)))
+    return np.split(codes, np.cumsum([len(each.values) for each in columns[:-1]], dtype=int))
+
+
+def first_rows(codes: Ints, size: int) -> Ints:
+    """For each code below ``size``, the first row that has it, or -1. One more entry gives -1 for a blank."""
+    first = np.full(size + 1, len(codes), np.int32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
+    first[first == len(codes)], first[-1] = -1, -1
+    return first
+
+
+def repeats(codes: Ints) -> tuple[Ints, Ints]:
     """The rows whose id an earlier row has, and for each the first row that has it."""
-    first = to_numpy(pc.index_in(ids, value_set=ids, skip_nulls=True), np.int32, -1)
-    again = np.flatnonzero((first >= 0) & (first != np.arange(len(ids))))
+    size = int(codes.max(initial=-1)) + 1
+    seen = np.zeros(size + 1, bool)
+    seen[codes] = True
+    if np.count_nonzero(seen[:-1]) == np.count_nonzero(codes >= 0):
+        return codes[:0], codes[:0]
+    first = first_rows(codes, size).take(codes)
+    again = np.flatnonzero((first >= 0) & (first != np.arange(len(codes))))
     return again, first[again]
 
 
 def copied_rows(ids: Column, columns: Mapping[str, Column], numbers: Mapping[str, Floats]) -> Ints:
     """The rows that repeat an earlier one in its id and in every column in use. Other repeats are refused."""
-    again, first = repeats(read_ids(ids))
+    again, first = repeats(*id_codes(ids))
     for name in dict.fromkeys([*numbers, *columns] if len(again) else ()):
         if name in numbers:
             later, earlier = numbers[name][again], numbers[name][first]
