@@ -75,6 +75,8 @@ class Marker:
     y: float
     label: str = ""
     tone: Tone = "accent"
+    # In a chart of rows, a label above or below its point could be read as the next row's.
+    in_row: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from reportgen.analysis.core.policy import FLAG_NONE, Policy
 from reportgen.analysis.tuning.all_at_once import DRAWS, Outlook, Spread
 from reportgen.analysis.tuning.sensitivity import Driver
 from reportgen.document.blocks import Block, Paragraph, Table
-from reportgen.document.charts import Axis, Chart, Guide, Line, Mark, Marker, Panel
+from reportgen.document.charts import Axis, Chart, Guide, Line, Mark, Marker, Panel, Tone
 from reportgen.document.numbers import UNDEFINED, significant
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital, series
@@ -238,7 +238,7 @@ def _chart(ranked: Sequence[Driver], outlook: Outlook, noun: str, w: Wording) ->
     """A line for each figure, the one that matters most at the top."""
     rows = range(len(ranked), 0, -1)
     marks: list[Mark] = [Guide("x", outlook.value * w.scale, f"As stated: {w.short(outlook.value)}", "ink")]
-    titles, ends = {}, [0.0]
+    titles, ends = {}, list[float]()
     for row, driver in zip(rows, ranked, strict=True):
         figure, values = _figure(driver, w), [each * w.scale for each in _values(driver)]
         titles[row], ends = capital(figure.title), [*ends, *values]
@@ -246,9 +246,11 @@ def _chart(ranked: Sequence[Driver], outlook: Outlook, noun: str, w: Wording) ->
         for at in (0, -1) if values[0] != values[-1] else ():
             # A bare "$90" would read as a value on the axis.
             label = f"if it is {figure.text(figure.sign * driver.scenarios[at].value)}"
-            marks.append(Marker(values[at], row, label, "contrast" if values[at] < values[1] else "accent"))
-    margin = 0.08 * (max(ends) - min(ends))
-    across = w.money_axis(min(ends) - margin * (min(ends) < margin), max(ends) + margin)
+            tone: Tone = "contrast" if values[at] < values[1] else "accent"
+            marks.append(Marker(values[at], row, label, tone, in_row=True))
+    # Room for a label beside each end.
+    margin = 0.3 * (max(0.0, *ends) - min(0.0, *ends))
+    across = w.money_axis(min(0.0, min(ends) - margin), max(0.0, max(ends) + margin))
     up = Axis(lambda tick: titles.get(round(tick), ""), low=0.4, high=len(ranked) + 1.0, ticks=sorted(titles))
     caption = f"The value of the {noun} {w.in_units}, as each figure moves to the ends of its range"
     alt = f"{caption}. From the most important to the least: {series(titles.values())}."

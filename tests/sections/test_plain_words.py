@@ -11,6 +11,9 @@ import reportgen
 from reportgen.document.blocks import KeyFigure, Paragraph, plain_text
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Limit, Numbers
+from reportgen.render.charts.layout import lay_out
+from reportgen.render.charts.shapes import Words
+from reportgen.render.theme import theme_for
 from reportgen.render.writers.office.storyboard import storyboard
 from tests.random_jobs import DOCUMENTS
 from tests.scenarios import FRAUD, SCENARIOS, report_for, simulate
@@ -26,6 +29,11 @@ CAMPAIGN = {
 NEARLY_35 = pd.DataFrame(
     [(1, 0.9, 3497), (1, 0.1, 6503), (0, 0.9, 1500), (0, 0.1, 88_500)], columns=["label", "score", "n"]
 )
+
+
+def assumptions_chart(report):
+    blocks = (block for section in report.document.sections for block in section.blocks)
+    return next(each for each in blocks if isinstance(each, Chart) and each.key == "assumptions")
 
 
 def page_one(report):
@@ -60,11 +68,19 @@ def test_an_assumption_has_a_currency_only_where_it_must_be_money():
     assert ("The cost of the offer", "$40", "$20 to $80") in [
         x[:3] for x in table(report, "assumptions").rows
     ]
-    blocks = (block for section in report.document.sections for block in section.blocks)
-    chart = next(each for each in blocks if isinstance(each, Chart) and each.key == "assumptions")
-    labels = {each.label for each in chart.panels[0].marks if isinstance(each, Marker)}
+    labels = {each.label for each in assumptions_chart(report).panels[0].marks if isinstance(each, Marker)}
     assert {"if it is $80", "if it is 12"} <= labels
     assert "Main risk: If " in page_one(report)
+
+
+@pytest.mark.parametrize("stretch", [0.7, 1.25])
+def test_each_end_of_an_assumptions_range_is_labelled_in_its_own_row(stretch):
+    report = reportgen.analyze(simulate(4000, -1), **COLUMNS, **CAMPAIGN)
+    drawing = lay_out(assumptions_chart(report), theme_for(report.settings), stretch=stretch)
+    heights = [
+        each.y for each in drawing.shapes if isinstance(each, Words) and each.text.startswith("if it is")
+    ]
+    assert len(heights) >= 8 and heights[::2] == pytest.approx(heights[1::2])
 
 
 def test_a_limit_adds_digits_only_to_its_own_measure():

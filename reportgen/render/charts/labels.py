@@ -1,6 +1,6 @@
 """Finds each label a free place beside its mark, where it cannot be mistaken for another mark's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -71,6 +71,7 @@ _WAYS = {
     (1, -1): 0, (0, -1): 0.5, (-1, -1): 1, (0.5, -1): 1, (-0.5, -1): 1.5, (1, 0): 1, (-1, 0): 1.5,
     (1, 1): 2, (0, 1): 2, (-1, 1): 2.5, (0.5, 1): 2.5, (-0.5, 1): 2.5,
 }  # fmt: skip
+_WAYS_IN_ROW = {way: cost + 20 * abs(way[1]) for way, cost in _WAYS.items()}
 _GAPS = np.array([3, 5, 7, 10, 15, 21, 29, 40, 55.0])
 # A label further than this from its mark is tied to it by a thin line, the leader.
 _NEAR = 7.5
@@ -246,7 +247,8 @@ def _candidates(drawn: Drawn, extent: Floats) -> _Candidates:
     else:
         costs = 4 * np.abs(progress - 0.65)
     if not isinstance(mark, Shade):
-        return _around(anchors, costs, extent, _GAPS)
+        in_row = isinstance(mark, Marker) and mark.in_row
+        return _around(anchors, costs, extent, _GAPS, _WAYS_IN_ROW if in_row else _WAYS)
     # A shade's label stands inside it, or else points to it from outside.
     spare = float(np.ptp(drawn.washes[0].paths[0][:, 0]) - extent[0]) / 2 - 2
     if spare < 0:
@@ -258,11 +260,17 @@ def _candidates(drawn: Drawn, extent: Floats) -> _Candidates:
     )
 
 
-def _around(anchors: Points, costs: Floats, extent: Floats, gaps: Floats) -> _Candidates:
-    ways = np.repeat(list(_WAYS), len(gaps), axis=0)
-    distances = np.tile(gaps, len(_WAYS))
+def _around(
+    anchors: Points,
+    costs: Floats,
+    extent: Floats,
+    gaps: Floats,
+    preferred: Mapping[tuple[float, int], float] = _WAYS,
+) -> _Candidates:
+    ways = np.repeat(list(preferred), len(gaps), axis=0)
+    distances = np.tile(gaps, len(preferred))
     offsets = ways * (distances / np.hypot(*ways.T))[:, None] + (ways - 1) / 2 * extent
-    surcharges = np.repeat(list(_WAYS.values()), len(gaps)) + distances / 2
+    surcharges = np.repeat(list(preferred.values()), len(gaps)) + distances / 2
     return _Candidates(
         np.repeat(anchors, len(ways), axis=0),
         (anchors[:, None] + offsets).reshape(-1, 2),
