@@ -37,6 +37,7 @@ each_document = pytest.mark.parametrize("document", DOCUMENTS)
 
 # In standard errors. A plain interval is too narrow on few rows, so this is more than 1.96.
 CLEARLY = 2.6
+INTERVAL_LEVEL = 0.95
 MONEY_OR_SHARE = re.compile(r"\$\d[\d,.]*(?<![,.])(?:m|bn|tn)?|\d[\d,.]*(?:%| of 100\b)")
 # What prints each kind of figure.
 PRINTERS = {
@@ -199,7 +200,7 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
         "money": scaled,
         "count": scaled,
         # A share may be told from its other side, and a trade the other way round.
-        "share": np.append(known, 1 - known),
+        "share": np.array([*known, *(1 - known), INTERVAL_LEVEL]),
         "decimal": np.append(known, 1 / known[known > 1e-12]),
     }
     shown = {each for each in printed if each.text.lstrip("+−") in page}
@@ -221,7 +222,7 @@ def test_each_figure_is_its_json_value_rounded_and_is_printed_one_way(seed, docu
     assert not {key: each for key, each in ways.items() if len(each) > 1 and key[0] != "decimal"}
     assert not re.findall(r"\$[\d.]+e|\de[−-]\d+%", page)
     # Nothing is printed by another route.
-    routed = {"95%", *(each.text.lstrip("+−<>") for each in shown)}
+    routed = {each.text.lstrip("+−<>") for each in shown}
     assert not set(MONEY_OR_SHARE.findall(page)) - routed - set(MONEY_OR_SHARE.findall(str(job.settings)))
 
 

@@ -75,6 +75,7 @@ def test_the_writers_know_every_field_of_a_mark():
         "end",
         "axis",
         "at",
+        "in_row",
     }
     assert {field.name for mark in get_args(Mark) for field in fields(mark)} == known
 
