@@ -94,7 +94,7 @@ def after(weeks, cases, volume, base_rate):
 
 
 def stable(runs, random):
-    rows, kinds, alerts, reviews = [], Counter(), Counter(), 0
+    rows, kinds, alerts, reviews, behind = [], Counter(), Counter(), 0, 0
     for movement, volume in product(MOVEMENT, VOLUMES):
         fired = Counter()
         for base_rate, run in product(BASE_RATES, range(runs)):
@@ -104,6 +104,7 @@ def stable(runs, random):
             )
             fired[base_rate] += result.status in ("alert", "empty", "stale")
             reviews += result.review is not None
+            behind += result.behind is not None
             kinds.update(each.kind for each in result.alerts)
         alerts[movement] += fired.total()
         shares = [*(fired[each] / runs for each in BASE_RATES), fired.total() / runs / len(BASE_RATES)]
@@ -119,6 +120,7 @@ def stable(runs, random):
         )
     print(f"- By kind: {', '.join(f'{kind} {count}' for kind, count in kinds.most_common())}.")
     print(f"- A review was proposed, though the threshold is the best, in {reviews} of {2 * weeks:,}.")
+    print(f"- The policy was said to be behind over the weeks compared in {behind} of {2 * weeks:,}.")
 
 
 def planted(runs, random, history=12):

@@ -139,6 +139,9 @@ def is_true(frame, week, report):
     if r.judged is None or r.judged.findings.gain is None or r.status in ("alert", "review"):
         return True
     gain = true_gain(frame, r.losing or r.judged)
+    if r.behind and not r.losing:
+        since = (each for each in r.periods if each.span.number >= r.behind.first.number and each.findings)
+        gain = sum(true_gain(frame, x) for x in since if x.is_sound and x.against_name == r.against_name)
     stated = not gain or SummaryWording(report.settings).earned(gain) in subject
     return stated and not (gain < 0 and "on track" in subject)
 

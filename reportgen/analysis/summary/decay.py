@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from reportgen.analysis.core.calendar import Span
-from reportgen.analysis.stats.estimate import Estimate, critical_value
+from reportgen.analysis.stats.estimate import Estimate, critical_value, wilson
 from reportgen.analysis.summary.alerts import log_odds
 from reportgen.analysis.summary.figures import PeriodFigures, Share
 from reportgen.analysis.summary.unusual import FALSE_ALARMS
 
 Measure = Literal["auc", "recall", "false_alarm_rate", "precision"]
+Beside = Literal["base_rate", "precision"]
 
 # How many first periods make the reference, and the runs of latest periods that are set against it.
 FIRST_PERIODS = {"day": 28, "week": 8, "month": 3, "quarter": 2, "year": 1}
@@ -22,6 +23,13 @@ _OTHER_RUNS = (1, 2, 4)
 # The least decline that matters, and the ordinary movement between periods: in AUC, and in log odds.
 _LEAST_AUC, _AUC_MOVEMENT = 0.025, 0.008
 _LEAST_LOG_ODDS, _MOVEMENT = 0.5, 0.12
+
+
+@dataclass(frozen=True)
+class Moved:
+    measure: Beside
+    value: float
+    reference: float
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,10 @@ class Decay:
     first: Span | None
     last: Span | None
     clear: bool
+    # How many periods within the two stretches could not be counted.
+    skipped: int
+    # The other rates that moved between the two stretches, and so help to read this one.
+    also_moved: tuple[Moved, ...]
 
 
 def against_reference(
@@ -54,8 +66,22 @@ def against_reference(
     return next((each for each in reversed(found) if each.clear), found[-1] if found else None)
 
 
-def _figure(period: PeriodFigures, measure: Measure) -> Share | None:
+def _figure(period: PeriodFigures, measure: Measure | Beside) -> Share | None:
     return getattr(period.findings, measure) if period.findings else None
+
+
+def _pooled(periods: Sequence[PeriodFigures], measure: Beside) -> Estimate | None:
+    shares = [share for each in periods if (share := _figure(each, measure))]
+    size = sum(each.size for each in shares)
+    return wilson(sum(each.value * each.size for each in shares) / size, size) if size else None
+
+
+def _moved(measure: Beside, before: Sequence[PeriodFigures], run: Sequence[PeriodFigures]) -> Moved | None:
+    then, now = _pooled(before, measure), _pooled(run, measure)
+    if then is None or now is None or not now.less(then).excludes(0):
+        return None
+    large = abs(log_odds(now.value) - log_odds(then.value)) >= _LEAST_LOG_ODDS
+    return Moved(measure, now.value, then.value) if large else None
 
 
 def _compare(
@@ -91,4 +117,8 @@ def _compare(
     typical = worse * (reference - middle) >= worse * (reference - value) / 2
     clear = worse * (reference - value) > reach and large and typical and not recovered
     first, last = (before[0].span, before[-1].span) if before else (None, None)
-    return Decay(measure, value, len(run), reference, first, last, bool(clear))
+    skipped = sum(
+        part[-1].span.number - part[0].span.number + 1 - len(part) for part in (before, run) if part
+    )
+    moved = tuple(filter(None, (_moved(each, before, run) for each in get_args(Beside) if each != measure)))
+    return Decay(measure, value, len(run), reference, first, last, bool(clear), skipped, moved)

@@ -20,7 +20,8 @@ from reportgen.analysis.summary.feed import Fault
 from reportgen.cases import Bools, Cases, Floats
 from reportgen.settings.cell import Cell
 
-_MOST_BROKEN = 0.06
+# The share of a period's cases that faults may touch, and the share of its days that may be empty.
+_MOST_BROKEN, _MOST_EMPTY = 0.06, 0.1
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,14 @@ class PeriodFigures:
 
     @property
     def is_sound(self) -> bool:
-        """Whether it can stand for the usual. One broken day spoils a week, but not a quarter."""
-        cases = self.workload.cases
-        return cases > 0 and sum(each.cases for each in self.faults) <= _MOST_BROKEN * cases
+        """Whether it can stand for the usual. One broken day spoils a week, but not a quarter.
+
+        An empty day leaves the other cases as they were. Judged by its cases, it would rule out the quiet
+        months and keep the busy ones, and so raise the usual.
+        """
+        cases, others = self.workload.cases, [each for each in self.faults if each.kind != "missing_day"]
+        faults = others if len(self.faults) - len(others) <= _MOST_EMPTY * self.span.days else self.faults
+        return cases > 0 and sum(each.cases for each in faults) <= _MOST_BROKEN * cases
 
 
 def is_whole(outcomes: str) -> bool:

@@ -25,6 +25,7 @@ from reportgen.analysis.summary.history import QUARTER, History
 from reportgen.analysis.summary.reported import Reported
 from reportgen.analysis.summary.review import Review, can_review, pooled, review
 from reportgen.analysis.summary.schedule import Schedule, Stint
+from reportgen.analysis.summary.tally import Tally
 from reportgen.analysis.summary.timeline import Timeline, passed_over
 from reportgen.analysis.summary.watch import Arrivals, Watch
 from reportgen.cases import Cases, Origin
@@ -52,6 +53,7 @@ class SummaryResults:
     # How many periods the scores are compared with, and the findings that the latest are.
     compared: int = 0
     earlier_findings: tuple[Findings, ...] = ()
+    tally: Tally | None = None
     usual_flagged: float | None = None
     usual_mean_score: float | None = None
     checks: tuple[Check, ...] = ()
@@ -64,8 +66,8 @@ class SummaryResults:
     breaks: tuple[Break, ...] = ()
     # The changes of policy or model that no earlier mail has covered: the day, the old and the new.
     news: tuple[tuple[datetime.date, Stint, Stint], ...] = ()
-    # Whether there were the outcomes to look for a better policy.
-    reviewed: bool = False
+    # On how many periods a better policy was sought. 0 if there were not the outcomes for it.
+    reviewed_periods: int = 0
     review: Review | None = None
     # The checks of earlier periods that no mail has covered, oldest first. Each has its period as ``now``.
     missed: tuple["SummaryResults", ...] = ()
@@ -104,6 +106,16 @@ class SummaryResults:
         return next(
             (x for x in judged if x and x.findings and x.findings.gain and x.findings.gain.value < 0), None
         )
+
+    @property
+    def behind(self) -> Tally | None:
+        """The tally, if the policy has done worse than its reference in most periods and in all."""
+        return self.tally if self.tally and self.tally.is_behind else None
+
+    @property
+    def left_out(self) -> tuple[Span, ...]:
+        """The earlier periods whose broken days keep them out of every comparison."""
+        return tuple(each.span for each in self.periods[:-1] if each.workload.cases and not each.is_sound)
 
     @property
     def usual_gain(self) -> float | None:
@@ -155,7 +167,12 @@ def summarise(
     judged = _last([each for each in ripe if each.findings])
     r = _checked(bare, watch, watch.arrivals(now, timeline.first_day), judged, _last(ripe))
     decay = watch.decay(judged)
-    inverted, reviewed, better = _second_look(history, _reviewable(r, breaks), settings)
+    alike = _reviewable(r, breaks)
+    recent = alike[-QUARTER[every] :]
+    inverted, reviewed, better = _second_look(history, recent, settings)
+    if r.behind and not (inverted or better) and len(alike) > len(recent):
+        # A quarter can be too short to show what a long run of losses does.
+        _, reviewed, better = _second_look(history, alike, settings)
     checks = [*r.checks, *_unusable(cases, history, settings)]
     checks += [alerts.verdict("decay", decay.clear, decay.value, decay.reference)] if decay else []
     checks += [alerts.verdict("inverted", True)] if inverted else []
@@ -169,7 +186,7 @@ def summarise(
         decay=decay,
         breaks=breaks,
         news=tuple(each for each in schedule.changes() if mailed.last_day < each[0] <= last.last_day),
-        reviewed=reviewed,
+        reviewed_periods=reviewed,
         review=better and replace(better, proposed_on=_proposed_on(better, r, breaks, reported)),
         missed=tuple(missed),
         business=business_figures(history, judged, checks, breaks),
@@ -190,7 +207,7 @@ def _status(r: SummaryResults) -> SummaryStatus:
         return "alert"
     if r.review and r.review.proposed_on is None:
         return "review"
-    if r.losing:
+    if r.losing or r.behind:
         return "watch"
     return "on_track" if r.compared else "first"
 
@@ -213,6 +230,7 @@ def _checked(
         due=due,
         compared=arrivals.compared,
         earlier_findings=found.earlier,
+        tally=found.tally,
         usual_flagged=arrivals.usual_flagged,
         usual_mean_score=arrivals.usual_mean_score,
         checks=_in_order(checks),
@@ -261,14 +279,14 @@ def _latest_change(r: SummaryResults, breaks: Sequence[Break]) -> datetime.date:
 
 
 def _reviewable(r: SummaryResults, breaks: Sequence[Break]) -> list[PeriodFigures]:
-    """The recent periods that are like today: under its policy, and after every break."""
+    """The periods that are like today: under its policy, and after every break."""
     if r.judged is None or not is_whole(r.judged.outcomes):
         return []
     start = _latest_change(r, breaks)
     if r.check("score_drift").state == "alert":
         start = max(start, r.now.span.first_day)
     alike = [each for each in r.periods if each.span.first_day >= start and each.is_sound]
-    return [each for each in alike if each.findings and is_whole(each.outcomes)][-QUARTER[r.now.span.every] :]
+    return [each for each in alike if each.findings and is_whole(each.outcomes)]
 
 
 def _proposed_on(
@@ -283,22 +301,23 @@ def _proposed_on(
 
 def _second_look(
     history: History, recent: Sequence[PeriodFigures], settings: Settings
-) -> tuple[bool, bool, Review | None]:
-    """Over recent periods: whether scores are inverted, whether a review could be made, and its proposal."""
+) -> tuple[bool, int, Review | None]:
+    """Over recent periods: whether scores are inverted, on how many a review was made, and its proposal."""
     samples = [sample for each in recent if (sample := history.sample(each.span))]
     if not samples:
-        return False, False, None
+        return False, 0, None
     sample = Sample(pooled([replace(each.cases, date=None) for each in samples]), history.direction)
     if not sample.seen.all():
-        return False, False, None
+        return False, 0, None
     ranking = above_chance(sample.table(history.column), sample.seen)
     # The memo's own guard refuses scores from this point down.
     inverted = ranking < -critical_value(0.99)
     if inverted or settings.payoff is None or not can_review(sample):
-        return inverted, False, None
+        return inverted, 0, None
     capacity = None
     if settings.capacity is not None:
         room = sum(each.workload.capacity or 0.0 for each in recent)
         capacity = min(room / sum(each.workload.cases for each in recent), 1.0)
     stated = settings.model_copy(update={"probability": history.is_probability})
-    return False, True, review(sample.cases, len(recent), history.schedule.current.policy, stated, capacity)
+    better = review(sample.cases, len(recent), history.schedule.current.policy, stated, capacity)
+    return False, len(recent), better

@@ -22,6 +22,7 @@ from reportgen.analysis.summary.failing import Failure, failures
 from reportgen.analysis.summary.figures import Findings, PeriodFigures, is_whole
 from reportgen.analysis.summary.history import History
 from reportgen.analysis.summary.review import pooled
+from reportgen.analysis.summary.tally import Tally, tally
 from reportgen.analysis.summary.unusual import widened
 from reportgen.settings import Settings
 
@@ -52,6 +53,7 @@ class Outcomes:
     earlier: tuple[Findings, ...] = ()
     segments: dict[str, Breakdown] = field(default_factory=dict)
     failures: tuple[Failure, ...] = ()
+    tally: Tally | None = None
 
 
 class Watch:
@@ -126,12 +128,13 @@ class Watch:
         history, findings = self._history, judged.findings if judged else None
         before: list[Findings] = []
         any_policy: list[Findings] = []
-        segments, failed = {}, tuple[Failure, ...]()
+        segments, failed, total = {}, tuple[Failure, ...](), None
         if judged is not None:
             earlier = [each for each in self._before(judged) if each.findings]
             any_policy = _findings(judged, self._peers(judged, earlier, [], "base_rate"))
             peers = self._peers(judged, earlier, self._change_days, "scores", "ranking", "base_rate")
             before = _findings(judged, peers)
+            total = None if history.schedule.has_replaced(judged.span) else tally(judged, peers)
             sample = history.sample(judged.span) if is_whole(judged.outcomes) else None
             if sample is not None and sample.cases.segments:
                 policies, seed = {"current": judged.policy}, self._settings.seed
@@ -157,7 +160,7 @@ class Watch:
             checks.append(alerts.verdict("segment", bool(failed)))
         if due is not None:
             checks.append(alerts.verdict("outcomes", due.outcomes == "missing", due.coverage))
-        return Outcomes(tuple(checks), tuple(before), segments, failed)
+        return Outcomes(tuple(checks), tuple(before), segments, failed, total)
 
     def _first(self, judged: PeriodFigures, days: list[datetime.date]) -> list[PeriodFigures]:
         """The first periods since the last of these changes, however long ago that was."""

@@ -9,6 +9,7 @@ from reportgen.analysis.summary.figures import Findings, PeriodFigures, Share
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.analysis.summary.review import Review
 from reportgen.analysis.summary.schedule import Schedule
+from reportgen.analysis.summary.tally import Tally
 from reportgen.report.plain import SCHEMA, Fields, plain, segments_json, stored_settings, writes
 from reportgen.report.summary.business_json import business_json
 from reportgen.settings import Settings
@@ -87,7 +88,9 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
             "gain": r.usual_gain,
             "mean_score": r.usual_mean_score,
             "volume_change": r.volume_change,
+            "left_out": [each.key for each in r.left_out],
         },
+        "tally": r.tally,
         "alerts": r.alert_kinds,
         "checks": r.checks,
         "missed": [_missed(each) for each in r.missed],
@@ -97,7 +100,8 @@ def summary_json(r: SummaryResults, settings: Settings, subject: str) -> dict[st
         "failing_segments": [{"column": x.column, **asdict(x.gap), "before": x.before} for x in r.failures],
         "drift": r.drift,
         "gates": r.gates,
-        "reviewed": r.reviewed,
+        "reviewed": r.reviewed_periods > 0,
+        "reviewed_periods": r.reviewed_periods,
         "review": r.review,
         "periods": [_period(each) for each in r.periods],
         "segments": segments_json(r.segments),
@@ -134,6 +138,11 @@ def _findings(findings: Findings) -> Fields:
 @writes(Check)
 def _check(check: Check) -> Fields:
     return {"kind": check.kind, "state": check.state, "value": check.value, "expected": check.expected}
+
+
+@writes(Tally)
+def _tally(tally: Tally) -> Fields:
+    return {"gain": tally.gain, "first": tally.first.key, "periods": tally.periods, "lost": tally.lost}
 
 
 @writes(Review)

@@ -33,8 +33,8 @@ WATCHED = {
 }
 _DECAYED = {
     "auc": "the model ranks worse than ",
-    "recall": "the model catches less than ",
-    "false_alarm_rate": "the model raises more false alarms than ",
+    "recall": "the model catches a smaller share than ",
+    "false_alarm_rate": "the model has a higher false alarm rate than ",
     "precision": "the model’s flags are right less often than ",
 }
 _FEED = get_args(FaultKind)
@@ -50,14 +50,18 @@ class Told:
     advice: str
 
 
+def most_pressing_first(r: SummaryResults) -> list[Check]:
+    """A broken day that hardly touches the period's figures is the least of its problems."""
+    return sorted(r.alerts, key=lambda each: each.kind in _FEED and r.now.is_sound)
+
+
 def told(r: SummaryResults, w: SummaryWording) -> tuple[Told, ...]:
     """An alert of a period that had no mail is told too, unless a later period raises the same."""
     found: list[Told] = []
     later: set[CheckKind] = set()
     for part in (r, *reversed(r.missed)):
         kinds = {each.kind for each in part.alerts}
-        # A broken day that hardly touches the period's figures is the least of its problems.
-        for check in sorted(part.alerts, key=lambda each: each.kind in _FEED and part.now.is_sound):
+        for check in most_pressing_first(part):
             if check.kind in later or not kinds.isdisjoint(_REPEATS.get(check.kind, ())):
                 continue
             item = _TELLERS[check.kind](check, part, w)
@@ -178,12 +182,26 @@ def _decay(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
     assert decay is not None
     wording = w.numbers.fixed if decay.measure == "auc" else w.numbers.percent
     over = w.periods(decay.periods).removeprefix("1 ")
-    return Told(
-        _DECAYED[decay.measure] + ("it used to" if decay.first else "expected"),
-        f"Over the last {over} with outcomes, {WATCHED[decay.measure]} was {wording(decay.value)}, against "
-        f"{wording(decay.reference)} {fixed_reference(r, w)}.",
-        "Ask the model’s owner whether it needs retraining." if decay.measure == "auc" else _ASK_WHAT_CHANGED,
+    meaning = " (the share flagged, of those that should not be)" * (decay.measure == "false_alarm_rate")
+    detail = (
+        f"Over the last {over} with outcomes, {WATCHED[decay.measure]}{meaning} was {wording(decay.value)}, "
+        f"against {wording(decay.reference)} {fixed_reference(r, w)}."
     )
+    if decay.skipped:
+        detail += f" That leaves out {w.periods(decay.skipped)} in which data is missing or faulty."
+    names = {"base_rate": f"the share of {w.positives}", "precision": WATCHED["precision"]}
+    if moved := [
+        f"{names[each.measure]} {'rose' if each.value > each.reference else 'fell'} from "
+        f"{w.numbers.percent(each.reference)} to {w.numbers.percent(each.value)}"
+        for each in decay.also_moved
+    ]:
+        detail += f" Meanwhile {series(moved)}."
+    advice = (
+        "Ask the model’s owner whether it needs retraining." if decay.measure == "auc" else _ASK_WHAT_CHANGED
+    )
+    if any(each.measure == "base_rate" for each in decay.also_moved):
+        advice = f"The {w.cases} may have changed, so ask whether the model and the policy still suit them."
+    return Told(_DECAYED[decay.measure] + ("it used to" if decay.first else "expected"), detail, advice)
 
 
 def _inverted(_: Check, r: SummaryResults, w: SummaryWording) -> Told:
@@ -286,7 +304,7 @@ def _calibration(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
 
 def _precision(check: Check, r: SummaryResults, w: SummaryWording) -> Told:
     detail = _against_usual(check, w, f"of flagged {w.cases} were hits{_when(r, w)}")
-    return Told("there are more false alarms than usual", detail, _ASK_THE_OWNER)
+    return Told("flags are right less often than usual", detail, _ASK_THE_OWNER)
 
 
 def _base_rate(check: Check, r: SummaryResults, w: SummaryWording) -> Told:

@@ -9,7 +9,7 @@ from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital, series
 
-_MOST_LISTED = 3
+_MOST_LISTED, _MOST_LEFT_OUT = 3, 5
 # After this many periods, a break no longer explains why so few are compared with.
 _RECENT_PERIODS = 12
 _BREAKS = {
@@ -133,6 +133,17 @@ def limits_of_comparison(r: SummaryResults, w: SummaryWording) -> list[str]:
     return found
 
 
+def left_out(r: SummaryResults, w: SummaryWording) -> str:
+    """The earlier periods that are charted, but are no part of the usual."""
+    if not r.left_out:
+        return ""
+    older, latest = r.left_out[:-_MOST_LEFT_OUT], r.left_out[-_MOST_LEFT_OUT:]
+    names = [w.day(each.first_day) if w.every == "week" else w.name(each) for each in latest]
+    which = series([*names, w.counted(len(older), "earlier one")] if older else names)
+    weeks = f"the week{'s' * (len(names) > 1)} of " * (w.every == "week")
+    return f"The comparisons leave out {weeks}{which}, in which data is missing or faulty."
+
+
 def missed_periods(r: SummaryResults, w: SummaryWording) -> list[str]:
     """The periods that had no mail, and the outcomes that no mail has judged."""
     unmailed = [each for each in r.missed if each.check("missing_day").state != "not_run"]
@@ -161,4 +172,4 @@ def _named(parts: list[SummaryResults], w: SummaryWording) -> str:
     spans = [each.now.span for each in parts]
     if len(spans) > _MOST_LISTED:
         return f"{w.periods(len(spans))} from {w.day(spans[0].first_day)} to {w.day(spans[-1].last_day)}"
-    return series(w.during(each).partition(" ")[2] for each in spans)
+    return series(map(w.named, spans))

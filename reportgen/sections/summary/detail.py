@@ -81,6 +81,8 @@ def checks(r: SummaryResults, w: SummaryWording) -> Table:
         "An alert needs a change that is large enough to matter, and too large for luck and the ordinary "
         "ups and downs. A figure is not checked while it lacks outcomes or history."
     )
+    if w.every == "month" and r.check("volume").expected is not None:
+        note += f" The usual number of {w.cases} allows for the length of the month."
     if r.judged and r.judged is not r.now:
         note += f" Figures that need outcomes are those {w.during(r.judged.span)}."
     return Table("checks", _CHECK_HEADER, tuple(rows), text_columns=2, note=note)
@@ -189,6 +191,14 @@ def segments(r: SummaryResults, w: SummaryWording) -> Section | None:
     return Section(section.key, section.heading, (*section.blocks, when))
 
 
+def _no_better(r: SummaryResults, w: SummaryWording) -> str | None:
+    # Beside a clear loss, the reference itself is the better policy.
+    if not r.reviewed_periods or r.review or (r.behind and r.behind.is_clearly_behind):
+        return None
+    over = w.periods(r.reviewed_periods).removeprefix("1 ")
+    return f"A search of the last {over} with outcomes found no clearly better policy."
+
+
 def basis(r: SummaryResults, w: SummaryWording) -> Section:
     settings, findings = w.settings, r.judged.findings if r.judged else None
     worth = None
@@ -204,7 +214,7 @@ def basis(r: SummaryResults, w: SummaryWording) -> Section:
         " ".join(filter(None, (policy_sentence(r, w), policy_history(r, w), assumption(r, w)))),
         payoffs_in_full(w),
         worth,
-        "The outcomes so far show no clearly better policy." if r.reviewed and r.review is None else None,
+        _no_better(r, w),
         f"Read from “{r.origin.name}” as of {w.numbers.date(r.as_of)} ({settings.timezone}). "
         f"In column “{r.origin.label}”, “{r.origin.positive}” is positive.",
         rows_left_out(r.origin, w),

@@ -7,7 +7,7 @@ from reportgen.document.blocks import Block, Document, Paragraph, Section
 from reportgen.sections.data import how_read
 from reportgen.sections.summary import detail
 from reportgen.sections.summary.business import business_paragraphs, leading_bridge, promise
-from reportgen.sections.summary.changes import assumption, policy_sentence
+from reportgen.sections.summary.changes import assumption, left_out, policy_sentence
 from reportgen.sections.summary.figures import caveats, key_figures
 from reportgen.sections.summary.finding import headline, lead
 from reportgen.sections.summary.trends import main_trend
@@ -32,6 +32,7 @@ def opening(r: SummaryResults, w: SummaryWording) -> Section:
     small_print = (
         policy_sentence(r, w),
         assumption(r, w),
+        left_out(r, w) if r.has_data else "",
         how_read(r.origin, w),
         *r.origin.repeats[:_MOST_REPEATS],
     )

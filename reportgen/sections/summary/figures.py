@@ -100,6 +100,8 @@ def _of_preset(
 def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
     """Why a figure is absent, older or estimated, and which limits are close."""
     found = [
+        _luck(r, w),
+        _in_all(r, w),
         _timing(r, w),
         *missed_periods(r, w),
         _coverage(r, w),
@@ -122,13 +124,27 @@ def caveats(r: SummaryResults, w: SummaryWording) -> tuple[str, ...]:
     return tuple(filter(None, found))
 
 
+def _luck(r: SummaryResults, w: SummaryWording) -> str | None:
+    gain = r.judged.findings.gain if r.judged and r.judged.findings else None
+    if gain is None or not gain.low < 0 < gain.value:
+        return None
+    return f"The {w.earned(gain.value)} may be luck {w.likely(gain)}."
+
+
+def _in_all(r: SummaryResults, w: SummaryWording) -> str | None:
+    """A usual loss needs the total beside it, unless the first words have given that."""
+    if r.tally is None or r.against is None or (r.behind and r.status in ("watch", "review")):
+        return None
+    return w.in_all(r.tally, r.against) if r.behind or (r.usual_gain or 0) < 0 else None
+
+
 def _timing(r: SummaryResults, w: SummaryWording) -> str | None:
     if r.judged is r.now:
         return None
     days = w.settings.maturity_days or 0
     wait = f"Outcomes take {w.counted(days, 'day')} to come in. " if r.now.outcomes == "immature" else ""
     if r.judged is not None:
-        return f"{wait}The latest {w.every} that has them is {w.during(r.judged.span).partition(' ')[2]}."
+        return f"{wait}The latest {w.every} that has them is {w.named(r.judged.span)}."
     if r.due is not None:
         return None
     first = next(each for each in r.periods if each.workload.cases)

@@ -43,13 +43,14 @@ def _state(r: SummaryResults, w: SummaryWording) -> tuple[str, str]:
         assert r.data_ends is not None
         if days := [day for day in _unscored_days(r) if day > r.data_ends]:
             return "needs attention", f"{w.cases} were not scored on {w.days(days)}"
-        recent = (r.now.span.last_day - r.data_ends).days < 300
-        return "needs attention", f"the data stops on {(w.day if recent else w.numbers.date)(r.data_ends)}"
+        return "needs attention", f"the data stops on {w.day(r.data_ends)}"
     if r.status == "alert":
         return "needs attention", phrases(told(r, w))
     if r.status == "review" and r.review is not None:
         amount = w.numbers.money(r.review.gain.value)
         return "worth a review", f"a change could {w.save} about {amount} a {w.every}"
+    if r.behind and not r.losing:
+        return "worth watching", f"{w.earned(r.behind.gain.value)} over {w.periods(r.behind.periods)}"
     if (losing := r.losing) and losing.findings and losing.findings.gain:
         when = "" if losing is r.now else f" {w.during(losing.span)}"
         former = ", under the former policy" * (
@@ -96,14 +97,18 @@ def lead(r: SummaryResults, w: SummaryWording) -> tuple[Block, ...]:
         items = [(Strong(f"{capital(each.phrase)}."), f" {each.detail} {each.advice}") for each in told(r, w)]
         return Bullets(tuple(items)), *rest
     if r.status == "review":
-        calm = "There is no alert" if r.losing else "Nothing is wrong"
+        calm = "There is no alert" if r.losing or r.behind else "Nothing is wrong"
         return opening(f"{calm}, but the policy could do better.", _loss(r, w) or _calm(r, w)), *rest
     if r.status == "watch":
-        return opening(f"Watch the next {w.every}s.", _loss(r, w)), *rest
+        clear = r.behind and r.behind.is_clearly_behind
+        action = "Have the policy reviewed." if clear else f"Watch the next {w.every}s."
+        return opening(action, _loss(r, w)), *rest
     return opening("Nothing new needs action." if r.review else "No action is needed.", _calm(r, w)), *rest
 
 
 def _loss(r: SummaryResults, w: SummaryWording) -> str:
+    if r.behind and r.against:
+        return w.in_all(r.behind, r.against)
     period = r.losing
     if period is None or period.findings is None or period.findings.gain is None or period.against is None:
         return ""
@@ -149,7 +154,7 @@ def _no_data(r: SummaryResults, w: SummaryWording) -> str:
 def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
     better = r.review
     assert better is not None
-    value, low, high = (w.numbers.money(x) for x in (better.gain.value, better.gain.low, better.gain.high))
+    value = w.numbers.money(better.gain.value)
     if better.proposed_on is not None:
         return Paragraph(
             f"The review that was proposed on {w.day(better.proposed_on)} is still open: to "
@@ -162,7 +167,7 @@ def _proposal(r: SummaryResults, w: SummaryWording) -> Paragraph:
         (
             Strong(f"Ask for a review of the {kind}."),
             f" The proposal is to {better.policy.instruction(w)}. Over the last {over} with "
-            f"outcomes, that would have {w.saved} another {value} a {w.every} (likely {low} to {high}), with "
+            f"outcomes, that would have {w.saved} another {value} a {w.every} {w.likely(better.gain)}, with "
             f"{w.counted(better.flagged)} a {w.every} to {w.action}{usual}. Nothing has been changed.",
         ),
         "warning",

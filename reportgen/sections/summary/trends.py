@@ -7,6 +7,7 @@ from reportgen.analysis.summary.alerts import CheckKind
 from reportgen.analysis.summary.figures import Workload
 from reportgen.analysis.summary.results import SummaryResults
 from reportgen.document.charts import Axis, Bars, Chart, Line, Mark, Marker, Panel
+from reportgen.sections.summary.alerts import most_pressing_first
 from reportgen.sections.summary.wording import SummaryWording
 from reportgen.sections.wording import capital
 
@@ -30,7 +31,6 @@ _FOR_ALERT: dict[CheckKind, str] = {
 _FOR_GATE = {
     "flagged_share": "workload",
     "psi": "score",
-    "false_alarm_rate": "precision",
     "bad_rate": "recall",
 }
 
@@ -77,6 +77,7 @@ def trends(r: SummaryResults, w: SummaryWording) -> dict[str, Trend]:
         ),
         "score": Trend("Average score", of_load("mean_score"), numbers.number),
         "auc": Trend("Ranking quality (AUC)", found("auc"), numbers.fixed),
+        "false_alarm_rate": Trend("False alarm rate", found("false_alarm_rate"), numbers.percent),
     }
     return {key: trend for key, trend in all_trends.items() if len(trend.points) > 1}
 
@@ -86,9 +87,9 @@ def main_trend(r: SummaryResults, w: SummaryWording) -> Chart | None:
     wanted = ["gain", "recall", "workload"] if r.has_data else ["volume"]
     if r.alert_kinds:
         crossed = [_FOR_GATE.get(each.measure, each.measure) for each in r.gates if each.status == "fail"]
-        decayed = r.decay.measure if r.decay else ""
-        charts = _FOR_ALERT | {"decay": _FOR_GATE.get(decayed, decayed)}
-        shown = [charts.get(kind, "workload") for kind in r.alert_kinds]
+        charts = _FOR_ALERT | {"decay": r.decay.measure if r.decay else ""}
+        checks = (each for part in (r, *r.missed) for each in most_pressing_first(part))
+        shown = [charts.get(each.kind, "workload") for each in checks]
         # A workload says more to the reader than an average score.
         shown = [each for each in shown if each != "score" or "workload" not in shown]
         wanted = [*crossed, *shown, *wanted]
@@ -134,6 +135,12 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
         marks = [earlier, Bars([at], [latest], 0.72)]
     if key == "workload":
         marks += _capacity(_loads(r))
+    values = [value for _, value in trend.points]
+    if r.decay and r.decay.clear and key == r.decay.measure and not small:
+        # The first periods may lie before all that are drawn.
+        level, name = r.decay.reference, "At first" if r.decay.first else "Expected"
+        marks.append(Line((0, end), (level, level), name, "contrast", "dashed"))
+        values.append(level)
     marks.append(Marker(at, latest, "" if small else trend.wording(latest)))
     ticks = range(end, -1, -max(1, end // 3, 2 * (end > 3)))[::-1]
     x = Axis(
@@ -142,7 +149,6 @@ def _panel(key: str, trend: Trend, r: SummaryResults, w: SummaryWording, *, smal
         high=(1 if small else 1.13) * end + 0.7,
         ticks=ticks,
     )
-    values = [value for _, value in trend.points]
     low = 0.0 if min(values) >= 0 and (trend.bars or max(values) <= 1) else None
     if key == "auc":
         # Chance is at one half.

@@ -8,9 +8,14 @@ from babel.dates import format_skeleton
 from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.calendar import Span
 from reportgen.analysis.core.policy import Policy, Threshold
+from reportgen.analysis.stats.estimate import Estimate
+from reportgen.analysis.summary.tally import Tally
 from reportgen.sections.dates import period_name
 from reportgen.sections.wording import Wording, series
 from reportgen.settings import Settings
+
+# A day of another year that is further back than this would be taken for one of this year.
+_CLEAR_WITHOUT_YEAR = datetime.timedelta(183)
 
 
 class SummaryWording(Wording):
@@ -25,9 +30,14 @@ class SummaryWording(Wording):
         locale = self.numbers.locale
         return format_skeleton(in_words if locale.language == "en" else in_digits, day, locale=locale)
 
+    def _year(self, day: datetime.date) -> str:
+        """The start of a date's skeleton: "y" if the reader needs the year."""
+        today = self.settings.as_of or day
+        return "y" if day.year != today.year and today - day > _CLEAR_WITHOUT_YEAR else ""
+
     def day(self, day: datetime.date) -> str:
         # In digits, a date without its year is hard to know for one, and may end in a full stop.
-        return self._date(day, "MMMd", "yMd")
+        return self._date(day, f"{self._year(day)}MMMd", "yMd")
 
     def days(self, days: Sequence[datetime.date]) -> str:
         """To follow "on": "Apr 8 and Apr 9", or "5 days from Apr 6"."""
@@ -41,12 +51,19 @@ class SummaryWording(Wording):
         """As "week of 28 Dec", "December 2026", "Q4 2026" or "Mon 28 Dec"."""
         if span.every in ("quarter", "year"):
             return self.tick(span)
+        day = span.first_day
+        if span.every == "month":
+            return self._date(day, "yMMMM", "yM")
         if span.every == "week":
-            return f"week of {self.day(span.first_day)}"
-        return self._date(span.first_day, *(("yMMMM", "yM") if span.every == "month" else ("MMMEd", "yMd")))
+            return f"week of {self.day(day)}"
+        return self._date(day, f"{self._year(day)}MMMEd", "yMd")
 
     def during(self, span: Span) -> str:
         return {"day": "on ", "week": "in the "}.get(span.every, "in ") + self.name(span)
+
+    def named(self, span: Span) -> str:
+        """To stand in a sentence: "the week of 28 Dec" or "December 2026"."""
+        return self.during(span).partition(" ")[2]
 
     def periods(self, count: int) -> str:
         return self.counted(count, self.every)
@@ -57,6 +74,18 @@ class SummaryWording(Wording):
         if isinstance(policy, Bands):
             return f"{the} {noun.removeprefix('a ')}"
         return f"{the} threshold of {noun}" if isinstance(policy, Threshold) else noun
+
+    def likely(self, amount: Estimate) -> str:
+        return f"(likely {self.numbers.money(amount.low)} to {self.numbers.money(amount.high)})"
+
+    def in_all(self, tally: Tally, against: Policy) -> str:
+        total, side = (tally.gain.times(-1), "worse") if tally.gain.value < 0 else (tally.gain, "better")
+        doubt = f" {self.likely(total)}" if total.low > 0 else ", which may be luck"
+        return (
+            f"The policy did worse than {self.rival(against)} in {self.numbers.count(tally.lost)} of the "
+            f"{self.periods(tally.periods)} compared, from {self.named(tally.first)} on. In all it did "
+            f"{self.numbers.money(total.value)} {side}{doubt}."
+        )
 
     def earned(self, gain: float) -> str:
         """As "$46,200 saved" or "12 points lost"."""

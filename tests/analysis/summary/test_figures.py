@@ -81,7 +81,7 @@ def test_recall_is_withheld_where_only_high_scores_have_outcomes(reviewed_from):
     # What flagging everyone earns cannot be counted, so the gain is against 0.5.
     added = last_week(frame).query("@THRESHOLD <= p < 0.5")
     assert found.gain.value == pytest.approx(2400 * added.fraud.sum() - 120 * len(added))
-    assert not report.results.reviewed and report.status == "on_track"
+    assert not report.to_dict()["reviewed"] and report.status == "on_track"
 
 
 def test_no_gain_is_stated_against_a_policy_whose_flags_have_no_outcomes():

@@ -60,7 +60,7 @@ def test_data_that_stops_early_is_stale(ends):
 
 
 def test_a_file_from_long_ago_is_stale():
-    assert summary(weeks(), as_of="2031-01-01").subject.endswith("the data stops on January 3, 2027")
+    assert summary(weeks(), as_of="2031-01-01").subject.endswith("the data stops on Jan 3, 2027")
 
 
 def test_a_gap_or_no_rows_is_empty():
