@@ -1,12 +1,16 @@
 """What has changed in dated cases, and which of them a document leaves out, in sentences."""
 
-from reportgen.analysis.time.change import Change
+from reportgen.analysis.time.change import Change, Levels
 from reportgen.analysis.time.results import OverTime
+from reportgen.analysis.time.series import Figure
+from reportgen.document.numbers import UNDEFINED
 from reportgen.sections import policies
 from reportgen.sections.wording import Wording, capital
 
 # A model whose AUC has fallen below this has stopped working.
 _DEAD = 0.55
+# An AUC that rose, but stays this far below where it once was, has only partly recovered.
+_STILL_WORSE = 0.02
 HOW_TO_SETTLE = "To settle it, set “maturity_days” to the days that an outcome takes, or to 0 if all are in."
 
 
@@ -28,13 +32,16 @@ def what_happened(found: OverTime, w: Wording) -> str:
     assert change is not None
     day, sudden = w.numbers.date(change.on), change.kind == "break"
     model = f"The model {policies.quoted(found.changed_column)}" if w.names_scores else "The model"
+    scores = f"The scores of {w.cited(str(found.changed_column))}" if w.names_scores else "The model’s scores"
     if change.what == "base_rate":
         way = "more" if change.is_rise else "less"
         became = f"became {way} common around" if sudden else f"have grown {way} common since about"
         return f"{capital(w.positives)} {became} {day}"
     if change.what == "scores":
-        return f"{model}’s scores {'shifted around' if sudden else 'have drifted since about'} {day}"
+        return f"{scores} {'shifted around' if sudden else 'have drifted since about'} {day}"
     before, after = change.before.auc or 0.0, change.after.auc or 0.0
+    if after > before and change.follows and after < (change.follows.before.auc or 0.0) - _STILL_WORSE:
+        return f"{model} {'partly recovered around' if sudden else 'has partly recovered since about'} {day}"
     if after > before:
         return f"{model} {'got better around' if sudden else 'has been getting better since about'} {day}"
     if sudden:
@@ -50,22 +57,30 @@ def evidence_of(change: Change, w: Wording) -> str:
         if change.what == "ranking"
         else f"{capital(text)}."
     )
-    if (first := change.follows) is None or first.what == change.what:
+    if (first := change.follows) is None:
         return text
-    return f"{text} Earlier, from about {w.numbers.date(first.on)}, {_moved(first, w)}."
+    day = w.numbers.date(first.on)
+    origin, before = (_level(change.what, each.before, w) for each in (first, change))
+    if origin not in (before, UNDEFINED):
+        then = "" if first.what == change.what else f", when {_moved(first, w)}"
+        return f"{text} It was {origin} until about {day}{then}."
+    return text if first.what == change.what else f"{text} Earlier, from about {day}, {_moved(first, w)}."
+
+
+def _level(what: Figure, levels: Levels, w: Wording) -> str:
+    if what == "base_rate":
+        return w.numbers.percent(levels.base_rate)
+    return w.numbers.number(levels.mean_score) if what == "scores" else w.numbers.fixed(levels.auc, 2)
 
 
 def _moved(change: Change, w: Wording) -> str:
-    before, after, fixed = change.before, change.after, w.numbers.fixed
+    before, after = change.before, change.after
     if change.what == "base_rate":
         return _share_moved(change, w)
+    old, new = (_level(change.what, each, w) for each in (before, after))
     if change.what == "scores":
-        old, new = (w.numbers.number(each.mean_score) for each in (before, after))
         return f"the average score {_verb(before.mean_score, after.mean_score)} from {old} to {new}"
-    return (
-        f"the ranking quality (AUC) {_verb(before.auc or 0.0, after.auc or 0.0)} from {fixed(before.auc, 2)} "
-        f"to {fixed(after.auc, 2)}"
-    )
+    return f"the ranking quality (AUC) {_verb(before.auc or 0.0, after.auc or 0.0)} from {old} to {new}"
 
 
 def late_shift(change: Change, w: Wording) -> str:

@@ -255,3 +255,25 @@ def test_an_approval_says_when_its_latest_month_is_past_the_workload_gate():
     for limit, is_said in ((0.31, True), (0.4, False)):
         report = reportgen.approval(cases, gates={"max_flagged_share": limit}, **settings)
         assert ("In the latest month, Dec 2025" in report.to_json()) == is_said
+
+
+def test_a_model_that_is_still_worse_than_at_first_has_only_partly_recovered():
+    rows = table(
+        weeks=30, a_week=1500, separation=lambda week: np.select([week < 12, week < 22], [2.5, 0.2], 1.0)
+    )
+    text = page_one(reportgen.analyze(rows, **DATED))
+    first = rows[rows.date < WEEK_12]
+    assert "The model partly recovered around June 8, 2026" in text
+    assert f"It was {roc_auc_score(first.y, first.p):.2f} until about March 30, 2026" in text
+    assert "cases since June 8, 2026" in text
+
+
+@pytest.mark.parametrize(("first", "is_unused"), [("p", True), ("rival", False)])
+def test_page_one_says_when_the_model_that_changed_is_neither_advised_nor_in_use(first, is_unused):
+    rows = table()
+    blurred = rows.p * np.random.default_rng(1).random(len(rows)) ** 2
+    rows["rival"] = blurred + 0.001 + 0.3 * (1 - blurred) * (rows.date >= WEEK_12)
+    scores = [first, *({"p", "rival"} - {first})]
+    text = page_one(reportgen.analyze(rows, **DATED | {"score": scores}))
+    assert "“rival”" in text.partition(".")[0] and "”’s" not in text
+    assert ("The advice does not use that model" in text) is is_unused

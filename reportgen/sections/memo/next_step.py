@@ -2,7 +2,7 @@
 
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Paragraph, Strong
-from reportgen.sections.memo.over_time import hangs_on_late_outcomes
+from reportgen.sections.memo.over_time import changed_rival, hangs_on_late_outcomes
 from reportgen.sections.wording import Wording
 
 
@@ -35,6 +35,9 @@ def _step(r: MemoResults, w: Wording) -> str:
     if r.verdict == "skip_model":
         return "Approve going without the model, or ask for a better one."
     if (found := r.over_time) and found.advice_from and found.change and found.change.kind == "fade":
+        if rival := changed_rival(r):
+            without = f"without {w.cited(rival)}, whose drift keeps the earlier {w.cases} out"
+            return f"Have this memo written again {without}."
         return f"Find the cause of the drift. While it goes on, more {w.cases} will not settle this."
     if r.decision.cases_needed is None:
         return f"Gather more {w.cases}, and have this memo written again."

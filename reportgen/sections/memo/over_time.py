@@ -26,14 +26,27 @@ def time_warnings(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
     return tuple(Paragraph(each, "warning") for each in warnings)
 
 
+def changed_rival(r: MemoResults) -> str | None:
+    """The model that changed, if it is neither advised nor in use."""
+    found = r.over_time
+    if found is None or found.change is None or found.change.what == "base_rate":
+        return None
+    used = {r.model, *(r.options[key].policy.column for key in (r.focus, "current") if key in r.options)}
+    return None if found.changed_column in used else found.changed_column
+
+
 def _basis(r: MemoResults, found: OverTime, w: Wording) -> str:
     assert found.change is not None
     if found.advice_from is not None:
-        day = "then" if found.advice_from == found.change.on else w.numbers.date(found.advice_from)
+        is_only_date = found.advice_from == found.change.on and found.change.follows is None
+        day = "then" if is_only_date else w.numbers.date(found.advice_from)
         when = f"since {day}"
         if r.data.last_date is not None and (found.unfinished or found.left_out.immature):
             when = f"from {day} to {w.numbers.date(r.data.last_date)}"
-        return f"So the advice and its figures rest only on the {w.counted(r.data.rows)} {when}."
+        so = "So"
+        if changed_rival(r):
+            so = f"The advice does not use that model, but all are compared on the same {w.cases}. So"
+        return f"{so} the advice and its figures rest only on the {w.counted(r.data.rows)} {when}."
     why = "“since” asks for that" if w.settings.since else f"too few {w.cases} have followed it"
     return f"The advice mixes {w.cases} from both sides of this change, as {why}. It may not hold today."
 
