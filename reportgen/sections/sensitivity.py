@@ -71,12 +71,6 @@ class _Figure:
         if not self.named.is_cell:
             limit, stated = self.text(driver.break_even), self.named.exact(driver.stated)
             return f"{self.named.noun} is {side} than {limit} (you assumed {stated})"
-        if driver.is_multiple and side == "more" and 0 < driver.break_even < 1:
-            factor = w.numbers.number(1 / driver.break_even)
-            return (
-                f"you have not put {self.named.noun} more than {factor} times too high (it breaks even at "
-                f"{self.text(driver.break_even)} your figure)"
-            )
         assumed = (
             f"{w.numbers.money(self.sign * driver.break_even)} (you assumed "
             f"{w.numbers.exact_money(self.sign * driver.stated)})"
@@ -130,8 +124,15 @@ def _if_wrong(w: Wording) -> str:
     return f"If any one figure is {'anywhere in its range' if has_ranges else 'halved or doubled'}"
 
 
+def _coarse(gain: float, drivers: tuple[Driver, ...], w: Wording) -> float:
+    """Beside a gain in the thousands, cents would read as precision that is not there."""
+    largest = max(abs(each.value) for driver in drivers for each in driver.gains[::2]) * w.scale
+    scaled = gain * w.scale
+    return round(scaled) / w.scale if largest >= 1000 and 10 <= abs(scaled) < 100 else gain
+
+
 def _gain_range(drivers: tuple[Driver, ...], w: Wording) -> str:
-    values = [gain.value for each in drivers for gain in each.gains]
+    values = [_coarse(gain.value, drivers, w) for each in drivers for gain in each.gains]
     span = w.span(Estimate(drivers[0].gains[1].value, min(values), max(values)))
     return f"{_if_wrong(w)}, the {w.saving} is {span}"
 
@@ -211,7 +212,7 @@ def _short_name(w: Wording, policy: Policy) -> str:
     if isinstance(policy, Threshold):
         return policies.threshold(w, policy)
     if isinstance(policy, Bands):
-        return "/".join(map(w.exact, policy.thresholds))
+        return ", ".join(f"{name} {w.exact(at)}" for name, at in policy.starts.items() if at is not None)
     return "by lot" if isinstance(policy, Cut) and 0 < policy.portion < 1 else policies.quoted(policy.name(w))
 
 
@@ -223,23 +224,23 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
     rows, gains = [], v.beats is not None and not (v.outlook and v.beats == named_assumptions.idle_policy(w))
     for figure in figures:
         first, last, driver = figure.scenarios[0], figure.scenarios[-1], figure.driver
+        best = [_short_name(w, each.best) for each in (first, last)]
         row = [
             figure.title,
             ends(*(figure.text(figure.sign * each.value) for each in (first, last))),
-            ends(_short_name(w, first.best), _short_name(w, last.best)),
+            *(best if w.settings.action_names else [ends(*best)]),
         ]
         if gains:
             even = UNDEFINED if driver.break_even is None else figure.text(figure.sign * driver.break_even)
-            row += [ends(w.short(figure.gains[0].value), w.short(figure.gains[2].value)), even]
+            row += [ends(*(w.short(_coarse(each.value, v.drivers, w)) for each in figure.gains[::2])), even]
         rows.append((*row, w.short(driver.worst_loss)))
+    titles = ["Best threshold" if v.has_threshold else "Best single threshold"]
+    if w.settings.action_names:
+        titles = ["Best at the low end", "Best at the high end"]
     header = (
         "Figure",
         "Range",
-        "Best thresholds"
-        if w.settings.action_names
-        else "Best threshold"
-        if v.has_threshold
-        else "Best single threshold",
+        *titles,
         *((capital(w.saving), "Break-even") if gains else ()),
         "Cost of a wrong guess",
     )
@@ -247,7 +248,10 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
     if v.beats is not None and gains:
         note += f" The {w.saving} is measured against {v.beats.noun(w)}." * (v.outlook is not None)
         note += f" At the break-even value the {w.saving} is zero; a dash means that there is none."
-    return Table("sensitivity", header, tuple(rows), note=note)
+    # The actions' names need columns that wrap.
+    return Table(
+        "sensitivity", header, tuple(rows), text_columns=4 if w.settings.action_names else 1, note=note
+    )
 
 
 def _chart(v: Varied, w: Wording, figures: list[_Figure]) -> tuple[Chart, ...]:

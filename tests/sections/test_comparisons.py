@@ -81,7 +81,7 @@ def test_an_approval_has_no_lead_where_no_course_without_a_model_is_allowed():
 def test_a_break_even_multiple_reads_alike_on_page_one_and_in_its_table():
     frame = simulate(4000, -1.5)
     report = reportgen.analyze(frame, payoff="tn=0.08*amount,fn=-0.6*amount", **COLUMNS)
-    (times,) = re.findall(r"breaks even at ([\d.]+)× your figure", str(report.document.sections[0]))
+    (times,) = re.findall(r"than ([\d.]+) times what you assumed", str(report.document.sections[0]))
     assert f"{times}×" in [row[-2] for row in table(report, "sensitivity").rows]
 
 

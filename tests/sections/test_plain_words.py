@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.document.blocks import KeyFigure, Paragraph, plain_text
+from reportgen.document.blocks import KeyFigure, KeyFigures, Paragraph, plain_text
 from reportgen.document.charts import Chart, Marker
 from reportgen.document.numbers import Limit, Numbers
 from reportgen.render.charts.layout import lay_out
@@ -205,3 +205,48 @@ def test_calibration_and_the_back_test_agree(positives, calibration, back_test):
     )
     headings = {each.key: each.heading for each in report.document.sections}
     assert headings["calibration"].startswith(calibration) and headings["grades"].startswith(back_test)
+
+
+def test_a_wide_lead_that_could_be_luck_is_not_called_close():
+    report = reportgen.analyze(
+        simulate(100, -0.5, seed=2), label="label", score=["score", "weaker"], audit="40%"
+    )
+    behind = report.to_dict()["models"]["weaker"]["best_at_equal_capacity"]["recall_lead"]
+    assert behind["low"] < 0 and behind["value"] > 0.05
+    assert "is “score”, but it is not shown to beat “weaker”" in page_one(report)
+    assert "too close" not in report.to_html()
+
+
+def test_a_copy_of_a_model_does_not_lead_by_nothing():
+    frame = simulate().assign(copy=lambda f: f.score)
+    page = reportgen.analyze(frame, payoff=FRAUD, **COLUMNS | {"score": ["score", "copy"]}).to_html()
+    assert "“score” is not ahead of “copy”" in page
+
+
+@pytest.mark.parametrize(("bad_among_lowest", "is_trusted"), [(20, True), (700, False)])
+def test_the_formula_is_not_to_be_trusted_where_it_loses(bad_among_lowest, is_trusted):
+    """The scores are true chances, but for the lowest."""
+    bad = {0.01: bad_among_lowest, 0.15: 300, 0.19: 380, 0.25: 500, 0.6: 1200}
+    rows = [row for score, n in bad.items() for row in ((1, score, n), (0, score, 2000 - n))]
+    frame = pd.DataFrame(rows, columns=["label", "score", "n"])
+    report = reportgen.analyze(frame, count="n", preset="lending", payoff="tn=1,fn=-4", **COLUMNS)
+    page = report.to_html()
+    assert "the scores are about right there" in page
+    assert ("you can trust the formula" in page) is is_trusted
+    assert ("the formula does worse than the advice" in page) is not is_trusted
+    # With no loan approved there is no bad rate to show.
+    figures = next(each for each in report.document.sections[0].blocks if isinstance(each, KeyFigures))
+    assert ("bad rate" in str(figures)) is is_trusted
+
+
+def test_the_best_thresholds_of_several_actions_name_their_action_and_their_end():
+    actions = {
+        "pass": {"positive": -40},
+        "check": {"positive": -3, "negative": -3},
+        "stop": {"negative": -12},
+    }
+    report = reportgen.analyze(simulate(centre=-1.5), actions=actions, **COLUMNS)
+    found = table(report, "sensitivity")
+    assert found.header[2:4] == ("Best at the low end", "Best at the high end")
+    lowest = report.results.sensitivity[-1].scenarios[0].best
+    assert found.rows[-1][2] == "check {}, stop {}".format(*lowest.thresholds)

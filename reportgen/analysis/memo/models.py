@@ -17,6 +17,8 @@ from reportgen.settings.payoff import Payoff
 # A model leads at a share only if it catches this much more of the positives than the next.
 _VISIBLE_LEAD = 0.01
 _SHORTEST_STRETCH = 4
+# A lead is narrow within this share of the positives, or of what a perfect model would add.
+_NARROW = 0.02
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ class Contest:
     models: dict[str, Model]
     # The confidence of each paired interval, so that all pairs together hold at 95%.
     level: float
+    # Whether some model is not clearly behind, and whether all such are only narrowly behind.
     too_close: bool
+    is_narrow: bool
     stretches: tuple[Stretch, ...]
 
 
@@ -95,8 +99,16 @@ def compare_models(
                 deficit = _deficit(menu, trials[best], trials[column], level)
         curves = performance(sample.table(column), None, payoffs, METRICS, share_grid(sample.table(column)))
         models[column] = Model(options, metrics[column], curves, deficit, equal)
-    too_close = not all(model.clearly_behind for column, model in models.items() if column != best)
-    return Contest(best, models, level, too_close, _stretches(models))
+    rivals = [model for column, model in models.items() if column != best and not model.clearly_behind]
+    is_narrow = all(_is_narrowly_behind(each, menu) for each in rivals)
+    return Contest(best, models, level, bool(rivals), is_narrow, _stretches(models))
+
+
+def _is_narrowly_behind(model: Model, menu: Options) -> bool:
+    if model.deficit is not None and menu.payoffs is not None:
+        fit = menu.tuner.cross_fit
+        return model.deficit.total.value <= _NARROW * menu.payoffs.headroom(fit.total) / fit.weight
+    return model.equal_capacity is not None and model.equal_capacity.recall_lead.value <= _NARROW
 
 
 def _deficit(menu: Options, best: Trial, other: Trial, level: float) -> Deficit | None:

@@ -42,7 +42,7 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
             w.numbers.percent(each.predicted),
             shares(w, each.observed),
             p_value(w, each.p_value),
-            Strong("Yes", "bad") if each.understated else "Not shown",
+            Strong("Yes", "bad") if each.understated else "No",
         )
         for each in (*grades, r.back_test.overall)
     )
@@ -53,7 +53,7 @@ def back_test(r: ApprovalResults, w: Wording) -> Section | None:
         "Predicted",
         f"Observed ({w.level} interval)",
         "Jeffreys p",
-        "Too low?",
+        "Clearly too low?",
     )
     text = (
         f"For each {noun}, the mean predicted {w.chance} is set against the share observed. The Jeffreys "

@@ -18,17 +18,26 @@ _STYLES: tuple[tuple[Tone, Dash], ...] = (
 )
 
 
+def standing(contest: Contest, w: Wording) -> str:
+    """Which model is best, as a sentence without its full stop. A lead can be wide and still not be sure."""
+    best = w.cited(contest.best)
+    rivals = [
+        w.cited(name)
+        for name, each in contest.models.items()
+        if name != contest.best and not each.clearly_behind
+    ]
+    if not rivals:
+        return f"The best model is {best}"
+    if contest.is_narrow:
+        return f"It is too close to call between {series([best, *rivals])}"
+    return f"The best guess among the models is {best}, but it is not shown to beat {series(rivals, 'or')}"
+
+
 def models(r: MemoResults, w: Wording) -> Section | None:
     contest = r.contest
     if contest is None:
         return None
     others = {name: each for name, each in contest.models.items() if name != contest.best}
-    close = [name for name, each in others.items() if not each.clearly_behind]
-    heading = (
-        f"Too close to call between {series(map(w.cited, [contest.best, *close]))}"
-        if close
-        else f"The best model is {w.cited(contest.best)}"
-    )
     sentences = []
     deficits = {name: each.deficit for name, each in others.items() if each.deficit is not None}
     if deficits:
@@ -38,11 +47,16 @@ def models(r: MemoResults, w: Wording) -> Section | None:
     blocks: list[Block] = [Paragraph(" ".join(sentences)), _chart(r, contest, w)]
     if deficits:
         blocks.append(_own_policies(contest, w))
-    return Section("models", heading, (*blocks, _equal_capacity(contest, w)))
+    return Section("models", standing(contest, w), (*blocks, _equal_capacity(contest, w)))
 
 
 def _lead(w: Wording, best: str, next_best: str, deficit: Deficit) -> str:
     total = deficit.total
+    if total.value <= 0 or w.short(total.value) == w.short(0.0):
+        return (
+            f"With each at its own best policy, {best} is not ahead of {next_best} (interval for its lead: "
+            f"{w.span(total)} {w.per}). So other grounds, such as running cost, may decide."
+        )
     sentence = (
         f"With each at its own best policy, {best} leads {next_best} by {w.worth(total.value)} (interval "
         f"{w.span(total)})."
@@ -108,14 +122,17 @@ def _own_policies(contest: Contest, w: Wording) -> Table:
             w.with_interval(model.deficit.total if model.deficit else None, w.short),
         ))  # fmt: skip
     header = (
-        "Each at its own best",
+        "Each model, tuned",
         f"To {w.action}",
         "Caught",
         "Hit rate",
         f"Total {w.total_name}",
         "Behind the best",
     )
-    note = f"{w.money_note} The advice’s own figures can differ: they allow for the luck in picking a winner."
+    note = (
+        f"{w.money_note} Each is judged on {w.cases} that it was not tuned on, so it can trail a policy that "
+        "was set beforehand. The advice’s own figures also allow for the luck in picking a winner."
+    )
     return Table("models", header, tuple(rows), list(contest.models).index(contest.best), note=note)
 
 

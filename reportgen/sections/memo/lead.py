@@ -11,6 +11,7 @@ from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
 from reportgen.sections.memo.actions import action_advice, more_capacity
 from reportgen.sections.memo.amounts import rule_in_brief
+from reportgen.sections.memo.comparisons import standing
 from reportgen.sections.memo.presets import words as presets
 from reportgen.sections.presets import job_effect
 from reportgen.sections.wording import Wording, capital
@@ -36,7 +37,7 @@ def lead(r: MemoResults, w: Wording) -> tuple[Paragraph, ...]:
         advice += _models_part(r, r.decision, w)
     advice += presets.findings(r, w)
     if r.contest is not None and r.contest.too_close and r.doubt is None:
-        advice.append(f"The models are too close to call; {w.cited(r.contest.best)} is narrowly ahead.")
+        advice.append(f"{standing(r.contest, w)}.")
     if r.baseline is not None and r.decision is None:
         advice.append(_against_today(r.baseline, w))
     spaced = ([each for part in parts for each in (part, " ")] for parts in (advice, compared) if parts)

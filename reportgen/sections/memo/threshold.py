@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from reportgen.analysis.core.policy import Threshold
+from reportgen.analysis.core.policy import Blanket, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.tuning.verdict import UNRANKED
 from reportgen.document.blocks import Paragraph, Section, Table
@@ -11,6 +11,27 @@ from reportgen.sections import policies
 from reportgen.sections.memo.options_table import first_label
 from reportgen.sections.policies import trade
 from reportgen.sections.wording import Wording, capital
+
+
+def _formula_falls_short(r: MemoResults) -> bool:
+    """Whether the advice is far from the formula for no limit's sake, and earns more on this data."""
+    formula, decision = r.options.get("formula"), r.decision
+    if formula is None or decision is None or not formula.within_limits:
+        return False
+    chosen, near, threshold = r.options["recommended"], decision.near_best, formula.policy.threshold
+    is_far = near is not None and threshold is not None and not near.low <= threshold <= near.high
+    earns_more = (chosen.counts.payoff_per_case or 0.0) > (formula.counts.payoff_per_case or 0.0)
+    return earns_more and (is_far or isinstance(chosen.policy, Blanket))
+
+
+def _if_sound(r: MemoResults, w: Wording, use: str) -> str:
+    if not _formula_falls_short(r):
+        return f"So the scores are about right there, and you can trust {use}."
+    amounts = f", whatever the {policies.amounts(w)}" if r.data.mean_amounts else ""
+    return (
+        "So the scores are about right there. Yet on this data the formula does worse than the advice: it "
+        f"needs true chances at every score{amounts}, and not only near its threshold."
+    )
 
 
 def calibration_sentence(r: MemoResults, w: Wording) -> str:
@@ -21,7 +42,7 @@ def calibration_sentence(r: MemoResults, w: Wording) -> str:
         )
     use = "the formula" if r.formula_threshold is not None else "them as chances"
     conclusion = {
-        "sound": f"So the scores are about right there, and you can trust {use}.",
+        "sound": _if_sound(r, w, use),
         "overstates": f"So the scores overstate the chance there, and you cannot trust {use}.",
         "understates": f"So the scores understate the chance there, and you cannot trust {use}.",
         "unknown": f"That is too little evidence to say whether you can trust {use}.",
@@ -79,6 +100,8 @@ def _rule(r: MemoResults, w: Wording) -> tuple[str, str]:
             f"Without your limits, it would pay {heading}",
             f"{rule} Your limits rule that out, so the advice differs.",
         )
+    if _formula_falls_short(r):
+        return f"If the scores were true chances, it would pay {heading}", rule
     return f"It pays {heading}", rule
 
 

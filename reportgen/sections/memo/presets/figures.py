@@ -8,6 +8,7 @@ from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.reference import TODAY
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.document.blocks import KeyFigure, KeyFigures
+from reportgen.document.numbers import UNDEFINED
 from reportgen.sections.wording import Wording, series
 
 
@@ -16,7 +17,8 @@ def preset_figures(r: MemoResults, w: Wording, money: KeyFigure | None) -> KeyFi
     if r.preset is None or r.preset.subject is None:
         return None
     subject = r.preset.subject
-    own = _FIGURES[r.preset.name](_Teller(r, w, subject))
+    # Where nothing is approved, say, there is no bad rate.
+    own = [each for each in _FIGURES[r.preset.name](_Teller(r, w, subject)) if each.value != UNDEFINED]
     if money is None:
         return KeyFigures(tuple(own))
     # Points mean less to a clinic than its own measures do.
