@@ -1,7 +1,7 @@
 """What a policy does and what it is worth: for a memo's advice, an approval's gates and a summary's week."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations
 
@@ -95,6 +95,19 @@ class Trial:
     @property
     def share(self) -> float:
         return float(self.sums[:, 0].sum()) / self.weight
+
+    def cut_short(self, part: float) -> "Trial":
+        """The same policy, where only this part of its work is done."""
+        if part == 1:
+            return self
+        widened = self.widened
+        return replace(
+            self,
+            sums=part * self.sums,
+            count_flags=lambda: part * self.steps,
+            surplus=None if self.surplus is None else part * self.surplus,
+            widened=widened and (lambda columns: widened(columns).cut_short(part)),
+        )
 
     def gain_over(self, other: "Trial", payoffs: PayoffMatrix, level: float = 0.95) -> Estimate:
         """What this policy adds per case, with the interval of the paired difference."""

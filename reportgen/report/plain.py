@@ -229,6 +229,8 @@ def _scenario(scenario: Scenario) -> Fields:
         "best_share": scenario.best_share,
         "loss": scenario.loss,
         "kept_share": scenario.kept_share,
+        "kept_done": scenario.kept_done,
+        "kept_breaks": scenario.kept_breaks,
     }
 
 

@@ -190,8 +190,8 @@ def ranking(
         f"The value of the {noun} is what it earns over {idle_policy(w).noun(w)}. The chart "
         f"moves one figure at a time over its range, while the {noun} and the other figures stay as they are."
     )
-    if w.settings.budget is not None:
-        opening += " That holds even where a higher cost would break the budget."
+    if any(each.kept_done < 1 for driver in drivers for each in driver.scenarios):
+        opening += f" The work stops where the {policies.room_name(w)} runs out, here and in the draws below."
     blocks: list[Block] = [Paragraph(opening), _chart(ranked[:_MOST_CHARTED], outlook, noun, w)]
     spread = outlook.values
     together = (

@@ -1,5 +1,6 @@
 """What if the figures are wrong: break-even values, the best thresholds, and what a wrong guess costs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.analysis.core.action_policy import Bands
@@ -7,7 +8,7 @@ from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.analysis.stats.estimate import Estimate
 from reportgen.analysis.tuning.all_at_once import Outlook
-from reportgen.analysis.tuning.sensitivity import Driver
+from reportgen.analysis.tuning.sensitivity import Driver, Scenario
 from reportgen.document.blocks import Block, Heading, Paragraph, Section, Table
 from reportgen.document.charts import Axis, Chart, Guide, Line, Marker, Panel
 from reportgen.document.numbers import UNDEFINED, significant
@@ -24,7 +25,6 @@ class Varied:
     drivers: tuple[Driver, ...]
     # What the policy gains over. None where it gains nothing.
     beats: Policy | None
-    capacity: float | None
     set_by_capacity: bool = False
     noun: str = "advice"
     # A per-case rule has no threshold that could move.
@@ -139,6 +139,8 @@ def _gain_range(drivers: tuple[Driver, ...], w: Wording) -> str:
 
 def _worst_loss(drivers: tuple[Driver, ...], w: Wording, noun: str = "advice") -> str:
     worst = max(each.worst_loss for each in drivers)
+    if worst <= 0 and any(each.kept_breaks for driver in drivers for each in driver.scenarios):
+        return f"{_if_wrong(w)}, the {noun} stays the same for as long as it meets your limits"
     if worst <= 0:
         return f"{_if_wrong(w)}, the {noun} stays the same"
     return f"{_if_wrong(w)}, another policy would {w.save} at most {w.worth(worst)} more"
@@ -154,7 +156,6 @@ def sensitivity(r: MemoResults, w: Wording) -> Section | None:
         Varied(
             r.sensitivity,
             beats,
-            r.limits.capacity,
             fixed,
             has_threshold=not isinstance(r.options["recommended"].policy, PerCase),
             outlook=r.outlook,
@@ -187,12 +188,7 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
         )
     elif loss > 0:
         sentences.append(f"{capital(worst.named.noun)} matters most to the choice, so check it first.")
-    crowded = max(each.kept_share for each in v.drivers[-1].scenarios)
-    if v.capacity is not None and crowded > 1.05 * v.capacity:
-        sentences.append(
-            f"If positives are more common, the same policy needs up to {w.workload(crowded)} checks "
-            f"{w.per}, which is over the {policies.room_name(w)}."
-        )
+    sentences += _past_limits(v, w, figures)
     if v.outlook is not None:
         finding, first = named_assumptions.ranking(v.drivers, v.outlook, v.beats, v.noun, w)
         choice = (
@@ -206,6 +202,26 @@ def sensitivity_of(v: Varied, w: Wording) -> Section:
         _table(v, w, figures),
     )
     return Section("sensitivity", heading, blocks)
+
+
+def _past_limits(v: Varied, w: Wording, figures: list[_Figure]) -> Iterator[str]:
+    """Where a figure in its range takes the unchanged policy past a limit."""
+    moves = [(figure, each) for figure in figures for each in figure.scenarios]
+
+    def supposing(figure: _Figure, scenario: Scenario) -> str:
+        return f"If {figure.named.noun} is {figure.text(figure.sign * scenario.value)}"
+
+    figure, tightest = min(moves, key=lambda move: _settled(move[1].kept_done))
+    if tightest.kept_done < 1:
+        yield (
+            f"{supposing(figure, tightest)}, {policies.room(w)} covers only "
+            f"{w.numbers.percent(tightest.kept_done)} of the {w.counted(tightest.kept_share * w.scale)} that "
+            f"the {v.noun} picks. The figures leave out the rest, whatever their scores."
+        )
+    if broken := [move for move in moves if move[1].kept_breaks]:
+        nearest = min(broken, key=lambda move: abs(move[1].value - move[0].driver.stated))
+        limit = "keep within its capacities" if w.settings.action_names else policies.constraints(w)
+        yield f"{supposing(*nearest)}, the {v.noun} would no longer {limit}, and must be tuned again."
 
 
 def _short_name(w: Wording, policy: Policy) -> str:

@@ -3,7 +3,7 @@
 import math
 from typing import Any, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, PrivateAttr, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from reportgen.errors import InputError
 from reportgen.settings.actions import Actions, Thresholds, check_thresholds, payoff_of
@@ -86,6 +86,8 @@ class DecisionSettings(SettingsTable):
         None, ge=0.5, lt=1, description="Make every limit hold on new cases with this confidence: 95%."
     )
     seed: int = Field(0, ge=0, lt=2**63, description="Seeds the folds. The same seed gives the same figures.")
+    # The capacity that was given, where the budget pays for less and has taken its place.
+    _unaffordable_capacity: Quota | None = PrivateAttr(None)
 
     @property
     def capacity_share(self) -> float | None:
@@ -138,6 +140,11 @@ class DecisionSettings(SettingsTable):
         return Quota(count=math.floor(min(self.budget / cost.constant * (1 + 1e-12), LARGEST_VALUE)))
 
     @property
+    def own_capacity(self) -> Quota | None:
+        """The capacity, apart from what the budget pays for."""
+        return self._unaffordable_capacity if self.capacity == self.affordable else self.capacity
+
+    @property
     def action_names(self) -> tuple[str, ...]:
         """Empty unless there are three or more actions."""
         return self.payoff.actions if self.payoff else ()
@@ -163,9 +170,10 @@ class DecisionSettings(SettingsTable):
         return self
 
     @model_serializer(mode="wrap")
-    def _without_what_actions_give(self, dump: SerializerFunctionWrapHandler) -> Any:
+    def _without_what_is_derived(self, dump: SerializerFunctionWrapHandler) -> Any:
         """Or the dump could not be read back."""
-        dumped = dump(self)
+        given = self._unaffordable_capacity
+        dumped = dump(self if given is None else self.model_copy(update={"capacity": given}))
         derived = ("payoff", "capacity") if self.actions is not None else ()
         return dumped | {name: None for name in derived if name in dumped}
 
@@ -218,6 +226,7 @@ class DecisionSettings(SettingsTable):
                 f"'budget' is {self.budget:g}, and one action costs {cost.constant:g}. Raise it."
             )
         elif self.capacity is None or affordable.share_of(self.volume) < self.capacity.share_of(self.volume):
+            self._unaffordable_capacity = self.capacity
             self.__dict__["capacity"] = affordable
         return self
 

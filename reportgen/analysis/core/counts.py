@@ -7,7 +7,7 @@ With three or more actions, a policy's sums are those of each of its steps, side
 The first step is being flagged, so whatever reads the weight of the flagged cases needs no change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +16,7 @@ import numpy as np
 
 from reportgen.cases import Floats
 from reportgen.settings.cell import Cell
+from reportgen.settings.dials import Coefficients
 from reportgen.settings.payoff import Payoff
 
 # Where each payoff cell stands: its action and its class.
@@ -54,6 +55,19 @@ def coefficients(cell: Cell, amounts: tuple[str, ...]) -> Floats:
     row[0] = cell.constant
     for name, slope in cell.slopes.items():
         row[1 + amounts.index(name)] = slope
+    return row
+
+
+def row_at(coefficients: Coefficients, position: Mapping[str, Any], amounts: tuple[str, ...]) -> Floats:
+    """What multiplies each measure. Where the position holds arrays, the result has their shape first."""
+    shape = np.broadcast_shapes(*(np.shape(each) for each in position.values()))
+    row = np.zeros((*shape, 1 + len(amounts)))
+    for amount, formula in coefficients.items():
+        measure = 0 if amount is None else 1 + amounts.index(amount)
+        with np.errstate(all="ignore"):
+            row[..., measure] = formula.at(
+                {name: np.asarray(position[name], float) for name in formula.names}, np.minimum, np.maximum
+            )
     return row
 
 

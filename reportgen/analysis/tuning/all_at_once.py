@@ -6,27 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, row_at
 from reportgen.analysis.evaluation import Trial
+from reportgen.analysis.tuning.room import SAME_RATE, Room
 from reportgen.cases import Floats
 from reportgen.settings.decision import DecisionSettings
-from reportgen.settings.dials import Coefficients, Dials
+from reportgen.settings.dials import Dials
 from reportgen.settings.payoff import Payoff
 
 DRAWS = 10_000
-
-
-def row_at(coefficients: Coefficients, position: Mapping[str, Any], amounts: tuple[str, ...]) -> Floats:
-    """What multiplies each measure. Where the position holds arrays, the result has their shape first."""
-    shape = np.broadcast_shapes(*(np.shape(each) for each in position.values()))
-    row = np.zeros((*shape, 1 + len(amounts)))
-    for amount, formula in coefficients.items():
-        measure = 0 if amount is None else 1 + amounts.index(amount)
-        with np.errstate(all="ignore"):
-            row[..., measure] = formula.at(
-                {name: np.asarray(position[name], float) for name in formula.names}, np.minimum, np.maximum
-            )
-    return row
 
 
 def matrix_at(dials: Dials, payoff: Payoff, moved: Mapping[str, Any], amounts: tuple[str, ...]) -> Floats:
@@ -36,12 +24,14 @@ def matrix_at(dials: Dials, payoff: Payoff, moved: Mapping[str, Any], amounts: t
     return np.stack(rows, axis=-2).reshape(*rows[0].shape[:-1], -1, 2, 1 + len(amounts))
 
 
-def gain_per_case(matrix: Floats, sums: Floats, weight: float) -> Any:
-    """What acting on these sums adds over acting on nobody, for one matrix or for many."""
+def gain_per_case(matrix: Floats, sums: Floats, weight: float) -> Floats:
+    """What acting on these sums adds over acting on nobody. Either may have a leading axis."""
     one = matrix.shape[-3:]
     # The gain is linear in the matrix, so each entry's part in it is found once.
     parts = [PayoffMatrix(unit.reshape(one)).gain(sums) for unit in np.eye(int(np.prod(one)))]
-    return matrix.reshape(*matrix.shape[:-3], -1) @ np.array(parts, dtype=float) / weight
+    return np.asarray(
+        (matrix.reshape(*matrix.shape[:-3], -1) * np.stack(parts, axis=-1)).sum(axis=-1) / weight
+    )
 
 
 @dataclass(frozen=True)
@@ -62,7 +52,10 @@ class Spread:
 
 @dataclass(frozen=True)
 class Outlook:
-    """Per case, on the stated assumptions and over draws of them. The policy stays the same throughout."""
+    """Per case, on the stated assumptions and over draws of them.
+
+    The policy stays the same throughout, and its work stops where the capacity or the budget runs out.
+    """
 
     # What the policy adds over acting on nobody, and what it spends on actions.
     value: float
@@ -79,7 +72,7 @@ def outlook(pair: tuple[Trial, Trial], settings: DecisionSettings) -> Outlook | 
     Each figure is drawn on its own: as often below its stated value as above, and evenly on each side.
     The base rate moves only if it was given a range.
     """
-    dials, payoff, (trial, reference) = settings.dials, settings.payoff, pair
+    dials, payoff, trial = settings.dials, settings.payoff, pair[0]
     if dials is None or payoff is None or not dials.are_named:
         return None
     generator, amounts, weight = np.random.default_rng(settings.seed), trial.sample.amounts, trial.weight
@@ -91,18 +84,20 @@ def outlook(pair: tuple[Trial, Trial], settings: DecisionSettings) -> Outlook | 
 
     free = sorted(name for name, dial in dials.by_name.items() if dial.low < dial.high and not dial.follows)
     moved = {name: drawn((dial := dials.by_name[name]).low, dial.stated, dial.high) for name in free}
-    matrices = matrix_at(dials, payoff, moved, amounts)
+    matrices, factors, room = matrix_at(dials, payoff, moved, amounts), SAME_RATE, Room(settings, trial)
     if settings.ranges is not None and settings.ranges.base_rate is not None:
         stated = float(trial.total[1, 0]) / weight
         low, high = settings.ranges.base_rate.around(stated)
         moved["base_rate"] = rates = drawn(min(low, stated), stated, min(max(high, stated), 1.0))
         factors = np.stack([(1 - rates) / (1 - stated), rates / stated], axis=-1)
         matrices = matrices * factors[:, None, :, None]
-    spend = row_at(dials.spend, dials.position({}), amounts) if dials.spend else None
+    values, against = (
+        gain_per_case(matrices, each.sums, weight) * room.done(each.sums, moved, factors) for each in pair
+    )
     return Outlook(
         value=float(PayoffMatrix.of(payoff, amounts).gain(trial.sums)) / weight,
-        spend=None if spend is None else float((trial.sums @ spend).sum()) / weight,
+        spend=float((trial.sums @ room.prices({})).sum()) / weight if dials.spend else None,
         moved=tuple(moved),
-        values=Spread.of(gain_per_case(matrices, trial.sums, weight)),
-        gains=Spread.of(gain_per_case(matrices, trial.sums - reference.sums, weight)),
+        values=Spread.of(values),
+        gains=Spread.of(values - against),
     )

@@ -1,6 +1,5 @@
 """The per-case rule: act when a case's expected gain is positive; under a limit, on the largest gains."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,7 +9,7 @@ from reportgen.analysis.core.codes import join, representatives
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Budgeted, ChanceMap, PerCase, oriented
-from reportgen.analysis.core.score_table import ScoreTable
+from reportgen.analysis.core.score_table import SLACK, ScoreTable
 from reportgen.analysis.tuning.candidates import FoldChoices
 from reportgen.analysis.tuning.cross_fitting import CrossFit, by_class
 from reportgen.cases import Floats, Ints
@@ -111,30 +110,39 @@ def flag_expected(expected: Floats, learned: Floats, payoffs: PayoffMatrix, limi
     """How much of each type of case each fit flags, given the sums that it expects of each type."""
     weights = expected[..., 0].sum(axis=-1)
     gains = payoffs.gain(expected) / weights
-    if limits.budget is not None:
-        gains -= budget_markup(gains[0], learned[0], limits) * limits.budget.cost(expected) / weights
-    return GainRanking(gains, learned).flags(limits)[0]
+    if limits.budget is None:
+        return GainRanking(gains, learned).flags(limits)[0]
+    return _fill_budget(gains, limits.budget.cost(expected) / weights, learned, limits)[0]
 
 
-def budget_markup(gains: Floats, learned: Floats, limits: Limits) -> float:
-    """The least share by which each action's cost must be marked up, for what still pays to fit the budget.
+def _fill_budget(gains: Floats, costs: Floats, learned: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """Each fit's flags, and the least share by which it must mark up each action's cost to fit the budget.
 
-    That takes the cases that return most on their cost, which is the best use of a budget.
+    That takes the cases that return most on their cost, which is the best use of a budget. What is left of it
+    goes to a part of the next type. ``gains`` and ``costs`` are per case, by fit and type.
     """
-    budget, total = limits.budget, learned.sum(axis=0)
+    budget, fits = limits.budget, np.arange(len(gains))
     assert budget is not None
-    weights = learned[..., 0].sum(axis=-1)
-    # A rare type of case may lie wholly in the fold that is held out.
-    costs = np.divide(budget.cost(learned), weights, out=np.zeros_like(weights), where=weights > 0)
+    # Spending needs no outcomes, so every fit may use that of all cases.
+    uses = budget.used(learned[0], learned[0].sum(axis=0))
+    returns = np.sort(np.divide(gains, costs, out=np.zeros_like(gains), where=costs > 0).clip(0), axis=1)
+    markups = np.column_stack([np.zeros(len(gains)), returns])
 
-    def fits(markup: float) -> bool:
-        flags = GainRanking((gains - markup * costs)[None], learned[None]).flags(limits)[0][0]
-        return bool(budget.allows(np.tensordot(flags, learned, 1), total))
+    def flags(index: Ints) -> Floats:
+        # Just past a type's return, so that rounding does not decide whether it is taken.
+        markup = markups[fits, index, None] * (1 + 1e-9)
+        return GainRanking(gains - markup * costs, learned).flags(limits)[0]
 
-    if fits(0.0):
-        return 0.0
-    returns = np.sort(gains[costs > 0] / costs[costs > 0]).clip(0)
-    return float(returns[min(bisect_left(returns, True, key=fits), len(returns) - 1)])
+    low = np.zeros(len(gains), np.intp)
+    high = np.where(flags(low) @ uses <= 1 + SLACK, 0, returns.shape[1])
+    while (high - low > 1).any():
+        middle = (low + high) // 2
+        is_paid = flags(middle) @ uses <= 1 + SLACK
+        low, high = np.where(is_paid, low, middle), np.where(is_paid, middle, high)
+    fewer = flags(high)
+    more = flags(low) - fewer
+    part = np.divide(1 - fewer @ uses, more @ uses, out=np.zeros(len(gains)), where=more @ uses > 0)
+    return fewer + part.clip(0, 1)[:, None] * more, markups[fits, high]
 
 
 def can_vary_by_case(cross_fit: CrossFit) -> bool:
@@ -208,8 +216,11 @@ class PerCaseTuner:
 
     def _within_budget(self, payoff: Payoff, limits: Limits) -> FoldChoices | None:
         sample, cost = self.cross_fit.sample, payoff.stated["action_cost"]
-        gains = self.case_types.gains(PayoffMatrix.of(payoff, sample.amounts))[0]
-        least = budget_markup(gains, self.case_types.learned[0], limits)
+        gains = self.case_types.gains(PayoffMatrix.of(payoff, sample.amounts))[:1]
+        learned = self.case_types.learned[:1]
+        assert limits.budget is not None
+        costs = limits.budget.cost(learned) / learned[..., 0].sum(axis=-1)
+        least = float(_fill_budget(gains, costs, learned, limits)[1][0])
         # Types of case round the amounts, so on the rows themselves the markup may have to be a little more.
         for extra in (0.0, *(2.0**power for power in range(-9, 2))):
             factor = float(f"{(1 + least) * (1 + extra):.4g}")

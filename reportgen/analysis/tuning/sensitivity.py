@@ -1,7 +1,8 @@
 """What happens if one figure is wrong: an assumption, a payoff, or the base rate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +14,18 @@ from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
 from reportgen.analysis.tuning.action_tuner import ActionTuner, Retuner
 from reportgen.analysis.tuning.all_at_once import gain_per_case, matrix_at
 from reportgen.analysis.tuning.per_case import flag_expected
+from reportgen.analysis.tuning.room import SAME_RATE, Room
 from reportgen.analysis.tuning.tuner import Tuner
 from reportgen.analysis.tuning.verdict import NEGLIGIBLE
-from reportgen.cases import Floats
+from reportgen.cases import Bools, Floats
 from reportgen.settings.assumptions import Range
 from reportgen.settings.decision import DecisionSettings
 from reportgen.settings.dials import HALF_TO_DOUBLE, Dial, Dials
 from reportgen.settings.payoff import Payoff
 
 _STEPS = 8
+# How many workloads are tried between the last candidate within a limit and the first beyond it.
+_FINER = 64
 # A threshold is nearly as good while it gives up less than this share of the best one's lead over no model.
 _NEARLY = 0.05
 
@@ -36,6 +40,10 @@ class Scenario:
     loss: float
     # The share of cases that the recommendation then flags.
     kept_share: float
+    # The part of that work which the capacity and the budget then allow.
+    kept_done: float
+    # Whether it then breaks a limit that doing less cannot mend: a constraint, or one action's capacity.
+    kept_breaks: bool
 
 
 @dataclass(frozen=True)
@@ -66,14 +74,33 @@ def vary(
 ) -> tuple[Driver, ...]:
     """Move each assumption or payoff, and then the base rate, over its range, one at a time.
 
-    ``pair`` holds the policy that is kept throughout, and the reference that its gain is against.
+    ``pair`` holds the policy that is kept throughout, and the reference that its gain is against. Their work
+    stops where the capacity or the budget runs out.
     """
     payoff, dials = settings.payoff, settings.dials
     assert payoff is not None and dials is not None
-    world = _World(tuner, column, pair, payoff, dials, limits)
+    world = _World(tuner, column, pair, payoff, dials, limits, Room(settings, pair[0]))
     moving = [dial for dial in dials.by_name.values() if dial.low < dial.high]
     rate = world.rate_dial(settings.ranges.base_rate if settings.ranges else None)
     return tuple(world.driver(dial) for dial in (*moving, rate))
+
+
+@dataclass(frozen=True)
+class _Position:
+    """One value of one figure, and what follows from it."""
+
+    moved: Mapping[str, float]
+    payoffs: PayoffMatrix
+    # The factor on each class's share of the cases.
+    factors: Floats
+    limits: Limits
+
+    @property
+    def weighed(self) -> PayoffMatrix:
+        return self.payoffs.reweighted(self.factors)
+
+    def allow(self, sums: Floats, total: Floats) -> Any:
+        return self.limits.allow(sums * self.factors[:, None], total * self.factors[:, None])
 
 
 class _World:
@@ -85,13 +112,14 @@ class _World:
         payoff: Payoff,
         dials: Dials,
         limits: Limits,
+        room: Room,
     ) -> None:
         self.tuner, self.pair, self.payoff, self.dials, self.limits = tuner, pair, payoff, dials, limits
         cross_fit, policy = tuner.cross_fit, pair[0].policy
-        self.total = cross_fit.total
+        self.total, self.room = cross_fit.total, room
         self.base_rate = float(cross_fit.total[1, 0] / cross_fit.weight)
         self.payoffs = PayoffMatrix.of(payoff, cross_fit.sample.amounts)
-        model = cross_fit.models[policy.column or column]
+        self.model = model = cross_fit.models[policy.column or column]
         self.counted = cross_fit.sample.flagged(policy)[0]
         self.retuner = None
         if isinstance(tuner, ActionTuner):
@@ -103,24 +131,31 @@ class _World:
             tuner.per_case[policy.column].case_types.expected if isinstance(policy, PerCase) else None
         )
         if self.case_types is not None:
-            self.kept = self._per_case(self.payoffs, np.ones(2))
+            self.kept = self._per_case(_Position({}, self.payoffs, SAME_RATE, limits))
         else:
             # The model's curve says nothing of what today's process picks.
             self.kept = model.expected_of(policy) if isinstance(policy, Cut) else self.counted
 
-    def _per_case(self, payoffs: PayoffMatrix, factors: Floats) -> Floats:
+    def _per_case(self, at: _Position) -> Floats:
         assert self.case_types is not None
-        case_types = (self.case_types * factors[:, None])[None]
+        case_types = (self.case_types * at.factors[:, None])[None]
         return np.tensordot(
-            flag_expected(case_types, case_types, payoffs, self.limits)[0], self.case_types, 1
+            flag_expected(case_types, case_types, at.payoffs, at.limits)[0], self.case_types, 1
         )
 
-    def _at(self, name: str, *at: float) -> list[tuple[PayoffMatrix, Floats]]:
-        """For each value of one figure, the payoffs, and the factor on each class's share of the cases."""
+    def _at(self, name: str, *at: float) -> list[_Position]:
         values = np.array(at)
         if name == "base_rate":
-            return [(self.payoffs, each) for each in self._class_factors(values)]
-        return [(PayoffMatrix(each, self.payoffs.actions), np.ones(2)) for each in self._matrix(name, values)]
+            return [_Position({}, self.payoffs, each, self.limits) for each in self._class_factors(values)]
+        return [
+            _Position(
+                moved := {name: value},
+                PayoffMatrix(matrix, self.payoffs.actions),
+                SAME_RATE,
+                self.room.limits(self.limits, moved),
+            )
+            for value, matrix in zip(at, self._matrix(name, values), strict=True)
+        ]
 
     def _matrix(self, name: str, values: Floats) -> Floats:
         if name != "base_rate":
@@ -130,38 +165,70 @@ class _World:
     def _class_factors(self, rates: Floats) -> Floats:
         return np.stack([(1 - rates) / (1 - self.base_rate), rates / self.base_rate], axis=-1)
 
-    def _retune(self, payoffs: PayoffMatrix, factors: Floats) -> tuple[Policy, Floats, Floats]:
+    def _retune(self, at: _Position) -> tuple[Policy, Floats, Floats]:
         """The best policy by score, the sums that it flags, and those expected after retuning."""
         if self.retuner is not None:
-            bands, expected = self.retuner.at(payoffs, factors)
+            bands, expected = self.retuner.at(at.payoffs, at.factors)
             return bands, self.tuner.fixed(bands).sums, expected
         candidates = self.candidates
-        sums, total = candidates.sums * factors[:, None], self.total * factors[:, None]
-        allowed = self.limits.allow(sums, total) & candidates.distinct
-        best = candidates.best(payoffs.reweighted(factors), allowed if allowed.any() else None)
-        retuned = (
-            candidates.expected[0, best] if self.case_types is None else self._per_case(payoffs, factors)
+        allowed = at.allow(candidates.sums, self.total) & candidates.distinct
+        best = candidates.best(at.weighed, allowed if allowed.any() else None)
+        policy, flagged, retuned = (
+            candidates.policy(best),
+            candidates.sums[best],
+            candidates.expected[0, best],
         )
-        return candidates.policy(best), candidates.sums[best], retuned
+        if allowed.any() and (nearer := self._at_limit(at, best, allowed)):
+            policy, flagged = nearer, self.tuner.cross_fit.sample.flagged(nearer)[0]
+            retuned = self.model.expected_of(nearer)
+        return policy, flagged, retuned if self.case_types is None else self._per_case(at)
 
-    def _scenario(self, value: float, moved: tuple[PayoffMatrix, Floats]) -> Scenario:
-        payoffs, factors = moved
-        weighed, (best, flagged, retuned) = payoffs.reweighted(factors), self._retune(payoffs, factors)
-        weight = self.tuner.cross_fit.weight
-        lost = float(weighed.gain(retuned - self.kept))
+    def _at_limit(self, at: _Position, best: int, allowed: Bools) -> Cut | None:
+        """A better threshold just inside a limit that has moved. Candidates reach only the stated limits."""
+        if self.limits == Limits() or (at.limits == self.limits and (at.factors == 1).all()):
+            return None
+        candidates, table = self.candidates, self.model.bins.table
+        worth = at.weighed.gain(candidates.expected[0])
+        beside = (each for each in (best - 1, best + 1) if 0 <= each < len(allowed))
+        beyond = next((each for each in beside if not allowed[each] and worth[each] > worth[best]), None)
+        if beyond is None or candidates.portions[best] < 1:
+            return None
+        scores = table.score_at(np.linspace(*candidates.shares[[best, beyond]], _FINER))
+        inside = scores[at.allow(table.sums(scores), self.total)]
+        if not inside.size:
+            return None
+        cutoff = table.round_cutoff(*sorted((inside[-1], inside[max(len(inside) - 3, 0)])))
+        policy = self.tuner.cross_fit.sample.policy_at(self.model.bins.column, cutoff)
+        is_better = at.weighed.gain(self.model.expected_of(policy)) > worth[best]
+        return policy if is_better and at.allow(table.sums(cutoff), self.total) else None
+
+    def _scenario(self, value: float, at: _Position) -> Scenario:
+        (best, flagged, retuned), weight = self._retune(at), self.tuner.cross_fit.weight
+        done = float(self.room.done(self.counted, at.moved, at.factors))
+        lost = float(at.weighed.gain(retuned - done * self.kept))
         # The same policy, summed in two ways, differs in the last bits.
-        loss = lost / weight if lost > 1e-9 * weighed.headroom(self.total) else 0.0
-        best_share, kept_share = (float(each[:, 0] @ factors) / weight for each in (flagged, self.counted))
-        return Scenario(value, best, best_share, loss, kept_share)
+        loss = lost / weight if lost > 1e-9 * at.weighed.headroom(self.total) else 0.0
+        best_share, kept_share = (float(each[:, 0] @ at.factors) / weight for each in (flagged, self.counted))
+        return Scenario(value, best, best_share, loss, kept_share, done, self._breaks(at))
+
+    def _breaks(self, at: _Position) -> bool:
+        if at.factors is SAME_RATE or not (self.limits.constrained or self.limits.action_capacities):
+            return False
+        others = replace(self.limits.without_capacity, confidence=None)
+        is_kept = replace(at, limits=others).allow(self.counted, self.total)
+        return bool(others.allow(self.counted, self.total) and not is_kept)
 
     def _gain(self, name: str, value: float) -> Estimate:
-        payoffs, factors = self._at(name, value)[0]
-        return self.pair[0].gain_over(self.pair[1], payoffs.reweighted(factors))
+        at = self._at(name, value)[0]
+        trial, reference = (
+            each.cut_short(float(self.room.done(each.sums, at.moved, at.factors))) for each in self.pair
+        )
+        return trial.gain_over(reference, at.weighed)
 
     def _is_possible(self, name: str, value: float) -> bool:
         if name == "base_rate":
             return TOLERANCE < value < 1 - TOLERANCE
-        false_alarm, catch = (self._at(name, value)[0][0].stakes * self.total).sum(axis=-1)
+        false_alarm, catch = (self._at(name, value)[0].payoffs.stakes * self.total).sum(axis=-1)
         margin = 1e-9 * self.payoffs.headroom(self.total)
         return bool(false_alarm < -margin and catch > margin)
 
@@ -179,11 +246,15 @@ class _World:
         (trial, reference), weight = self.pair, self.tuner.cross_fit.weight
         noise = 1e-12 * self.payoffs.headroom(self.total) / weight
 
+        def worked(each: Trial, at: Floats) -> Floats:
+            moved, factors = ({}, self._class_factors(at)) if name == "base_rate" else ({name: at}, SAME_RATE)
+            return np.multiply.outer(self.room.done(each.sums, moved, factors), each.sums)
+
         def gain(at: Floats) -> Floats:
-            return np.asarray(gain_per_case(self._matrix(name, at), trial.sums - reference.sums, weight))
+            return gain_per_case(self._matrix(name, at), worked(trial, at) - worked(reference, at), weight)
 
         def value(at: Floats) -> Floats:
-            return np.asarray(gain_per_case(self._matrix(name, at), trial.sums, weight))
+            return gain_per_case(self._matrix(name, at), worked(trial, at), weight)
 
         gains = (self._gain(name, low), self._gain(name, stated), self._gain(name, high))
         zero, rises = _break_even(gain, dial, noise), gains[2].value - gains[0].value > noise

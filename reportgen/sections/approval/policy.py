@@ -165,7 +165,6 @@ def sensitivity(r: ApprovalResults, w: Wording) -> Section | None:
     varied = Varied(
         found.sensitivity,
         beats,
-        w.settings.capacity_share,
         noun="policy",
         has_threshold=single,
         outlook=found.outlook,

@@ -102,7 +102,7 @@ def _money_unit(w: Wording) -> str:
 def _limit_sliders(r: MemoResults, w: Wording) -> list[Slider]:
     settings, advice = w.settings, r.options.get("recommended")
     used = advice.expected.flagged_share if advice else 0.0
-    quotas = {"": None if settings.capacity == settings.affordable else settings.capacity}
+    quotas = {"": settings.own_capacity}
     if settings.action_names and settings.actions:
         quotas = {name: each.capacity for name, each in list(settings.actions.items())[1:]}
     elif advice is None:
