@@ -289,7 +289,7 @@ def _gate_result(gate: GateResult) -> Fields:
 
 @writes(CapacityStep)
 def _capacity_step(step: CapacityStep) -> Fields:
-    return {"capacity": step.capacity, "option": step.option, "extra": step.extra}
+    return {"capacity": step.capacity, "option": step.option, "extra": step.extra, "spend": step.spend}
 
 
 @writes(Audit)

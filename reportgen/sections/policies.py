@@ -6,6 +6,7 @@ from reportgen.analysis.core.action_policy import Bands
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Budgeted, Policy, Threshold
 from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.memo.decision import CapacityStep
 from reportgen.sections.wording import Wording, capital, series
 from reportgen.settings.cell import Cell
 
@@ -41,6 +42,8 @@ def amounts(w: Wording) -> str:
 def labelled(w: Wording, key: str, policy: Policy, label: str | None = None) -> str:
     if key == "best_in_sample" and w.settings.amount_columns:
         label = "Best by score alone, in hindsight"
+    if key == "unlimited" and w.settings.budget is not None:
+        label = f"With no {'capacity or ' * bool(w.settings.own_capacity)}budget limit"
     label = label or _LABELS.get(key)
     return f"{label}: {policy.name(w)}" if label else capital(policy.name(w))
 
@@ -169,6 +172,15 @@ def room(w: Wording) -> str:
     if settings.budget is not None and settings.affordable in (None, settings.capacity):
         limits.append(f"the budget of {w.numbers.exact_money(settings.budget)} {w.per}")
     return series(limits, "or")
+
+
+def more_room(w: Wording, step: CapacityStep) -> str:
+    """What this step takes, to open a sentence: "More capacity", "A larger budget", or both."""
+    settings, own = w.settings, w.settings.own_capacity
+    if settings.budget is None or (step.spend or 0.0) * w.scale <= settings.budget:
+        return "More capacity" if own else "A larger budget"
+    is_crowded = own is not None and step.option.expected.flagged_share > own.share_of(settings.volume)
+    return "More capacity and a larger budget" if is_crowded else "A larger budget"
 
 
 def budget_markup(w: Wording, budgeted: Budgeted) -> str:

@@ -51,6 +51,9 @@ def headline(w: Wording, policy: Policy, tally: Tally) -> str:
     if isinstance(policy, PerCase):
         assert policy.least_gain is not None
         rule = f"expected gain above {w.numbers.number(policy.least_gain, 6)}"
+        if policy.budgeted is not None:
+            factor = w.numbers.exact(policy.budgeted.cost_factor)
+            rule += f" even with the cost of acting counted {factor} times, to keep within the budget"
     else:
         rule = policy.name(w)
     return f"{capital(w.action)} {_whole(w, tally.flagged)} of {w.counted(tally.cases)} ({rule})"

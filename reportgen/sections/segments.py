@@ -72,7 +72,7 @@ def _separate(separate: SeparateThresholds | None, policy: Policy, w: Wording) -
     if gain.low <= 0:
         return f"A threshold for each segment is not shown to pay: against one for all it {effect}."
     sentence = f"A threshold for each segment would pay: against one for all it {effect}."
-    if len(separate.policies) > 6:
+    if not 0 < len(separate.policies) <= 6:
         return sentence
     each = (f"{separate.policies[name].name(w)} in {name}" for name in in_natural_order(separate.policies))
     return f"{sentence} They would be {series(each)}."

@@ -216,7 +216,7 @@ def _past_limits(v: Varied, w: Wording, figures: list[_Figure]) -> Iterator[str]
         yield (
             f"{supposing(figure, tightest)}, {policies.room(w)} covers only "
             f"{w.numbers.percent(tightest.kept_done)} of the {w.counted(tightest.kept_share * w.scale)} that "
-            f"the {v.noun} picks. The figures leave out the rest, whatever their scores."
+            f"the {v.noun} picks. The figures assume that the rest are dropped at random."
         )
     if broken := [move for move in moves if move[1].kept_breaks]:
         nearest = min(broken, key=lambda move: abs(move[1].value - move[0].driver.stated))

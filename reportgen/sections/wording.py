@@ -179,6 +179,10 @@ class Wording(Vocabulary):
             f"{self.save}s {self.worth(per_case)}" if per_case >= 0 else f"gives up {self.worth(-per_case)}"
         )
 
+    def giving_up(self, gain: Estimate) -> str:
+        """To end a headline with a gain below zero. "At a cost of" would read as more spending."""
+        return f", giving up {'about' if gain.high < 0 else 'perhaps'} {self.worth(-gain.value)}"
+
     def with_interval(self, estimate: Estimate | None, wording: Callable[[float], str] | None = None) -> str:
         """For a table: "48% (45% to 51%)"."""
         word = wording or self.numbers.percent

@@ -18,7 +18,7 @@ HEADLINES = {
     "capacity": r"Lower the threshold from 0\.5 to 0\.18\d* to save about \$(19|20)\d,000 a month",
     "raise": r"Raise the threshold from 0\.5 to 0\.8\d to gain about €[\d,]+ per 1,000 cases",
     "keep": r"Keep the threshold at 0\.5: ",
-    "comply": r"Raise the threshold from 0\.05 to [\d.]+ to stay within capacity, at a cost of about \$",
+    "comply": r"Raise the threshold from 0\.05 to [\d.]+ to stay within capacity, giving up about \$",
     "unclear": r".* but the data is too thin to be sure",
     "no_lead": "Skip the model, which does not pay at these stakes: the best course is to flag every case",
     "noise": "Skip the model, which is no better than chance",

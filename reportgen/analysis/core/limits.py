@@ -14,7 +14,7 @@ from reportgen.cases import Floats
 from reportgen.settings.decision import CONSTRAINTS, DecisionSettings
 
 # A threshold may stop this far short of a limit, relatively, to be a shorter number.
-_ROUNDING_ROOM = 0.01
+ROUNDING_ROOM = 0.01
 _SEARCH_FACTOR = 2.0
 
 
@@ -173,15 +173,15 @@ class Limits:
         if self.usable_capacity is not None:
             cut = float(table.score_at(self.usable_capacity))
             fits = table.share(cut) <= self.usable_capacity * (1 + SLACK)
-            ends.append((cut if fits else table.next_above(cut), 1 - _ROUNDING_ROOM))
+            ends.append((cut if fits else table.next_above(cut), 1 - ROUNDING_ROOM))
         if self.budget is not None:
-            ends.append((self.budget.lowest_score(table), 1 - _ROUNDING_ROOM))
+            ends.append((self.budget.lowest_score(table), 1 - ROUNDING_ROOM))
         if self.constrained and (allowed := self._allowed_corners(table)).size:
-            room = _ROUNDING_ROOM
+            room = ROUNDING_ROOM
             if self.max_bad_rate is not None:
                 # What counts then is the share that is left alone, which may be much the smaller one.
                 room *= min(1 / float(table.share(allowed[-1])) - 1, 1.0)
-            ends += [(float(allowed[0]), 1 - _ROUNDING_ROOM), (float(allowed[-1]), 1 + room)]
+            ends += [(float(allowed[0]), 1 - ROUNDING_ROOM), (float(allowed[-1]), 1 + room)]
         found = []
         for score, factor in ends:
             if score is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.core.counts import PayoffMatrix
+from reportgen.analysis.core.counts import PayoffMatrix, coefficients
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import PerCase
 from reportgen.analysis.evaluation import Evaluation, Trial
@@ -24,11 +24,13 @@ _POWER, _MODEST_AUC = 2.8, 0.6
 
 @dataclass(frozen=True)
 class CapacityStep:
-    # None for no limit.
+    # None for neither a capacity nor a budget.
     capacity: float | None
     option: Evaluation
     # Per case, over the recommendation.
     extra: Estimate
+    # Per case, what its actions cost. None where no cost of acting was given.
+    spend: float | None
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,11 @@ def decide(
     per_case_gain = constraint_cost = None
     rungs: tuple[Rung, ...] = ()
     if column in tuning.per_case and ranked:
-        rule, threshold = tuning.per_case[column], tuning.thresholds[column]
+        # One policy has one value throughout the memo, and for the advice that is page one's.
+        rule, threshold = (
+            chosen if each.policy == chosen.policy else each
+            for each in (tuning.per_case[column], tuning.thresholds[column])
+        )
         by_score = "bands" if payoffs.actions else "one_threshold"
         options |= {"per_case": menu.valued(rule), by_score: menu.valued(threshold)}
         per_case_gain = rule.gain_over(threshold, payoffs)
@@ -116,17 +122,27 @@ def decide(
 
 
 def _more_capacity(menu: Options, chosen: Trial, column: str, payoff: Payoff) -> tuple[CapacityStep, ...]:
-    """Half as much again, twice as much and no limit, as far as each would be used."""
+    """Half as much again, twice as much and no limit, as far as each would be used.
+
+    A budget for costs that differ by case is only lifted, since each step takes passes over the rows.
+    """
     tuner, limits, payoffs = menu.tuner, menu.limits, menu.payoffs
-    if limits.capacity is None or payoffs is None:
+    if limits == limits.without_capacity or payoffs is None:
         return ()
+    cost = payoff.stated.get("action_cost")
 
     def step(capacity: float | None) -> CapacityStep:
-        tuning = tuner.tune(payoff, replace(limits, capacity=capacity), (column,))
+        tuning = tuner.tune(payoff, replace(limits.without_capacity, capacity=capacity), (column,))
         assert tuning is not None
-        return CapacityStep(capacity, menu.valued(tuning.best), tuning.best.gain_over(chosen, payoffs))
+        best = tuning.best
+        prices = None if cost is None else coefficients(cost, best.sample.amounts)
+        spend = None if prices is None else float((best.sums @ prices).sum()) / best.weight
+        return CapacityStep(capacity, menu.valued(best), best.gain_over(chosen, payoffs), spend)
 
     unlimited = step(None)
+    if limits.budget is not None:
+        return () if unlimited.option.within_capacity else (unlimited,)
+    assert limits.capacity is not None
     wanted = unlimited.option.counts.flagged_share
     if wanted <= limits.capacity:
         return ()

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.core.counts import PayoffMatrix
 from reportgen.analysis.core.limits import Limits
 from reportgen.analysis.core.policy import Cut
+from reportgen.analysis.core.score_table import SLACK
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.segments import pool_tiny
 from reportgen.analysis.stats import intervals
@@ -26,6 +27,7 @@ _PRIOR_CASES = 20
 class SeparateThresholds:
     # Per case, over one threshold.
     gain: Estimate
+    # Empty where no set of round thresholds keeps to the limits.
     policies: dict[str, Cut]
 
 
@@ -58,14 +60,25 @@ def separate_thresholds(
     gain = intervals.paired_gain(
         strata, strata.stakes(payoffs), first, second, flag_variance=first * (1 - first)
     )
-    # Each segment's cut is the edge that flags as many of its cases.
-    reached = np.append(weight[0, :, ::-1].cumsum(axis=1)[:, ::-1], np.zeros((size, 1)), axis=1)
-    flagged = (apart[0].reshape(size, -1) * weight[0]).sum(axis=1, keepdims=True)
-    cutoffs = bins.edges[np.abs(reached - flagged).argmin(axis=1)].tolist()
+    edges = _edges_within(by_segment[0], apart[0].reshape(size, -1), limits)
     policies = {
-        name: sample.policy_at(column, cutoff) for name, cutoff in zip(categories.names, cutoffs, strict=True)
+        name: sample.policy_at(column, float(bins.edges[edge]))
+        for name, edge in zip(categories.names, edges, strict=False)
     }
     return SeparateThresholds(gain, policies)
+
+
+def _edges_within(sums: Floats, flags: Floats, limits: Limits) -> list[int]:
+    """For each segment, the bins' edge that flags about as many of its cases. Empty if none keep the limits."""
+    reached = np.append(sums[:, ::-1].cumsum(axis=1)[:, ::-1], np.zeros_like(sums[:, :1]), axis=1)
+    wanted = (flags * sums[..., 0].sum(axis=-1)).sum(axis=1, keepdims=True)
+    excess = reached[..., 0].sum(axis=-1) - wanted
+    # The nearest edges, or else those that flag no more, or else those that flag no less.
+    for side in (0, 1, -1):
+        edges = np.where(side * excess > SLACK * wanted, np.inf, np.abs(excess)).argmin(axis=1)
+        if limits.allow(reached[np.arange(len(sums)), edges].sum(axis=0), reached[:, 0].sum(axis=0)):
+            return list(edges)
+    return []
 
 
 def _shifted(chances: Floats, weights: Floats, unit: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.core.counts import PayoffMatrix
-from reportgen.analysis.core.limits import Limits
+from reportgen.analysis.core.limits import ROUNDING_ROOM, Limits
 from reportgen.analysis.core.policy import Cut, PerCase, Policy, Threshold, oriented
 from reportgen.analysis.evaluation import Trial
 from reportgen.analysis.stats.estimate import TOLERANCE, Estimate
@@ -197,7 +197,9 @@ class _World:
         inside = scores[at.allow(table.sums(scores), self.total)]
         if not inside.size:
             return None
-        cutoff = table.round_cutoff(*sorted((inside[-1], inside[max(len(inside) - 3, 0)])))
+        last = float(table.share(inside[-1]))
+        nearly = np.clip(candidates.shares[best], last * (1 - ROUNDING_ROOM), last * (1 + ROUNDING_ROOM))
+        cutoff = table.round_cutoff(*sorted((inside[-1], float(table.score_at(nearly)))))
         policy = self.tuner.cross_fit.sample.policy_at(self.model.bins.column, cutoff)
         is_better = at.weighed.gain(self.model.expected_of(policy)) > worth[best]
         return policy if is_better and at.allow(table.sums(cutoff), self.total) else None

@@ -51,10 +51,18 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
         )
         sentences.append(
             "The per-case rule weighs what a catch would bring against what a false alarm would cost, by "
-            f"the {w.chance}, and acts when the balance {when}. Against one threshold it {w.effect(gain)}. "
-            "It needs the amount to be known before the decision."
+            f"the {w.chance}, and acts when the balance {when}."
         )
         sentences += [policies.budget_markup(w, rule.budgeted)] if rule.budgeted else []
+        sentences += [
+            f"Against one threshold it {w.effect(gain)}.",
+            "It needs the amount to be known before the decision.",
+        ]
+        if (
+            r.options["recommended"].policy == r.options["one_threshold"].policy
+            and gain.low <= 0 < gain.value
+        ):
+            sentences.append("That lead is not clear, so the advice is the simpler single threshold.")
     if decision.cases_for_half is not None:
         sentences.append(
             f"Half of the {w.saving} comes from {w.counted(decision.cases_for_half)} in this data."

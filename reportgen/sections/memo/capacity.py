@@ -128,7 +128,7 @@ def _targets(r: MemoResults, w: Wording) -> list[Block]:
 
 
 def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
-    if r.decision is None or r.limits.capacity is None or r.decision.reason in UNRANKED:
+    if r.decision is None or r.limits == r.limits.without_capacity or r.decision.reason in UNRANKED:
         return []
     steps = r.decision.more_capacity
     if not steps:
@@ -149,7 +149,8 @@ def _more_capacity(r: MemoResults, w: Wording) -> list[Block]:
         )
         for step in steps
     )
-    heading = "More capacity would pay" if r.decision.paying_capacity else "More capacity is not shown to pay"
+    paying = r.decision.paying_capacity
+    heading = f"{policies.more_room(w, paying or steps[-1])} {'would' if paying else 'is not shown to'} pay"
     header = ("Capacity", "Best policy", f"To {w.action}", "Caught", f"Extra {w.saving} ({w.level} interval)")
     note = "After the cost of the checks themselves, but before any cost of adding the capacity."
     return [Heading(heading), Table("more_capacity", header, rows, text_columns=2, note=note)]

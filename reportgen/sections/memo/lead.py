@@ -223,11 +223,11 @@ def _more_capacity(r: MemoResults, decision: Decision, w: Wording) -> Parts:
         return []
     share = step.option.expected.flagged_share
     room = w.counted(share * w.scale) if w.period else f"{w.numbers.percent(share)} of {w.cases}"
-    return [
-        Strong("More capacity would pay:"),
-        f"room to {w.action} {room} would {w.save} {w.worth(step.extra.value)} more, less what that "
-        "room costs.",
-    ]
+    more = f"would {w.save} {w.worth(step.extra.value)} more"
+    how = f"room to {w.action} {room} {more}, less what that room costs."
+    if w.settings.budget is not None and step.spend is not None:
+        how = f"spending {w.worth(step.spend)} to {w.action} {room} {more}, after that spending."
+    return [Strong(f"{policies.more_room(w, step)} would pay:"), how]
 
 
 def _without_payoff(r: MemoResults, w: Wording) -> Parts:
