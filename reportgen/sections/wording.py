@@ -180,8 +180,8 @@ class Wording(Vocabulary):
         )
 
     def giving_up(self, gain: Estimate) -> str:
-        """To end a headline with a gain below zero. "At a cost of" would read as more spending."""
-        return f", giving up {'about' if gain.high < 0 else 'perhaps'} {self.worth(-gain.value)}"
+        """For a gain below zero. To call it a cost would read as more spending."""
+        return f"giving up {'about' if gain.high < 0 else 'perhaps'} {self.worth(-gain.value)}"
 
     def with_interval(self, estimate: Estimate | None, wording: Callable[[float], str] | None = None) -> str:
         """For a table: "48% (45% to 51%)"."""

@@ -69,7 +69,7 @@ def separate_thresholds(
 
 
 def _edges_within(sums: Floats, flags: Floats, limits: Limits) -> list[int]:
-    """For each segment, the bins' edge that flags about as many of its cases. Empty if none keep the limits."""
+    """Each segment's edge that flags about as many of its cases. Empty if none keep the limits."""
     reached = np.append(sums[:, ::-1].cumsum(axis=1)[:, ::-1], np.zeros_like(sums[:, :1]), axis=1)
     wanted = (flags * sums[..., 0].sum(axis=-1)).sum(axis=1, keepdims=True)
     excess = reached[..., 0].sum(axis=-1) - wanted

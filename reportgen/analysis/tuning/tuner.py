@@ -176,7 +176,7 @@ class Tuner:
     def _better_kind(
         self, by_score: FoldChoices, rule: FoldChoices, limits: Limits, payoffs: PayoffMatrix
     ) -> FoldChoices:
-        """The per-case rule, if it earns its price even in the figures that pay for the luck of choosing it."""
+        """The per-case rule, if it earns its price even after paying for the luck of choosing it."""
         price = PRICE_OF_PER_CASE * payoffs.headroom(self.cross_fit.total)
         winner, picked = self._pick([by_score, rule], payoffs, [0.0, price])
         if winner == 0:

@@ -174,6 +174,27 @@ CHANGES = (
         lambda settings: len(settings.score) > 1,
         shows=_has_many_rows,
     ),
+    Change(
+        "0.2.1",
+        "The best policy under other figures, which now reaches a limit that moves with them",
+        r"sensitivity\..*\.scenarios\[\d+\]\.(best|best_share|loss)",
+        lambda settings: Limits.of(settings) != Limits(),
+    ),
+    Change(
+        "0.2.1",
+        "The gain under other figures, where the capacity or the budget then runs out",
+        r"sensitivity\.(?!.*\.(gains|values)\[1\]).*\.(gains|values|break_even|gains_above)"
+        r"|assumptions\.all_at_once\.(value|gain)",
+        lambda settings: settings.capacity is not None or settings.budget is not None,
+    ),
+    Change(
+        "0.2.1",
+        "The choice of a per-case rule that hardly beats one threshold",
+        rf"choice\.(basis|reason|near_best)|earlier\.effect|{_CROSS_FITTED}"
+        r"|sensitivity\..*\.(values|value_break_even)|assumptions",
+        lambda settings: _has_amounts(settings) and _is_tuned(settings),
+        shows=lambda found: found["choice"]["basis"] == "stored",
+    ),
 )
 # Any release may put the same figures in other words.
 _WORDING = Change("", "The wording", "headline|findings|finding_details")

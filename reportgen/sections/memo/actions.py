@@ -29,7 +29,7 @@ def action_headline(r: MemoResults, w: Wording) -> str | None:
         case "gain":
             return f"{capital(do)}, to {w.save} about {w.worth(gain.value)} over {against}"
         case "complying":
-            cost = f"{w.giving_up(gain)} against {against}" * (gain.value < 0)
+            cost = f", {w.giving_up(gain)} against {against}" * (gain.value < 0)
             return f"To stay within capacity, {do}{cost}"
         case "negligible" if gain.high <= 0:
             return f"Continue to {do}: nothing else does better"

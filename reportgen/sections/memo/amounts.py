@@ -55,8 +55,8 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
         )
         sentences += [policies.budget_markup(w, rule.budgeted)] if rule.budgeted else []
         sentences += [
-            f"Against one threshold it {w.effect(gain)}.",
             "It needs the amount to be known before the decision.",
+            f"Against one threshold it {w.effect(gain)}.",
         ]
         if (
             r.options["recommended"].policy == r.options["one_threshold"].policy

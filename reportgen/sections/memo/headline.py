@@ -42,7 +42,7 @@ def _with_payoff(r: MemoResults, decision: Decision, w: Wording) -> str:
             over = "" if implied else f" over {against}"
             return f"{_change(w, policy, reference)}{joint} {w.save} about {w.worth(gain.value)}{over}"
         case "complying":
-            cost = w.giving_up(gain) + ("" if implied else f" against {against}")
+            cost = f", {w.giving_up(gain)}" + ("" if implied else f" against {against}")
             goal = (
                 "meet the constraint"
                 if r.options[r.against].within_capacity

@@ -30,7 +30,7 @@ def preset_headline(r: MemoResults, w: Wording) -> str | None:
     aim, gain, reference = _aim(r, subject, w), decision.gain.value, r.options[r.against].policy
     against = policies.option_noun(w, r.against, reference)
     if gain < 0:
-        return f"{aim}. Meeting your limits costs about {w.worth(-gain)} against {against}"
+        return f"{aim}. Meeting your limits means {w.giving_up(decision.gain)} against {against}"
     if r.preset.name == "screening" and not w.numbers.currency:
         return aim
     over = "" if reference == FLAG_NONE and not w.passing else f" over {against}"
