@@ -193,7 +193,7 @@ class _World:
         beyond = next((each for each in beside if not allowed[each] and worth[each] > worth[best]), None)
         if beyond is None or candidates.portions[best] < 1:
             return None
-        scores = table.score_at(np.linspace(*candidates.shares[[best, beyond]], _FINER))
+        scores = table.score_at(np.linspace(candidates.shares[best], candidates.shares[beyond], _FINER))
         inside = scores[at.allow(table.sums(scores), self.total)]
         if not inside.size:
             return None
@@ -250,7 +250,7 @@ class _World:
 
         def worked(each: Trial, at: Floats) -> Floats:
             moved, factors = ({}, self._class_factors(at)) if name == "base_rate" else ({name: at}, SAME_RATE)
-            return np.multiply.outer(self.room.done(each.sums, moved, factors), each.sums)
+            return np.asarray(np.multiply.outer(self.room.done(each.sums, moved, factors), each.sums))
 
         def gain(at: Floats) -> Floats:
             return gain_per_case(self._matrix(name, at), worked(trial, at) - worked(reference, at), weight)
