@@ -163,7 +163,8 @@ class Tuner:
             models[column] = thresholds[column]
             if rule is not None:
                 per_case[column] = rule
-                models[column] = self._better_kind(thresholds[column], rule, limits, payoffs)
+                handicap = PRICE_OF_PER_CASE * payoffs.headroom(cross_fit.total)
+                models[column] = self._pick([thresholds[column], rule], payoffs, [0.0, handicap])[1]
         if not models:
             return None
         winner, best = self._pick(list(models.values()), payoffs, [0.0] * len(models))
@@ -172,17 +173,6 @@ class Tuner:
             for kind in (thresholds, per_case, models)
         ]
         return Tuning(self._trial(best, limits, payoffs), list(models)[winner], *trials)
-
-    def _better_kind(
-        self, by_score: FoldChoices, rule: FoldChoices, limits: Limits, payoffs: PayoffMatrix
-    ) -> FoldChoices:
-        """The per-case rule, if it earns its price even after paying for the luck of choosing it."""
-        price = PRICE_OF_PER_CASE * payoffs.headroom(self.cross_fit.total)
-        winner, picked = self._pick([by_score, rule], payoffs, [0.0, price])
-        if winner == 0:
-            return picked
-        quoted, simple = (self._trial(each, limits, payoffs).sums for each in (picked, by_score))
-        return picked if payoffs.gain(quoted - simple) >= price else by_score
 
     def _choices(
         self, column: str, payoff: Payoff, limits: Limits, draft: bool

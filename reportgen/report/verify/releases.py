@@ -187,15 +187,6 @@ CHANGES = (
         r"|assumptions\.all_at_once\.(value|gain)",
         lambda settings: settings.capacity is not None or settings.budget is not None,
     ),
-    Change(
-        "0.2.1",
-        "The choice of a per-case rule that hardly beats one threshold",
-        rf"choice\.(basis|reason|near_best)|earlier\.effect|{_CROSS_FITTED}"
-        r"|sensitivity\..*\.(values|value_break_even)|assumptions"
-        r"|policies\.(proposed|recommended)\.over_(default|baseline)",
-        lambda settings: _has_amounts(settings) and _is_tuned(settings),
-        shows=lambda found: found["choice"]["basis"] == "stored",
-    ),
 )
 # Any release may put the same figures in other words.
 _WORDING = Change("", "The wording", "headline|findings|finding_details")

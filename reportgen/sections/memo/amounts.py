@@ -1,6 +1,6 @@
 """Amounts at stake: the per-case rule against one threshold, and the share of value caught."""
 
-from reportgen.analysis.core.policy import PerCase
+from reportgen.analysis.core.policy import PerCase, Threshold
 from reportgen.analysis.memo.decision import Decision
 from reportgen.analysis.memo.results import MemoResults
 from reportgen.document.blocks import Block, Paragraph, Section, Table
@@ -23,6 +23,16 @@ def rule_in_brief(decision: Decision, w: Wording) -> str:
         f"{capital(w.action)} from a score of about {first[1]} if the {w.case}’s {amount} is {first[0]}, and "
         f"from about {last[1]} if it is {last[0]}."
     )
+
+
+def simpler_choice(r: MemoResults, w: Wording) -> list[str]:
+    """For page one, where a per-case rule is advised but is not shown to repay its trouble."""
+    lead, simple = r.decision and r.decision.per_case_gain, r.options.get("one_threshold")
+    if not lead or lead.low > 0 or simple is None or not isinstance(simple.policy, Threshold):
+        return []
+    return [
+        f"If the rule is hard to run, one threshold of {policies.threshold(w, simple.policy)} may do as well."
+    ]
 
 
 def amounts(r: MemoResults, w: Wording) -> Section | None:
@@ -58,11 +68,11 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
             "It needs the amount to be known before the decision.",
             f"Against one threshold it {w.effect(gain)}.",
         ]
-        if (
-            r.options["recommended"].policy == r.options["one_threshold"].policy
-            and gain.low <= 0 < gain.value
-        ):
-            sentences.append("That lead is not clear, so the advice is the simpler single threshold.")
+        if r.options["recommended"].policy == rule and gain.low <= 0:
+            sentences.append(
+                f"It is advised because it led on {w.cases} that it was not tuned on, but that figure also "
+                "allows for the luck in picking the leader."
+            )
     if decision.cases_for_half is not None:
         sentences.append(
             f"Half of the {w.saving} comes from {w.counted(decision.cases_for_half)} in this data."

@@ -10,7 +10,7 @@ from reportgen.analysis.reference import TODAY
 from reportgen.document.blocks import Paragraph, Strong
 from reportgen.sections import policies
 from reportgen.sections.memo.actions import action_advice, more_capacity
-from reportgen.sections.memo.amounts import rule_in_brief
+from reportgen.sections.memo.amounts import rule_in_brief, simpler_choice
 from reportgen.sections.memo.comparisons import standing
 from reportgen.sections.memo.presets import words as presets
 from reportgen.sections.presets import job_effect
@@ -144,6 +144,8 @@ def _changing(r: MemoResults, decision: Decision, w: Wording) -> Parts:
             parts.append(Strong(f"That is over {policies.room(w)}."))
     if reference.within_capacity and not reference.within_limits:
         parts.append(Strong(f"But the policy must {policies.constraints(w)}."))
+    if isinstance(chosen.policy, PerCase):
+        parts += simpler_choice(r, w)
     if decision.reason == "unclear":
         parts += [
             "The trend of the outcomes favours a change. It could lose money, but a loss above "

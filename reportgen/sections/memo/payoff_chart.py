@@ -53,7 +53,7 @@ def _finding(r: MemoResults, w: Wording) -> str:
         return f"No threshold is shown to beat {policy.noun(w)}"
     if isinstance(policy, PerCase):
         clear = decision.per_case_gain is not None and decision.per_case_gain.low > 0
-        beats = "beats" if clear else "is a little ahead of"
+        beats = "beats" if clear else "is not shown to beat"
         return f"Choosing by both score and {policies.amounts(w)} {beats} choosing by score alone"
     if decision.paying_capacity:
         if w.settings.budget is not None:

@@ -6,7 +6,6 @@ import pytest
 
 import reportgen
 from reportgen.analysis.core.policy import PerCase
-from reportgen.analysis.tuning.tuner import PRICE_OF_PER_CASE
 from reportgen.sections.memo.what_if import _limit_sliders
 from reportgen.sections.wording import Wording
 from reportgen.settings import Settings
@@ -163,20 +162,19 @@ def test_page_one_says_what_a_larger_budget_would_bring(frame, job):
     assert "would pay:" not in words(reportgen.analyze(frame, **job | {"budget": 10 * BUDGET}))
 
 
-def test_a_policy_has_one_value_and_a_per_case_rule_is_advised_only_for_a_lead_in_it():
+def test_a_policy_has_one_value_and_page_one_says_if_one_threshold_may_do():
     kinds = set()
     for seed in range(16):
-        found = reportgen.analyze(simulated(2000, seed), **BY_CASE).results
+        report = reportgen.analyze(simulated(2000, seed), **BY_CASE)
+        found = report.results
         advice, rule, threshold = (found.options[key] for key in ("recommended", "per_case", "one_threshold"))
         kinds.add(type(advice.policy))
         same = rule if isinstance(advice.policy, PerCase) else threshold
         assert same.expected == advice.expected
         lead = rule.expected.payoff_per_case - threshold.expected.payoff_per_case
         assert found.decision.per_case_gain.value == pytest.approx(lead)
-        if same is rule:
-            assert lead > 0.9 * PRICE_OF_PER_CASE * min(
-                50 * (1 - found.data.base_rate), 250 * found.data.base_rate
-            )
+        is_unclear = same is rule and found.decision.per_case_gain.low <= 0
+        assert ("may do as well" in repr(report.document.sections[0])) == is_unclear
     assert len(kinds) == 2
 
 
