@@ -34,10 +34,13 @@ def edited(name, tmp_path, **changes):
     return reportgen.verify(tmp_path / "edited.json", **REPORTS[name])
 
 
-def test_a_report_in_the_words_of_0_2_0_has_every_figure_reproduced():
+def test_a_report_in_the_words_of_0_2_0_is_reproduced_but_for_the_best_policy_at_its_capacity():
     found = reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv")
-    assert found.reproduced and found.unchecked and not found.made_differently, str(found)
-    assert "reportgen 0.2.0 made it, and the printed pages can be checked only" in str(found)
+    assert found.reproduced and found.unchecked, str(found)
+    assert [each.partition(",")[0] for each in found.made_differently] == [
+        "The best policy under other figures"
+    ]
+    assert "and the printed pages can be checked only" in str(found)
     assert reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv", figures_only=True).ok
 
 

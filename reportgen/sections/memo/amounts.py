@@ -70,7 +70,7 @@ def amounts(r: MemoResults, w: Wording) -> Section | None:
         ]
         if r.options["recommended"].policy == rule and gain.low <= 0:
             sentences.append(
-                f"It is advised because it led on {w.cases} that it was not tuned on, but that figure also "
+                f"It is advised because it led on {w.cases} that it was not tuned on. The figure here also "
                 "allows for the luck in picking the leader."
             )
     if decision.cases_for_half is not None:
