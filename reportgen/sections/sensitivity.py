@@ -124,15 +124,8 @@ def _if_wrong(w: Wording) -> str:
     return f"If any one figure is {'anywhere in its range' if has_ranges else 'halved or doubled'}"
 
 
-def _coarse(gain: float, drivers: tuple[Driver, ...], w: Wording) -> float:
-    """Beside a gain in the thousands, cents would read as precision that is not there."""
-    largest = max(abs(each.value) for driver in drivers for each in driver.gains[::2]) * w.scale
-    scaled = gain * w.scale
-    return round(scaled) / w.scale if largest >= 1000 and 10 <= abs(scaled) < 100 else gain
-
-
 def _gain_range(drivers: tuple[Driver, ...], w: Wording) -> str:
-    values = [_coarse(gain.value, drivers, w) for each in drivers for gain in each.gains]
+    values = [gain.value for each in drivers for gain in each.gains]
     span = w.span(Estimate(drivers[0].gains[1].value, min(values), max(values)))
     return f"{_if_wrong(w)}, the {w.saving} is {span}"
 
@@ -248,7 +241,7 @@ def _table(v: Varied, w: Wording, figures: list[_Figure]) -> Table:
         ]
         if gains:
             even = UNDEFINED if driver.break_even is None else figure.text(figure.sign * driver.break_even)
-            row += [ends(*(w.short(_coarse(each.value, v.drivers, w)) for each in figure.gains[::2])), even]
+            row += [ends(*(w.short(each.value) for each in figure.gains[::2])), even]
         rows.append((*row, w.short(driver.worst_loss)))
     titles = ["Best threshold" if v.has_threshold else "Best single threshold"]
     if w.settings.action_names:

@@ -18,7 +18,7 @@ from reportgen.cases import Bools, Floats, Ints
 
 # Shares that differ by less than this differ only by rounding in their sums.
 SLACK = 1e-12
-_TRIALS_AT_ONCE = 128
+_FEW_SCORES, _TRIALS_AT_ONCE = 30_000, 128
 
 
 class ClassScores:
@@ -154,6 +154,9 @@ class ScoreTable:
     def score_at(self, shares: Any) -> Floats:
         """The highest score that flags at least each share of the cases."""
         wanted = np.asarray(shares, dtype=float) * (1 - SLACK)
+        if self._falling is not None:
+            scores, reached = self._falling
+            return np.asarray(scores.take(reached.searchsorted(wanted), mode="clip"))
         best = np.full(wanted.shape, self.lowest)
         # A binary search, which settles several bits of a position at once when it has few to find.
         bits = max((_TRIALS_AT_ONCE // max(wanted.size, 1)).bit_length() - 1, 1)
@@ -165,6 +168,14 @@ class ScoreTable:
                 found = np.minimum(found + (passed << power), last)
             best = np.maximum(best, np.where(found >= 0, each.scores[found], self.lowest))
         return best
+
+    @cached_property
+    def _falling(self) -> tuple[Floats, Floats] | None:
+        """Every score from the highest down, with the share that it flags. None where that is a long list."""
+        if sum(len(each.scores) for each in self.classes) > _FEW_SCORES:
+            return None
+        scores = np.sort(np.concatenate([each.scores for each in self.classes]), kind="stable")
+        return scores[::-1].astype(float), self.share(scores)[::-1].copy()
 
     def top(self, shares: Any) -> Floats:
         """Sums over the top shares of the cases. A tied group at the cut counts pro rata."""

@@ -108,3 +108,19 @@ def test_a_rounded_threshold_separates_its_two_scores(precision, width, data):
 )
 def test_a_rounded_threshold_is_short(low, high, expected):
     assert roundest(low, high) == expected
+
+
+# The larger table is searched, and the smaller is listed.
+@pytest.mark.parametrize("rows", [50, 40_000])
+@pytest.mark.parametrize("asked", [1, 7, 300])
+def test_the_score_at_a_share_equals_brute_force(rows, asked):
+    random = np.random.default_rng(rows + asked)
+    scores, weights = random.random(rows).round(4), random.uniform(1, 9, rows)
+    table = Sample(Cases(random.integers(2, size=rows, dtype=np.int8), {"s": scores}, weight=weights)).table(
+        "s"
+    )
+    shares = random.random(asked)
+    assert np.array_equal(
+        table.score_at(shares), -np.quantile(-scores, shares, weights=weights, method="inverted_cdf")
+    )
+    assert table.score_at([0, 1]).tolist() == [scores.max(), scores.min()]
