@@ -248,7 +248,7 @@ class BestAction(CaseByCase):
         return Assignment(bulk.column(choose, len(cases), np.int8), np.eye(len(self.actions)))
 
     def instruction(self, words: Vocabulary) -> str:
-        return f"choose each {words.case}’s action {self._by_what(words)}"
+        return f"choose each {words.case}’s action {self.by_what(words)}"
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

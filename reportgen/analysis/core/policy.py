@@ -438,7 +438,7 @@ class CaseByCase(Policy):
     def noun(self, words: Vocabulary) -> str:
         return "the per-case rule"
 
-    def _by_what(self, words: Vocabulary) -> str:
+    def by_what(self, words: Vocabulary) -> str:
         return f"by {'both ' * (len(self.amounts) == 1)}{self.inputs(words)}"
 
 
@@ -475,7 +475,7 @@ class PerCase(CaseByCase):
         )
 
     def instruction(self, words: Vocabulary) -> str:
-        return f"choose the {words.cases} to {words.action} {self._by_what(words)}"
+        return f"choose the {words.cases} to {words.action} {self.by_what(words)}"
 
     def to_dict(self) -> dict[str, Any]:
         real = self.budgeted and {

@@ -54,7 +54,7 @@ def _finding(r: MemoResults, w: Wording) -> str:
     if isinstance(policy, PerCase):
         clear = decision.per_case_gain is not None and decision.per_case_gain.low > 0
         beats = "beats" if clear else "is not shown to beat"
-        return f"Choosing by both score and {policies.amounts(w)} {beats} choosing by score alone"
+        return f"Choosing {policy.by_what(w)} {beats} choosing by score alone"
     if decision.paying_capacity:
         if w.settings.budget is not None:
             return f"More work would {w.save} more, but {policies.room(w)} does not allow it"
