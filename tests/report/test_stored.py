@@ -1,7 +1,7 @@
 """The published schema, and files of earlier releases, which every later one must open.
 
 ``stored/`` holds simulated scores, and a memo and approval reports that release 0.1.0 made from them.
-``assumptions.pdf`` is an approval report of release 0.2.0.
+``assumptions.pdf`` is an approval report of release 0.2.0, and ``pages.pdf`` is the same report by 0.2.1.
 Never write them again: add files beside them instead.
 """
 

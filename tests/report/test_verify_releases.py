@@ -34,6 +34,11 @@ def edited(name, tmp_path, **changes):
     return reportgen.verify(tmp_path / "edited.json", **REPORTS[name])
 
 
+def test_the_pages_keep_their_words_within_a_release():
+    """If this fails, honest reports would look edited: raise the version, and store a report made by it."""
+    assert reportgen.verify(STORED / "pages.pdf", STORED / "later.csv").ok
+
+
 def test_a_report_in_the_words_of_0_2_0_is_reproduced_but_for_the_best_policy_at_its_capacity():
     found = reportgen.verify(STORED / "assumptions.pdf", STORED / "later.csv")
     assert found.reproduced and found.unchecked, str(found)
