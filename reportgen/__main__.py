@@ -8,6 +8,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 
 from reportgen.cli import main
+from reportgen.render.standby import standing_by
 from reportgen.report.process import tidy_stop, tune_process
 
 _PLAIN_SIGNS = str.maketrans(
@@ -25,7 +26,23 @@ def program() -> None:
             private = tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
             folder = stack.enter_context(private)
         tune_process(folder)
+        if _may_print(sys.argv[1:]):
+            stack.enter_context(standing_by(_warm_up))
         main()
+
+
+def _may_print(words: list[str]) -> bool:
+    """Whether the command seems to write a PDF. A wrong guess costs only time."""
+    if not words or words[0] not in ("memo", "approval", "summary", "verify") or "--help" in words:
+        return False
+    names_output = any(word.startswith(("-o", "--output")) for word in words)
+    return not names_output or any(word.lower().endswith((".pdf", ".eml")) for word in words)
+
+
+def _warm_up() -> None:
+    from reportgen.render.writers.press import warm_up
+
+    warm_up()
 
 
 def _open_streams() -> None:

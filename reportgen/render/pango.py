@@ -1,4 +1,4 @@
-"""Importing WeasyPrint, which needs the system's Pango library."""
+"""Importing WeasyPrint, which needs the system's Pango library, and keeping it from fetching anything."""
 
 import shutil
 import sys
@@ -36,6 +36,18 @@ def load_weasyprint(archival: bool = False) -> Any:
             + "HTML and JSON need no Pango."
         ) from None
     return weasyprint
+
+
+def data_only() -> Any:
+    """WeasyPrint's fetcher, set to refuse all but data: URIs."""
+    return load_weasyprint().urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+
+
+def refused_fetch(reason: object) -> InputError:
+    return InputError(
+        f"{reason}: a document loads no file and no web address. Remove the reference from your "
+        "template or logo, or write it as a data: URI."
+    )
 
 
 def _hints() -> list[str]:

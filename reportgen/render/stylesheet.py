@@ -11,13 +11,13 @@ from typing import Any
 import tinycss2
 
 from reportgen.errors import ReportWarning
-from reportgen.render.pango import load_weasyprint
+from reportgen.render.pango import data_only, load_weasyprint
 from reportgen.render.templating import originals, replacements
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 
 
-def warn_of_ignored_rules(page: str, folder: str | None, fetcher: Any) -> None:
+def warn_of_ignored_rules(page: str, folder: str | None) -> None:
     """Warn of each ignored rule. It is not an error, since the rule may be meant for a browser."""
     sheets = [
         path
@@ -28,7 +28,7 @@ def warn_of_ignored_rules(page: str, folder: str | None, fetcher: Any) -> None:
         return
     styles = page.partition("<style>")[2].partition("</style>")[0]
     rules = tinycss2.parse_stylesheet(styles, skip_comments=True, skip_whitespace=True)
-    for line, text in _ignored(rules, lambda css: _is_understood(css, fetcher)):
+    for line, text in _ignored(rules, _is_understood):
         if source := _source(styles.split("\n")[line - 1], sheets):
             message = (
                 f"{source}: Ignored `{' '.join(text.split())[:200]}`, which the PDF does not understand."
@@ -61,11 +61,11 @@ class _Complaints(logging.Handler):
         self.count += threading.get_ident() == self._thread
 
 
-def _is_understood(css: str, fetcher: Any) -> bool:
+def _is_understood(css: str) -> bool:
     logger, complaints = logging.getLogger("weasyprint"), _Complaints()
     logger.addHandler(complaints)
     try:
-        load_weasyprint().CSS(string=css, url_fetcher=fetcher)
+        load_weasyprint().CSS(string=css, url_fetcher=data_only())
     finally:
         logger.removeHandler(complaints)
     return not complaints.count

@@ -54,6 +54,8 @@ def tune_process(temporary_folder: str | None) -> None:
     # since Arrow would then read files on one core.
     if not any(name in os.environ for name in ("OMP_NUM_THREADS", *_BLAS_THREADS)):
         os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
+    # pydantic would search every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if sys.platform == "linux":
         ctypes.util.find_library = partial(_find_library, ctypes.util.find_library)
     pango.while_importing = lambda: redirect_stdout(io.StringIO())

@@ -1,4 +1,4 @@
-"""What both PDF engines share: page one must fit its page, and nothing is fetched."""
+"""For both PDF engines, page one must fit its page."""
 
 from collections.abc import Callable
 from itertools import chain
@@ -22,10 +22,3 @@ def fitted(page: str, document: Document, settings: Settings, fits: Callable[[st
             "Page one holds more than one page can. Shorten its commentary, or leave out 'one_page'."
         )
     return page
-
-
-def refused_fetch(reason: object) -> InputError:
-    return InputError(
-        f"{reason}: a document loads no file and no web address. Remove the reference from your "
-        "template or logo, or write it as a data: URI."
-    )

@@ -5,7 +5,8 @@ import io
 import plutoprint
 
 from reportgen.document.blocks import Document
-from reportgen.render.writers.page_one import fitted, refused_fetch
+from reportgen.render.pango import refused_fetch
+from reportgen.render.writers.page_one import fitted
 from reportgen.settings import Settings
 
 # PlutoPrint ignores "break-after: avoid", so each heading claims the room that its next block starts in.
