@@ -8,9 +8,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from reportgen.analysis.core import bulk
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.segments import POOLED, Breakdown, pool_tiny
+from reportgen.analysis.stats.bands import stated_sums
 from reportgen.analysis.stats.estimate import Estimate, critical_value, denoised
 from reportgen.cases import MISSING_SEGMENT, Floats
 from reportgen.settings.approval import Approval
@@ -120,16 +120,8 @@ def compare_groups(
 
 def _expected_rates(sample: Sample, segment: str, column: str) -> Floats:
     """The mean stated chance in each group."""
-    categories, _ = pool_tiny(sample, segment)
-    scores, size = sample.scores(column), len(categories.names)
-
-    def sums(part: slice) -> Floats:
-        weights, chances = sample.row_weights(part), sample.stated_chance(column, scores[part].astype(float))
-        return np.array(
-            [np.bincount(categories.codes[part], each, size) for each in (weights * chances, weights)]
-        )
-
-    return np.asarray(np.divide(*bulk.total(sums, len(scores))))
+    codes = pool_tiny(sample, segment)[0].codes
+    return np.asarray(stated_sums(sample, column, codes) / np.bincount(codes, sample.weights))
 
 
 def _clear_gaps(figures: Mapping[str, GroupFigures], columns: int) -> tuple[ClearGap, ...]:

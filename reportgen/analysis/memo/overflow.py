@@ -69,7 +69,7 @@ class Periods:
         scores = self._sample.scores(column)
         rows = self._contenders(table, scores, count)
         rows = rows[bulk.sort_with_order(scores[rows])[0][::-1]]
-        rows = rows[np.argsort(self._code[rows].astype(np.min_scalar_type(len(self._sizes))), kind="stable")]
+        rows = rows[bulk.order_of(self._code[rows])]
         ranked, period, weights = scores[rows], self._code[rows], self._weights[rows]
         last_of_tie = np.append((ranked[1:] != ranked[:-1]) | (period[1:] != period[:-1]), True)
         checked = np.append(0, weights.cumsum()[last_of_tie])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.core import bulk
-from reportgen.analysis.core.policy import in_precision, oriented
+from reportgen.analysis.core.policy import in_precision
 from reportgen.analysis.core.sample import Sample
 from reportgen.analysis.core.strata import stratify
 from reportgen.analysis.stats import intervals
@@ -43,15 +43,12 @@ def equal_widths(sample: Sample, column: str, seed: int) -> tuple[Band, ...]:
 
 def stated_sums(sample: Sample, column: str, code: Ints) -> Floats:
     """By code, the weight of positives that the scores claim."""
-    scores, size = sample.cases.scores[column], int(code.max()) + 1
+    scores = sample.scores(column)
 
-    def sums(part: slice) -> Floats:
-        chances = sample.stated_chance(
-            column, oriented(scores[part].astype(float), sample.direction_of(column))
-        )
-        return np.bincount(code[part], chances * sample.row_weights(part), size).astype(float)
+    def claimed(part: slice) -> Floats:
+        return sample.stated_chance(column, scores[part].astype(float)) * sample.row_weights(part)
 
-    return np.asarray(bulk.total(sums, len(code)))
+    return bulk.tally(code.__getitem__, int(code.max()) + 1, [claimed], len(code))[0]
 
 
 def _bands(sample: Sample, column: str, edges: Floats, seed: int) -> tuple[Band, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.analysis.core import bulk
 from reportgen.cases import Cases, Categories, Floats, Ints
 from reportgen.document.numbers import Numbers
 from reportgen.errors import InputError
@@ -70,7 +71,7 @@ def load_parts(data: object, settings: Settings, column: str) -> list[Part]:
             settings = settings.model_copy(update={"probability": bool(settings.probability)})
         shares = _shares(whole, values.codes[kept], len(values.names))
         ends = np.cumsum(np.bincount(values.codes))[:-1]
-        rows_by_value = np.split(np.argsort(values.codes, kind="stable"), ends)
+        rows_by_value = np.split(bulk.order_of(values.codes), ends)
         parts = []
         for value, rows, share in zip(values.names, rows_by_value, shares, strict=True):
             table.rows = rows
