@@ -101,7 +101,12 @@ def _firmness(r: MemoResults, w: Wording) -> str:
     if not _gains(r):
         return f"{_worst_loss(r.sensitivity, w)}."
     against = r.options[r.decision.against].policy.noun(w)
-    breaking = [each for each in r.sensitivity if each.break_even is not None and each.name != "base_rate"]
+    # The base rate is measured and not stated, so it is named only where it puts a loss into the range.
+    breaking = [
+        each
+        for each in r.sensitivity
+        if each.break_even is not None and (each.name != "base_rate" or any(x.value < 0 for x in each.gains))
+    ]
     if not breaking and r.outlook is not None:
         return f"{_gain_range(r.sensitivity, w)}."
     if not breaking:

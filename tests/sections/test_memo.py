@@ -235,3 +235,24 @@ def test_names_keep_columns_out_of_page_one():
     assert report.headline.startswith("Choose the claims to investigate by both the new model and claim size")
     assert not re.findall(r"“(?:score|weaker|rule)”|\bamount\b", visible_text(report))
     assert any("'names.absent'" in each for each in report.notices)
+
+
+def test_page_one_names_the_base_rate_where_only_it_turns_the_gain_into_a_loss():
+    """Today's process overruns the capacity, so it gains on the advice as positives grow common."""
+    random = np.random.default_rng(0)
+    log_odds = random.normal(-1.3, 1.5, 6000)
+    chances = 1 / (1 + np.exp(-log_odds))
+    rule = log_odds + random.normal(0, 3, 6000)
+    report = reportgen.analyze(
+        {"label": random.random(6000) < chances, "score": chances, "rule": rule > np.quantile(rule, 0.72)},
+        label="label",
+        score="score",
+        baseline="rule",
+        payoff="tp=400,fp=-65",
+        capacity="22%",
+    )
+    drivers = report.to_dict()["sensitivity"]
+    assert min(each["value"] for each in drivers["base_rate"]["gains"]) < 0
+    assert drivers["tp"]["break_even"] is drivers["fp"]["break_even"] is None
+    even = f"{drivers['base_rate']['break_even']:.0%}"
+    assert f"only as long as less than {even} of cases are positive" in report.to_markdown()
